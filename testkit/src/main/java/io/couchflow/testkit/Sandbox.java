@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.testkit;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Properties;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A temporary folder and the one server that runs in it. Both go on close, or when the JVM exits. */
+final class Sandbox implements AutoCloseable {
+    private static final Set<Sandbox> OPEN = ConcurrentHashMap.newKeySet();
+
+    static {
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> OPEN.forEach(Sandbox::close), "testkit-cleanup"));
+    }
+
+    private final String name;
+    private final Path folder;
+    private volatile @Nullable Server server;
+
+    private Sandbox(String name) throws IOException {
+        this.name = name;
+        this.folder = Files.createTempDirectory("couchflow-" + name + "-").toRealPath();
+    }
+
+    /** Builds something in a new sandbox, and closes the sandbox if that fails. */
+    static <T> T open(String name, Function<Sandbox, T> build) {
+        Sandbox sandbox;
+        try {
+            sandbox = new Sandbox(name);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        OPEN.add(sandbox);
+        try {
+            return build.apply(sandbox);
+        } catch (RuntimeException e) {
+            sandbox.close();
+            throw e;
+        }
+    }
+
+    Path folder() {
+        return folder;
+    }
+
+    Path write(String file, String text) {
+        try {
+            return Files.writeString(folder.resolve(file), text);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    Path write(String file, Map<String, String> settings) {
+        Properties properties = new Properties();
+        properties.putAll(settings);
+        try (var out = Files.newOutputStream(folder.resolve(file))) {
+            properties.store(out, null);
+            return folder.resolve(file);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Runs a command to its end. */
+    void run(ProcessBuilder command) {
+        ChildProcess process = replace(() -> spawn(command, Duration.ZERO));
+        if (!process.succeedsWithin(Duration.ofMinutes(20))) {
+            throw failure(command.command().get(0) + " failed");
+        }
+    }
+
+    void start(ProcessBuilder command, Duration grace) {
+        start(() -> spawn(command, grace));
+    }
+
+    void start(Supplier<Server> launch) {
+        replace(launch);
+    }
+
+    /** Waits for a condition for as long as the server lives. */
+    void await(String event, BooleanSupplier happened) {
+        long deadline = System.nanoTime() + Duration.ofMinutes(2).toNanos();
+        while (!happened.getAsBoolean()) {
+            if (!server().isAlive()) {
+                throw failure("Exited before " + event);
+            }
+            if (System.nanoTime() - deadline > 0) {
+                throw failure("Timed out waiting for " + event);
+            }
+            try {
+                Thread.sleep(50);
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                throw new IllegalStateException("Interrupted while waiting for " + event, e);
+            }
+        }
+    }
+
+    Server server() {
+        return Objects.requireNonNull(server, "Nothing has been started");
+    }
+
+    synchronized void stop() {
+        if (server != null) {
+            server.stop();
+        }
+    }
+
+    @Override
+    public synchronized void close() {
+        stop();
+        Folders.delete(folder);
+        OPEN.remove(this);
+    }
+
+    private synchronized <S extends Server> S replace(Supplier<S> launch) {
+        if (!OPEN.contains(this)) {
+            throw new IllegalStateException(name + " is closed");
+        }
+        stop();
+        S started = launch.get();
+        server = started;
+        return started;
+    }
+
+    private ChildProcess spawn(ProcessBuilder command, Duration grace) {
+        return new ChildProcess(command.directory(folder.toFile()), folder.resolve("output.log"), grace);
+    }
+
+    private IllegalStateException failure(String problem) {
+        return new IllegalStateException(name + ": " + problem + ". The log ends:\n" + server().logTail());
+    }
+}
