@@ -101,6 +101,6 @@ public final class CouchDb implements AutoCloseable {
     private void launch() {
         launcher.launch();
         // A single node creates its system databases after it has begun to listen.
-        sandbox.await("start-up", () -> admin.answers("/_users") && admin.answers("/_replicator"));
+        sandbox.awaitStart(() -> admin.answers("/_users") && admin.answers("/_replicator"));
     }
 }

@@ -5,7 +5,6 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
-import java.net.Socket;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** The only interface that test servers listen on. */
@@ -27,16 +26,7 @@ final class Loopback {
                 .orElseThrow(() -> new IllegalStateException("No free port on " + HOST));
     }
 
-    static boolean isListening(int port) {
-        try (Socket socket = new Socket()) {
-            socket.connect(address(port), 1_000);
-            return true;
-        } catch (IOException e) {
-            return false;
-        }
-    }
-
-    private static boolean isFree(int port) {
+    static boolean isFree(int port) {
         try (ServerSocket socket = new ServerSocket()) {
             socket.bind(address(port));
             return true;

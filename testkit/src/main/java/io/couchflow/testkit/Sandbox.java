@@ -13,6 +13,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -89,12 +90,20 @@ final class Sandbox implements AutoCloseable {
         replace(launch);
     }
 
-    /** Waits for a condition for as long as the server lives. */
-    void await(String event, BooleanSupplier happened) {
+    void awaitStart(BooleanSupplier ready) {
+        await("it to start", ready::getAsBoolean, Boolean::booleanValue);
+    }
+
+    /** Polls for a wanted value for as long as the server lives. */
+    <T> T await(String event, Supplier<T> probe, Predicate<T> wanted) {
         long deadline = System.nanoTime() + Duration.ofMinutes(2).toNanos();
-        while (!happened.getAsBoolean()) {
+        while (true) {
+            T value = probe.get();
+            if (wanted.test(value)) {
+                return value;
+            }
             if (!server().isAlive()) {
-                throw failure("Exited before " + event);
+                throw failure("Exited during the wait for " + event);
             }
             if (System.nanoTime() - deadline > 0) {
                 throw failure("Timed out waiting for " + event);

@@ -58,13 +58,13 @@ class CouchDbTest {
             Database db = own.createDatabase();
             db.put("{\"_id\":\"a\"}");
             own.restart(folder -> {
-                assertThat(Loopback.isListening(port)).isFalse();
+                assertThat(Loopback.isFree(port)).isTrue();
                 assertThat(folder.resolve("shards")).isNotEmptyDirectory();
                 data.set(folder);
             });
             assertThat(db.documents()).containsOnlyKeys("a");
         }
-        assertThat(Loopback.isListening(port)).isFalse();
+        assertThat(Loopback.isFree(port)).isTrue();
         assertThat(data.get()).doesNotExist();
     }
 }
