@@ -77,7 +77,8 @@ public final class Database {
         return revisions;
     }
 
-    private void write(List<String> json) {
+    /** Writes without looking up revisions, which takes a third of the time. */
+    void write(List<String> json) {
         String body = "{\"docs\":[" + String.join(",", json) + "]}";
         for (JsonNode result : server.request("POST", path() + "/_bulk_docs", body)) {
             if (result.has("error")) {

@@ -28,12 +28,13 @@ public enum SampleDocuments {
         return IntStream.range(0, count).mapToObj(i -> Json.write(document(random, i)));
     }
 
+    /** Throws if the database already has one of the ids. */
     public void load(Database db, int count, long seed) {
         List<String> batch = new ArrayList<>();
         for (Iterator<String> documents = generate(count, seed).iterator(); documents.hasNext(); ) {
             batch.add(documents.next());
             if (batch.size() == BATCH || !documents.hasNext()) {
-                db.put(batch);
+                db.write(batch);
                 batch.clear();
             }
         }

@@ -6,6 +6,20 @@
   <version>1</version>
   <packaging>pom</packaging>
 
+  <repositories>
+    <!-- Debezium's parent POM names a vendor's repository under this id. Redefining it keeps the build on Maven Central. -->
+    <repository>
+      <id>confluent</id>
+      <url>file:///dev/null</url>
+      <releases>
+        <enabled>false</enabled>
+      </releases>
+      <snapshots>
+        <enabled>false</enabled>
+      </snapshots>
+    </repository>
+  </repositories>
+
   <dependencies>
     <dependency>
       <groupId>io.debezium</groupId>
@@ -18,6 +32,26 @@
         </exclusion>
         <exclusion>
           <groupId>com.fasterxml.jackson.core</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.apache.kafka</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>com.microsoft.sqlserver</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>com.mysql</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>com.oracle.database.jdbc</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.mariadb.jdbc</groupId>
           <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
