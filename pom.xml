@@ -18,13 +18,20 @@
   </licenses>
 
   <modules>
+    <module>tables</module>
+    <module>feed</module>
+    <module>couchdb-source-connector</module>
+    <module>flatten-smt</module>
+    <module>cli</module>
     <module>testkit</module>
+    <module>demo</module>
   </modules>
 
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
     <!-- The oldest Kafka that the plugins run on. -->
+    <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
     <kafka.version>3.7.2</kafka.version>
     <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone.flags>
   </properties>
@@ -276,7 +283,6 @@
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
-              <failOnWarning>true</failOnWarning>
               <compilerArgs>
                 <arg>-Xlint:rawtypes,unchecked,deprecation,removal</arg>
                 <arg>-XDcompilePolicy=simple</arg>

@@ -1,0 +1,154 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.tables;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * The tables and their columns, as the log's order decides them.
+ *
+ * <p>A claim is appended and then read back. It is void if an earlier entry took its place or its name, and its
+ * author then tries again. One thread at a time may use a catalog.
+ */
+public final class Catalog implements AutoCloseable {
+    /** Past this, the split is on something like a name or a date, and would fill the cluster with topics. */
+    static final int MAX_TABLES_PER_SOURCE = 10_000;
+
+    private final CatalogLog log;
+    private final TableNames names;
+    private final Map<Route, Table> byRoute = new HashMap<>();
+    private final Map<String, Table> byName = new HashMap<>();
+    private final Map<String, Table> byTopic = new HashMap<>();
+    private final Map<String, List<Table>> bySource = new HashMap<>();
+    private final Set<String> takenNames = new HashSet<>();
+
+    /** Reads the log to its end. The catalog owns the log, and closes it. */
+    public Catalog(CatalogLog log, TableNames names) {
+        this.log = log;
+        this.names = names;
+        try {
+            catchUp();
+        } catch (RuntimeException e) {
+            log.close();
+            throw e;
+        }
+    }
+
+    /** Takes in what others have claimed, and says whether there was anything. */
+    public boolean catchUp() {
+        List<String> entries = log.readNew();
+        for (String text : entries) {
+            CatalogEntry entry = CatalogEntry.parse(text);
+            if (entry instanceof CatalogEntry.NewTable table) {
+                grant(table);
+            } else if (entry instanceof CatalogEntry.NewColumn claim) {
+                Optional.ofNullable(byName.get(claim.table())).ifPresent(table -> table.grant(claim.column()));
+            }
+        }
+        return !entries.isEmpty();
+    }
+
+    /** The route's table, which is claimed if it is new. */
+    public Table table(Route route) {
+        Table table;
+        while ((table = byRoute.get(route)) == null) {
+            if (!catchUp()) {
+                claim(route);
+            }
+        }
+        return table;
+    }
+
+    /** The table for a topic that is not split further: the one that a source sends there, or a base table. */
+    public Table tableOfTopic(String topic) {
+        Route base = Route.of(topic, null);
+        if (!byTopic.containsKey(topic) && !byRoute.containsKey(base)) {
+            catchUp();
+        }
+        Table table = byTopic.get(topic);
+        return table != null ? table : table(base);
+    }
+
+    public Table tableNamed(String name) {
+        if (!byName.containsKey(name)) {
+            catchUp();
+        }
+        Table table = byName.get(name);
+        if (table == null) {
+            throw new TableException("The source sent a record for the table " + Json.quote(name)
+                    + ", which this catalog does not have. Give both the same catalog.* settings.");
+        }
+        return table;
+    }
+
+    /** The tables that may hold a source's documents, as far as this catalog has caught up. */
+    public List<Table> tablesOf(String source) {
+        return Collections.unmodifiableList(bySource.getOrDefault(source, List.of()));
+    }
+
+    /** The sources that have a table. */
+    public Set<String> sources() {
+        return Set.copyOf(bySource.keySet());
+    }
+
+    /** The name that a route's table gets if no other table has it. */
+    String preferredName(Route route) {
+        return names.name(route, name -> false).name();
+    }
+
+    /** Asks for columns. The table shows which were granted. */
+    void claim(Table table, List<Column> columns) {
+        append(columns.stream()
+                .map(column -> new CatalogEntry.NewColumn(table.name(), column).toJson())
+                .toList());
+    }
+
+    private void claim(Route route) {
+        if (tablesOf(route.source()).size() >= MAX_TABLES_PER_SOURCE) {
+            throw new TableException("The split of " + Json.quote(route.source()) + " has more than "
+                    + MAX_TABLES_PER_SOURCE + " values. Split on something that names a document's type.");
+        }
+        append(List.of(names.name(route, this::isTaken).toJson()));
+    }
+
+    private void append(List<String> entries) {
+        log.append(entries);
+        if (!catchUp()) {
+            throw new TableException("The catalog lost an entry that was just written. Was it deleted and made anew?");
+        }
+    }
+
+    private void grant(CatalogEntry.NewTable entry) {
+        if (byRoute.containsKey(entry.route()) || isTaken(entry.name()) || isTaken(entry.topic())) {
+            return;
+        }
+        Table table = new Table(entry);
+        byRoute.put(entry.route(), table);
+        byName.put(entry.name(), table);
+        byTopic.put(entry.topic(), table);
+        bySource.computeIfAbsent(entry.route().source(), source -> new ArrayList<>())
+                .add(table);
+        takenNames.add(pooled(entry.name()));
+        takenNames.add(pooled(entry.topic()));
+    }
+
+    private boolean isTaken(String name) {
+        return takenNames.contains(pooled(name));
+    }
+
+    /** Tables and topics share a pool: rows travel on a topic with their table's name. To Kafka a dot is an underscore. */
+    private static String pooled(String name) {
+        return Names.fold(name).replace('.', '_');
+    }
+
+    @Override
+    public void close() {
+        log.close();
+    }
+}

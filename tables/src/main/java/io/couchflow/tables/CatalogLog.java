@@ -1,0 +1,16 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.tables;
+
+import java.util.List;
+
+/** Where a catalog is kept: an append-only list of entries that all readers see in the same order. */
+public interface CatalogLog extends AutoCloseable {
+    /** Returns once the entries are durable, or will be so together with the rows that rely on them. */
+    void append(List<String> entries);
+
+    /** The entries since the last call, up to the present end of the log. */
+    List<String> readNew();
+
+    @Override
+    default void close() {}
+}

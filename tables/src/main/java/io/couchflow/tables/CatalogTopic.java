@@ -1,0 +1,23 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.tables;
+
+import java.util.Map;
+
+/**
+ * Where a cluster keeps its catalog.
+ *
+ * @param client the settings of the Kafka clients, secrets included
+ */
+public record CatalogTopic(String name, Map<String, Object> client) {
+    static final String DEFAULT_NAME = "couchflow-catalog";
+
+    /** Connects, and creates the topic if it is missing. */
+    public Catalog open() {
+        return new Catalog(KafkaCatalogLog.open(this), TableNames.CLUSTER);
+    }
+
+    @Override
+    public String toString() {
+        return name;
+    }
+}

@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.tables;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The columns that are about to be claimed for a table, each named as if those before it were granted. */
+final class ColumnDraft {
+    private static final Set<String> RESERVED = Set.of(
+            // Couchflow
+            "id",
+            "rev",
+            "id__full",
+            "_extra",
+            "_attachments",
+            // PostgreSQL
+            "xmin",
+            "xmax",
+            "cmin",
+            "cmax",
+            "ctid",
+            "tableoid",
+            // MySQL
+            "db_row_id",
+            "db_trx_id",
+            "db_roll_ptr",
+            "fts_doc_id",
+            // Elasticsearch
+            "_id",
+            "_index",
+            "_source",
+            "_routing",
+            "_version",
+            "_seq_no",
+            "_field_names",
+            "_ignored",
+            "_tier",
+            "_doc_count");
+
+    private final Table table;
+    private final Set<String> declaredNames;
+    private final Set<String> taken = new HashSet<>(RESERVED);
+    private final Map<FieldPath, List<Column>> byPath = new HashMap<>();
+    private final List<Column> added = new ArrayList<>();
+
+    ColumnDraft(Table table, Set<String> declaredNames) {
+        this.table = table;
+        this.declaredNames = declaredNames;
+        table.columns().forEach(this::note);
+    }
+
+    List<Column> columns() {
+        return added;
+    }
+
+    /** Adds one of Couchflow's own columns, unless the table has it. */
+    void add(Column.Role role) {
+        if (table.column(role) == null) {
+            String name = RESERVED.contains(role.columnName)
+                    ? role.columnName
+                    : Names.unique(role.columnName, "", Names.MAX_BYTES, role.name(), this::isTaken);
+            add(name, role, FieldPath.NONE, role.kind);
+        }
+    }
+
+    /** Adds a column for this kind at this path, unless there is one. */
+    void add(FieldPath path, Kind kind, @Nullable String declaredName) {
+        List<Column> siblings = byPath.getOrDefault(path, List.of());
+        if (siblings.stream().noneMatch(column -> column.kind().equals(kind))) {
+            add(name(path, kind, declaredName, siblings), Column.Role.FIELD, path, kind);
+        }
+    }
+
+    private String name(FieldPath path, Kind kind, @Nullable String declaredName, List<Column> siblings) {
+        if (declaredName != null && !isTaken(declaredName)) {
+            return declaredName;
+        }
+        if (siblings.isEmpty() && path.equals(FieldPath.ATTACHMENTS)) {
+            return path.toString();
+        }
+        String stem = siblings.isEmpty()
+                ? plain(String.join("_", path.keys()))
+                : siblings.get(0).name();
+        return Names.unique(
+                stem,
+                siblings.isEmpty() ? "" : kind.suffix(),
+                Names.MAX_BYTES,
+                path.identity(),
+                name -> isTaken(name) || declaredNames.contains(Names.fold(name)));
+    }
+
+    static String plain(String text) {
+        String name = Names.plain(text);
+        return RESERVED.contains(name) ? name + "_" : name;
+    }
+
+    private boolean isTaken(String name) {
+        return taken.contains(Names.fold(name));
+    }
+
+    private void add(String name, Column.Role role, FieldPath path, Kind kind) {
+        Column column = new Column(table.columns().size() + added.size(), name, role, path, kind);
+        added.add(column);
+        note(column);
+    }
+
+    private void note(Column column) {
+        taken.add(Names.fold(column.name()));
+        byPath.computeIfAbsent(column.path(), path -> new ArrayList<>()).add(column);
+    }
+}

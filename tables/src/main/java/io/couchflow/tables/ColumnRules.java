@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.tables;
+
+import static java.util.stream.Collectors.toSet;
+
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** What the user has said about columns. */
+public final class ColumnRules {
+    /** MySQL refuses a table of about 196 text columns. */
+    static final int DEFAULT_LIMIT = 180;
+
+    public static final ColumnRules DEFAULT = new ColumnRules(List.of(), List.of(), DEFAULT_LIMIT);
+
+    final List<Declaration> declarations;
+    final Set<String> declaredNames;
+    final PathRules paths;
+    final int limit;
+
+    ColumnRules(List<Declaration> declarations, List<FieldPath> exclusions, int limit) {
+        this.declarations = declarations;
+        this.declaredNames = declarations.stream()
+                .map(Declaration::name)
+                .filter(Objects::nonNull)
+                .map(Names::fold)
+                .collect(toSet());
+        this.paths = PathRules.of(declarations, exclusions);
+        this.limit = limit;
+    }
+
+    public boolean declaresColumns() {
+        return !declarations.isEmpty();
+    }
+
+    static List<Declaration> parseDeclarations(String text) {
+        List<Declaration> declarations = items(text).map(Declaration::parse).toList();
+        Set<Object> seen = new HashSet<>();
+        for (Declaration declared : declarations) {
+            if (!seen.add(declared.path()) || (declared.name() != null && !seen.add(Names.fold(declared.name())))) {
+                throw new TableException(
+                        "The path or the name of " + Json.quote(declared.path().toString()) + " is declared twice.");
+            }
+        }
+        return declarations;
+    }
+
+    static List<FieldPath> parseExclusions(String text) {
+        List<FieldPath> paths = items(text).map(FieldPath::parse).toList();
+        for (FieldPath path : paths) {
+            if (path.keys().stream().anyMatch(key -> key.indexOf('*') != key.lastIndexOf('*'))) {
+                throw new TableException(Json.quote(path.toString()) + " has more than one * in a key.");
+            }
+        }
+        return paths;
+    }
+
+    private static Stream<String> items(String text) {
+        return FieldPath.split(text, ',').stream().filter(item -> !item.isEmpty());
+    }
+}

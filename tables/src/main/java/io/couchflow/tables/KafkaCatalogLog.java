@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.tables;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Throwables;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.TopicExistsException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.serialization.StringDeserializer;
+import org.apache.kafka.common.serialization.StringSerializer;
+
+/** A catalog's log in a Kafka topic of one partition. */
+final class KafkaCatalogLog implements CatalogLog {
+    private static final Map<String, String> KEEP_FOR_EVER =
+            Map.of("cleanup.policy", "delete", "retention.ms", "-1", "retention.bytes", "-1");
+
+    private final CatalogTopic topic;
+    private final TopicPartition partition;
+    private final KafkaConsumer<String, String> consumer;
+    private final KafkaProducer<String, String> producer;
+
+    private KafkaCatalogLog(CatalogTopic topic) {
+        this.topic = topic;
+        this.partition = new TopicPartition(topic.name(), 0);
+        // A fetch that waits for data would hold up the next question for the end offset.
+        Map<String, Object> reading = with(Map.of(
+                "auto.offset.reset", "none",
+                "enable.auto.commit", "false",
+                "allow.auto.create.topics", "false",
+                "fetch.max.wait.ms", "0"));
+        this.consumer = new KafkaConsumer<>(reading, new StringDeserializer(), new StringDeserializer());
+        consumer.assign(List.of(partition));
+        consumer.seek(partition, 0);
+        Map<String, Object> writing = with(Map.of("acks", "all", "linger.ms", "0"));
+        this.producer = new KafkaProducer<>(writing, new StringSerializer(), new StringSerializer());
+    }
+
+    static KafkaCatalogLog open(CatalogTopic topic) {
+        return using(topic, () -> {
+            try (Admin admin = Admin.create(topic.client())) {
+                checkOrCreate(admin, topic.name());
+            }
+            return new KafkaCatalogLog(topic);
+        });
+    }
+
+    @Override
+    public void append(List<String> entries) {
+        using(topic, () -> {
+            List<Future<RecordMetadata>> sent = entries.stream()
+                    .map(entry -> producer.send(new ProducerRecord<>(topic.name(), 0, null, entry)))
+                    .toList();
+            for (Future<RecordMetadata> entry : sent) {
+                entry.get();
+            }
+            return sent;
+        });
+    }
+
+    @Override
+    public List<String> readNew() {
+        return using(topic, () -> {
+            List<String> entries = new ArrayList<>();
+            while (consumer.position(partition) < endOffset()) {
+                consumer.poll(Duration.ofSeconds(1)).forEach(record -> entries.add(String.valueOf(record.value())));
+            }
+            return entries;
+        });
+    }
+
+    private long endOffset() {
+        return requireNonNull(consumer.endOffsets(List.of(partition)).get(partition));
+    }
+
+    private static void checkOrCreate(Admin admin, String name) throws ExecutionException, InterruptedException {
+        try {
+            check(admin, name);
+        } catch (ExecutionException missing) {
+            if (!(missing.getCause() instanceof UnknownTopicOrPartitionException)) {
+                throw missing;
+            }
+            try {
+                NewTopic wanted = new NewTopic(name, Optional.of(1), Optional.empty()).configs(KEEP_FOR_EVER);
+                admin.createTopics(List.of(wanted)).all().get();
+            } catch (ExecutionException refused) {
+                if (!(refused.getCause() instanceof TopicExistsException)) {
+                    throw refused;
+                }
+            }
+        }
+    }
+
+    private static void check(Admin admin, String name) throws ExecutionException, InterruptedException {
+        var description = admin.describeTopics(List.of(name)).allTopicNames().get();
+        ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, name);
+        Config config = requireNonNull(
+                admin.describeConfigs(List.of(resource)).all().get().get(resource));
+        if (requireNonNull(description.get(name)).partitions().size() != 1
+                || !KEEP_FOR_EVER.entrySet().stream()
+                        .allMatch(wanted -> wanted.getValue()
+                                .equals(config.get(wanted.getKey()).value()))) {
+            throw new TableException("The catalog topic " + name + " must have one partition and the settings "
+                    + new TreeMap<>(KEEP_FOR_EVER) + ". Alter it, or name a new topic in catalog.topic.");
+        }
+    }
+
+    private Map<String, Object> with(Map<String, Object> fixed) {
+        Map<String, Object> settings = new HashMap<>(topic.client());
+        settings.putAll(fixed);
+        return settings;
+    }
+
+    private interface KafkaCall<T> {
+        T call() throws ExecutionException, InterruptedException;
+    }
+
+    private static <T> T using(CatalogTopic topic, KafkaCall<T> call) {
+        try {
+            return call.call();
+        } catch (OffsetOutOfRangeException e) {
+            throw new TableException(
+                    "Entries of the catalog topic " + topic + " were deleted. Restore the topic, or reload the tables"
+                            + " with a new catalog.topic.",
+                    e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new TableException("Interrupted while using the catalog topic " + topic + ".", e);
+        } catch (KafkaException | ExecutionException e) {
+            throw new TableException(
+                    "Cannot use the catalog topic " + topic + ". Check catalog.bootstrap.servers and the other"
+                            + " catalog.* settings: "
+                            + Throwables.getRootCause(e).getMessage(),
+                    e);
+        }
+    }
+
+    @Override
+    public void close() {
+        try (consumer) {
+            producer.close(Duration.ofSeconds(1));
+        }
+    }
+}

@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.tables;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A table of the catalog. Its columns only grow. */
+public final class Table {
+    /** A place in the documents that has columns, at it or below it. */
+    static final class Node {
+        final Map<String, Node> children = new HashMap<>();
+        final List<Column> columns = new ArrayList<>(1);
+    }
+
+    private final CatalogEntry.NewTable entry;
+    private final List<Column> columns = new ArrayList<>();
+    private final Map<Column.Role, Column> ownColumns = new EnumMap<>(Column.Role.class);
+    private final Node root = new Node();
+
+    Table(CatalogEntry.NewTable entry) {
+        this.entry = entry;
+    }
+
+    public String name() {
+        return entry.name();
+    }
+
+    /** The topic that carries this table's documents before they are flattened. */
+    public String topic() {
+        return entry.topic();
+    }
+
+    public Route route() {
+        return entry.route();
+    }
+
+    public List<Column> columns() {
+        return Collections.unmodifiableList(columns);
+    }
+
+    Node root() {
+        return root;
+    }
+
+    int fieldCount() {
+        return columns.size() - ownColumns.size();
+    }
+
+    @Nullable
+    Column column(Column.Role role) {
+        return ownColumns.get(role);
+    }
+
+    /** Grants a claim, unless another came first. Every reader of the log decides alike. */
+    void grant(Column column) {
+        String name = Names.fold(column.name());
+        if (column.position() != columns.size()
+                || columns.stream().anyMatch(known -> Names.fold(known.name()).equals(name))) {
+            return;
+        }
+        if (column.role() != Column.Role.FIELD) {
+            if (ownColumns.putIfAbsent(column.role(), column) == null) {
+                columns.add(column);
+            }
+            return;
+        }
+        Node node = root;
+        for (String key : column.path().keys()) {
+            node = node.children.computeIfAbsent(key, unused -> new Node());
+        }
+        if (node.columns.stream().noneMatch(known -> known.kind().equals(column.kind()))) {
+            node.columns.add(column);
+            columns.add(column);
+        }
+    }
+
+    @Override
+    public String toString() {
+        return name();
+    }
+}

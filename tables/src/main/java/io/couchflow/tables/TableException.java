@@ -1,0 +1,13 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.tables;
+
+/** A document, a setting or the catalog stands in the way of a row. The message is fit to show to users. */
+public final class TableException extends RuntimeException {
+    public TableException(String message) {
+        super(message);
+    }
+
+    public TableException(String message, Throwable cause) {
+        super(message, cause);
+    }
+}
