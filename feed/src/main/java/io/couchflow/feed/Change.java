@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.feed;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The latest state of one document.
+ *
+ * @param json the document, or null if it is deleted or no longer wanted
+ * @param seq the change's own sequence, where the server sent one
+ */
+@SuppressWarnings("ArrayRecordComponent") // raw bytes from end to end; changes are never compared
+public record Change(
+        String id,
+        @Nullable String rev,
+        byte @Nullable [] json,
+        @Nullable String seq) {
+    private static final long OVERHEAD_BYTES = 200;
+
+    public Change withJson(byte @Nullable [] replacement) {
+        return new Change(id, rev, replacement, seq);
+    }
+
+    /** About the memory that it takes. */
+    public long bytes() {
+        return OVERHEAD_BYTES + id.length() + (json == null ? 0 : json.length) + (seq == null ? 0 : seq.length());
+    }
+}

@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.feed;
+
+import io.couchflow.tables.Release;
+import io.couchflow.tables.TableSettings;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.Config;
+import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.apache.kafka.connect.source.SourceConnector;
+
+/** The Connect connector of a source. A subclass supplies the protocol. */
+public abstract class FeedConnector extends SourceConnector {
+    private Map<String, String> properties = Map.of();
+
+    /** The most tasks that would each have a database. */
+    protected abstract int usefulTasks(AbstractConfig config);
+
+    /** Connects, and reports each problem with the name of the setting that causes it. */
+    protected abstract void check(AbstractConfig config, BiConsumer<String, String> problems);
+
+    /** Throws a {@link SourceException} unless the database's feed can resume there. */
+    protected abstract void checkPosition(AbstractConfig config, String database, Position position);
+
+    @Override
+    public final String version() {
+        return Release.VERSION;
+    }
+
+    @Override
+    public final void start(Map<String, String> connectorConfig) {
+        properties = new HashMap<>(connectorConfig);
+    }
+
+    @Override
+    public final void stop() {}
+
+    @Override
+    public final List<Map<String, String>> taskConfigs(int maxTasks) {
+        int count = Math.min(maxTasks, usefulTasks(parse(properties)));
+        return IntStream.range(0, count)
+                .mapToObj(index -> new Share(index, count).addTo(properties))
+                .toList();
+    }
+
+    @Override
+    public final Config validate(Map<String, String> connectorConfig) {
+        Config result = super.validate(connectorConfig);
+        if (result.configValues().stream()
+                .anyMatch(value -> !value.errorMessages().isEmpty())) {
+            return result;
+        }
+        BiConsumer<String, String> problems = (name, message) -> result.configValues().stream()
+                .filter(value -> value.name().equals(name))
+                .forEach(value -> value.addErrorMessage(message));
+        AbstractConfig config = parse(connectorConfig);
+        try {
+            new Pipeline(config).splitting();
+        } catch (ConfigException e) {
+            problems.accept(TableSettings.SPLIT_FIELD, String.valueOf(e.getMessage()));
+        }
+        check(config, problems);
+        return result;
+    }
+
+    /** Any offset may be removed, so that a mistaken one can be. */
+    @Override
+    public final boolean alterOffsets(
+            Map<String, String> connectorConfig, Map<Map<String, ?>, Map<String, ?>> offsets) {
+        offsets.forEach((partition, offset) -> {
+            if (offset == null) {
+                return;
+            }
+            if (partition == null
+                    || partition.size() != 1
+                    || !(partition.get(Records.PARTITION_KEY) instanceof String database)) {
+                throw new ConnectException("A partition names just its database, as in {\"database\": \"shop\"}.");
+            }
+            try {
+                checkPosition(parse(connectorConfig), database, Position.fromOffset(offset));
+            } catch (SourceException e) {
+                throw new ConnectException(e.getMessage());
+            }
+        });
+        return true;
+    }
+
+    private AbstractConfig parse(Map<String, String> connectorConfig) {
+        return new AbstractConfig(config(), connectorConfig, false);
+    }
+}

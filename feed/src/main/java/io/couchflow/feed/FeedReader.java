@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.feed;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a source's databases ahead of their consumer, on a bounded number of threads.
+ *
+ * <p>While there is a thread to spare, a feed that has caught up holds a request open. With more databases than that
+ * it is parked until the source hints at a change.
+ */
+public final class FeedReader implements AutoCloseable {
+    private static final long QUEUE_BYTES = 32L << 20;
+    /** A hint can be lost, so a parked feed is read at least this often. */
+    private static final long PARKED_MS = 300_000;
+
+    private static final long GONE_MS = 10_000;
+    /** Keeps a server or proxy that does not hold requests open from being asked in a tight loop. */
+    private static final long MIN_IDLE_CYCLE_MS = 250;
+
+    private final Source source;
+    private final Function<Set<String>, Map<String, Position>> storedPositions;
+    private final Pace pace;
+    private final Consumer<String> warnings;
+    private final PageQueue queue = new PageQueue(QUEUE_BYTES);
+    private final Map<String, Follower> followers = new ConcurrentHashMap<>();
+    private final ScheduledThreadPoolExecutor threads;
+
+    /** Starts reading. The reader owns the source, and closes it. */
+    public static FeedReader start(
+            Source source,
+            Function<Set<String>, Map<String, Position>> storedPositions,
+            Pace pace,
+            Consumer<String> warnings) {
+        FeedReader reader = new FeedReader(source, storedPositions, pace, warnings);
+        reader.schedule(reader::watch, 0);
+        return reader;
+    }
+
+    private FeedReader(
+            Source source,
+            Function<Set<String>, Map<String, Position>> storedPositions,
+            Pace pace,
+            Consumer<String> warnings) {
+        this.source = source;
+        this.storedPositions = storedPositions;
+        this.pace = pace;
+        this.warnings = warnings;
+        // One more than the feeds use, for the watch.
+        this.threads = new ScheduledThreadPoolExecutor(
+                pace.connections() + 1,
+                new ThreadFactoryBuilder()
+                        .setNameFormat("couchflow-feed-%d")
+                        .setDaemon(true)
+                        .build(),
+                new ThreadPoolExecutor.DiscardPolicy());
+        threads.setRemoveOnCancelPolicy(true);
+    }
+
+    /**
+     * The next page, or null if there is none in time. Each database's pages come in order.
+     *
+     * @throws SourceException once the pages before a failure that is not retried have been handed out
+     */
+    public @Nullable ChangePage poll(Duration timeout) throws InterruptedException {
+        return queue.poll(timeout);
+    }
+
+    @Override
+    public void close() {
+        threads.shutdownNow();
+        source.close();
+    }
+
+    private void watch() throws InterruptedException {
+        Retry retry = new Retry(pace, warnings);
+        while (!threads.isShutdown()) {
+            try {
+                follow(source.awaitChanged());
+                retry.succeeded();
+            } catch (SourceException e) {
+                Thread.sleep(delay(retry, e));
+            }
+        }
+    }
+
+    private void follow(Set<String> databases) {
+        Set<String> found = new HashSet<>(databases);
+        found.removeIf(followers::containsKey);
+        Map<String, Position> stored = found.isEmpty() ? Map.of() : storedPositions.apply(found);
+        found.forEach(name -> followers.put(name, new Follower(source.feed(name, stored.get(name)))));
+        databases.forEach(name -> requireNonNull(followers.get(name)).wake());
+    }
+
+    /** A request that {@link #close} cancelled is no failure to warn of. */
+    private long delay(Retry retry, SourceException failure) throws InterruptedException {
+        if (threads.isShutdown()) {
+            throw new InterruptedException();
+        }
+        return retry.delayAfter(failure);
+    }
+
+    private interface Step {
+        void run() throws InterruptedException;
+    }
+
+    @CanIgnoreReturnValue
+    private Future<?> schedule(Step step, long delayMs) {
+        return threads.schedule(
+                () -> {
+                    try {
+                        step.run();
+                    } catch (InterruptedException closed) {
+                        Thread.currentThread().interrupt();
+                    } catch (RuntimeException | Error e) {
+                        queue.fail(e);
+                        threads.shutdownNow();
+                    }
+                },
+                delayMs,
+                TimeUnit.MILLISECONDS);
+    }
+
+    /** Reads one page of one feed per turn, so that a long load does not hold up the other databases. */
+    private final class Follower {
+        private final Feed feed;
+        private final Retry retry = new Retry(pace, warnings);
+        private boolean caughtUp;
+        private boolean gone;
+
+        private boolean parked = true;
+        private boolean hinted;
+        private @Nullable Future<?> alarm;
+
+        Follower(Feed feed) {
+            this.feed = feed;
+        }
+
+        synchronized void wake() {
+            hinted = true;
+            if (parked) {
+                parked = false;
+                if (alarm != null) {
+                    alarm.cancel(false);
+                }
+                schedule(this::read, 0);
+            }
+        }
+
+        private synchronized void park(long maxMs) {
+            parked = true;
+            if (hinted) {
+                wake();
+            } else {
+                alarm = schedule(this::wake, ThreadLocalRandom.current().nextLong(maxMs / 2, maxMs));
+            }
+        }
+
+        private void read() throws InterruptedException {
+            synchronized (this) {
+                hinted = false;
+            }
+            boolean mayWait = followers.size() < pace.connections();
+            boolean wait = caughtUp && mayWait;
+            long start = System.nanoTime();
+            ChangePage page;
+            try {
+                page = feed.next(pace.pageLimit().getAsInt(), wait);
+            } catch (SourceException e) {
+                failed(e, mayWait);
+                return;
+            }
+            retry.succeeded();
+            gone = false;
+            caughtUp = page.caughtUp();
+            queue.put(page);
+            if (caughtUp && !mayWait) {
+                park(PARKED_MS);
+            } else {
+                boolean idle = wait && page.changes().isEmpty() && page.to().equals(page.from());
+                schedule(this::read, idle ? MIN_IDLE_CYCLE_MS - (System.nanoTime() - start) / 1_000_000 : 0);
+            }
+        }
+
+        private void failed(SourceException failure, boolean mayWait) throws InterruptedException {
+            caughtUp = false;
+            if (failure.remedy() != SourceException.Remedy.SET_ASIDE) {
+                schedule(this::read, delay(retry, failure));
+                return;
+            }
+            if (!gone) {
+                warnings.accept(failure.getMessage() + " The other databases go on.");
+            }
+            gone = true;
+            park(mayWait ? GONE_MS : PARKED_MS);
+        }
+    }
+}

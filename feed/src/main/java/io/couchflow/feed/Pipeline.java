@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.feed;
+
+import com.google.common.base.Splitter;
+import io.couchflow.tables.CatalogTopic;
+import io.couchflow.tables.Split;
+import io.couchflow.tables.TableSettings;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigException;
+
+/** What the connector's own config says will happen to its records: their transforms and converters. */
+final class Pipeline {
+    /**
+     * A split that the source has a part in.
+     *
+     * @param deferred whether the table is chosen only after another transform has changed the document
+     */
+    record Splitting(Split split, CatalogTopic catalog, boolean deferred) {}
+
+    private static final String FLATTEN = "FlattenDocument";
+    private static final Set<String> OUR_TRANSFORMS = Set.of(FLATTEN, "TransformDocument");
+
+    private final AbstractConfig config;
+    private final List<String> transforms;
+
+    Pipeline(AbstractConfig config) {
+        this.config = config;
+        this.transforms = Splitter.on(',').trimResults().omitEmptyStrings().splitToList(setting("transforms"));
+    }
+
+    /** The form of a document. Our transforms read bytes, unless a predicate may let a record slip past them. */
+    Format documentFormat() {
+        boolean oursFirst = !transforms.isEmpty()
+                && OUR_TRANSFORMS.contains(typeOf(transforms.get(0)))
+                && !hasPredicate(transforms.get(0));
+        return oursFirst ? Format.BYTES : converterFormat("value");
+    }
+
+    /** The form that the converter of keys or values takes. */
+    Format converterFormat(String side) {
+        // Connect also takes a class's simple name, with or without "Converter".
+        return switch (simpleName(setting(side + ".converter"))) {
+            case "ByteArrayConverter", "ByteArray" -> Format.BYTES;
+            case "StringConverter", "String" -> Format.TEXT;
+            default -> Format.MAP;
+        };
+    }
+
+    /** The source's own split, or else one by field in its chain. A split by id pattern there needs no help. */
+    Optional<Splitting> splitting() {
+        Split own = TableSettings.split(config);
+        if (!own.equals(Split.NONE)) {
+            return Optional.of(new Splitting(own, catalog(config, ""), false));
+        }
+        for (int i = 0; i < transforms.size(); i++) {
+            String name = transforms.get(i);
+            if (typeOf(name).equals(FLATTEN)) {
+                String prefix = "transforms." + name + ".";
+                AbstractConfig flatten = new AbstractConfig(
+                        TableSettings.defineRouting(new ConfigDef()), config.originalsWithPrefix(prefix), false);
+                if (TableSettings.split(flatten) instanceof Split.ByField split) {
+                    return Optional.of(new Splitting(split, catalog(flatten, prefix), i > 0 || hasPredicate(name)));
+                }
+            }
+        }
+        return Optional.empty();
+    }
+
+    private static CatalogTopic catalog(AbstractConfig settings, String prefix) {
+        return TableSettings.catalog(settings)
+                .orElseThrow(() -> new ConfigException("A split keeps its tables in the catalog. Set " + prefix
+                        + TableSettings.CATALOG_SERVERS + "."));
+    }
+
+    private String typeOf(String transform) {
+        String type = setting("transforms." + transform + ".type");
+        return type.startsWith("io.couchflow.") ? simpleName(type) : type;
+    }
+
+    private boolean hasPredicate(String transform) {
+        return !setting("transforms." + transform + ".predicate").isEmpty();
+    }
+
+    private static String simpleName(String className) {
+        return className.substring(className.lastIndexOf('.') + 1);
+    }
+
+    private String setting(String name) {
+        return Objects.toString(config.originals().get(name), "").strip();
+    }
+}

@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.feed;
+
+import java.time.Duration;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Consumer;
+
+/** Decides, for one loop of requests, whether a failure is tried again and when. */
+final class Retry {
+    private static final long FIRST_DELAY_MS = 100;
+    private static final long MAX_DELAY_MS = 10_000;
+
+    private final Consumer<String> warnings;
+    private final Duration laterPatience;
+    private Duration patience;
+    private int failures;
+    private long firstFailureNanos;
+
+    Retry(Pace pace, Consumer<String> warnings) {
+        this.warnings = warnings;
+        this.patience = pace.firstPatience();
+        this.laterPatience = pace.patience();
+    }
+
+    void succeeded() {
+        failures = 0;
+        patience = laterPatience;
+    }
+
+    /** The milliseconds to wait before the next attempt. Throws the failure if there is to be none. */
+    long delayAfter(SourceException failure) {
+        if (failures == 0) {
+            firstFailureNanos = System.nanoTime();
+        }
+        failures++;
+        if (failure.remedy() != SourceException.Remedy.RETRY
+                || Duration.ofNanos(System.nanoTime() - firstFailureNanos).compareTo(patience) >= 0) {
+            throw failure;
+        }
+        // A hiccup at the very start is not worth a line, and a long outage is not worth a flood of them.
+        if (patience.equals(laterPatience) && (Integer.bitCount(failures) == 1 || failures % 32 == 0)) {
+            warnings.accept(failure.getMessage() + " Trying again (failure " + failures + ").");
+        }
+        long ceiling = Math.min(MAX_DELAY_MS, FIRST_DELAY_MS << Math.min(failures - 1, 16));
+        return ThreadLocalRandom.current().nextLong(ceiling / 2, ceiling + 1);
+    }
+}

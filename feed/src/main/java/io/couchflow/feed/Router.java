@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.feed;
+
+import io.couchflow.tables.Catalog;
+import io.couchflow.tables.Route;
+import io.couchflow.tables.Split;
+import io.couchflow.tables.Table;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Decides which topics a change goes to. */
+final class Router implements AutoCloseable {
+    /** Bounds a poll in which every change clears every table. */
+    private static final int MAX_RECORDS_PER_PAGE = 200_000;
+
+    /**
+     * One record to be.
+     *
+     * @param table where the source has chosen it
+     */
+    record Delivery(Change change, @Nullable Table table) {}
+
+    private final Pipeline.Splitting splitting;
+    private final Catalog catalog;
+    private final Whereabouts whereabouts;
+    private volatile int widestSplit;
+
+    Router(Pipeline.Splitting splitting, Catalog catalog) {
+        this.splitting = splitting;
+        this.catalog = catalog;
+        this.whereabouts = new Whereabouts(catalog);
+        this.widestSplit = catalog.sources().stream()
+                .mapToInt(source -> catalog.tablesOf(source).size())
+                .max()
+                .orElse(1);
+    }
+
+    private boolean isDeferred() {
+        return splitting.deferred();
+    }
+
+    /** Any thread may ask. */
+    int pageLimit() {
+        return MAX_RECORDS_PER_PAGE / widestSplit;
+    }
+
+    /** Tombstones come before their document, which may go to a table that was just cleared. */
+    List<Delivery> route(String source, List<Change> changes, UnaryOperator<String> keyOfId) {
+        if (isDeferred()) {
+            catalog.catchUp();
+        }
+        List<Delivery> deliveries = new ArrayList<>(changes.size());
+        for (Change change : isDeferred() ? latestOfEachId(changes) : changes) {
+            if (splitting.split() instanceof Split.ByIdPattern) {
+                deliveries.add(new Delivery(change, tableOf(source, change)));
+                continue;
+            }
+            Table table = change.json() == null || isDeferred() ? null : tableOf(source, change);
+            for (Table left : whereabouts.move(source, keyOfId.apply(change.id()), table)) {
+                deliveries.add(new Delivery(change.withJson(null), left));
+            }
+            if (change.json() != null) {
+                deliveries.add(new Delivery(change, table));
+            }
+        }
+        widestSplit = Math.max(widestSplit, catalog.tablesOf(source).size());
+        return deliveries;
+    }
+
+    private Table tableOf(String source, Change change) {
+        return catalog.table(Route.of(source, splitting.split().valueOf(change.id(), change.json())));
+    }
+
+    /** The table that the transform claims for a first change would not be known in time for a second. */
+    private static Collection<Change> latestOfEachId(List<Change> changes) {
+        Map<String, Change> latest = new LinkedHashMap<>();
+        changes.forEach(change -> latest.put(change.id(), change));
+        return latest.values();
+    }
+
+    @Override
+    public void close() {
+        catalog.close();
+    }
+}

@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.feed;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.apache.kafka.connect.source.SourceRecord;
+import org.jspecify.annotations.Nullable;
+
+/** A started source task. */
+final class RunningTask implements AutoCloseable {
+    /** The worker calls stop() only between polls. */
+    private static final Duration POLL_WAIT = Duration.ofMillis(200);
+
+    private final FeedReader reader;
+    private final @Nullable Router router;
+    private final Records records;
+    private final Duration heartbeatInterval;
+    /** The positions that moved without output. Connect stores an offset only with a record. */
+    private final Map<String, Position> unsent = new LinkedHashMap<>();
+
+    private @Nullable Long lastHeartbeatNanos;
+
+    RunningTask(FeedSettings settings, @Nullable Router router, Function<Pace, FeedReader> readers) {
+        int batchSize = settings.batchSize();
+        this.router = router;
+        this.records = new Records(settings, router);
+        this.heartbeatInterval = settings.heartbeatInterval();
+        this.reader = readers.apply(new Pace(
+                settings.connections(),
+                () -> router == null ? batchSize : Math.min(batchSize, router.pageLimit()),
+                settings.patience(),
+                settings.patience()));
+    }
+
+    /** One whole page at most, so that each transaction of an exactly-once worker ends on a new position. */
+    List<SourceRecord> poll() throws InterruptedException {
+        ChangePage page = reader.poll(POLL_WAIT);
+        List<SourceRecord> batch = page == null ? new ArrayList<>() : records.of(page);
+        if (page != null && !batch.isEmpty()) {
+            unsent.remove(page.database());
+        } else if (page != null && !page.to().equals(page.from())) {
+            unsent.put(page.database(), page.to());
+        }
+        if (!unsent.isEmpty() && isHeartbeatDue()) {
+            unsent.forEach((database, position) -> batch.add(records.heartbeat(database, position)));
+            unsent.clear();
+            lastHeartbeatNanos = System.nanoTime();
+        }
+        return batch;
+    }
+
+    private boolean isHeartbeatDue() {
+        return lastHeartbeatNanos == null
+                || Duration.ofNanos(System.nanoTime() - lastHeartbeatNanos).compareTo(heartbeatInterval) >= 0;
+    }
+
+    @Override
+    public void close() {
+        reader.close();
+        if (router != null) {
+            router.close();
+        }
+    }
+}

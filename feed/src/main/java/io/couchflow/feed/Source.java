@@ -1,0 +1,23 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.feed;
+
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A server, and the databases on it that one task follows. */
+public interface Source extends AutoCloseable {
+    /**
+     * The first call returns every database. Later calls wait, and return the databases that are new or may have
+     * changed. A feed that holds its own request open needs no such hint.
+     *
+     * @throws SourceException if the server cannot be read
+     */
+    Set<String> awaitChanged() throws InterruptedException;
+
+    /** Makes no request yet. The position is null if none is stored. */
+    Feed feed(String database, @Nullable Position stored);
+
+    /** Cancels the requests that are under way. */
+    @Override
+    void close();
+}
