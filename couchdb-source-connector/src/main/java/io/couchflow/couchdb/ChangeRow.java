@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.couchdb;
+
+import io.couchflow.feed.Change;
+
+/**
+ * A row of {@code _changes}.
+ *
+ * @param change its JSON is the row's {@code doc}, also for a delete
+ * @param leaves how many leaf revisions the row lists
+ */
+record ChangeRow(Change change, boolean deleted, int leaves) {
+    String id() {
+        return change.id();
+    }
+
+    boolean isDesign() {
+        return id().startsWith("_design/");
+    }
+
+    /** Whether this is the only state that the document has ever had, purges apart. Needs {@code style=all_docs}. */
+    boolean isFirstState() {
+        return !deleted && leaves == 1 && change.rev() != null && change.rev().startsWith("1-");
+    }
+
+    Change tombstone() {
+        return change.withJson(null);
+    }
+}

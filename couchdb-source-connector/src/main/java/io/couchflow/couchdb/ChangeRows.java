@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.couchdb;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import io.couchflow.feed.Change;
+import io.couchflow.feed.SourceException;
+import io.couchflow.tables.Json;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One answer from {@code _changes}. Documents are sliced out of it, and not decoded. */
+final class ChangeRows {
+    final List<ChangeRow> rows = new ArrayList<>();
+    String lastSeq = "";
+    long pending;
+
+    private final Reply reply;
+    private boolean hasResults;
+
+    private String id = "";
+    private @Nullable String rev;
+    private @Nullable String seq;
+    private byte @Nullable [] doc;
+    private boolean deleted;
+    private int leaves;
+
+    private ChangeRows(Reply reply) {
+        this.reply = reply;
+    }
+
+    /** Gives nothing unless the whole answer is sound, so {@code last_seq} never skips a row. */
+    static ChangeRows parse(Reply reply) {
+        ChangeRows page = reply.read(new ChangeRows(reply)::read);
+        if (!page.hasResults || page.lastSeq.isEmpty()) {
+            throw reply.malformed("is not a list of changes");
+        }
+        return page;
+    }
+
+    private ChangeRows read(JsonParser parser) throws IOException {
+        try {
+            Fields.each(parser, name -> {
+                switch (name) {
+                    case "results" -> {
+                        hasResults = true;
+                        Fields.eachElement(parser, () -> readRow(parser));
+                    }
+                    case "last_seq" -> lastSeq = parser.getValueAsString("");
+                    case "pending" -> pending = parser.getValueAsLong();
+                    default -> {}
+                }
+            });
+            return this;
+        } catch (StreamConstraintsException e) {
+            throw SourceException.fatal("The document " + Json.quote(id) + " " + Json.fault(e) + ".");
+        }
+    }
+
+    private void readRow(JsonParser parser) throws IOException {
+        id = "";
+        rev = null;
+        seq = null;
+        doc = null;
+        deleted = false;
+        leaves = 0;
+        Fields.each(parser, name -> {
+            switch (name) {
+                case "id" -> id = parser.getValueAsString("");
+                case "seq" -> seq = parser.getValueAsString();
+                case "deleted" -> deleted = parser.getValueAsBoolean();
+                case "doc" -> doc = parser.isExpectedStartObjectToken() ? Json.slice(parser, reply.body()) : null;
+                case "changes" -> Fields.eachElement(parser, () -> readLeaf(parser));
+                default -> {}
+            }
+        });
+        if (id.isEmpty()) {
+            throw reply.malformed("has a row without an id");
+        }
+        rows.add(new ChangeRow(new Change(id, rev, doc, seq), deleted, leaves));
+    }
+
+    /** The winner comes first. */
+    private void readLeaf(JsonParser parser) throws IOException {
+        Fields.each(parser, name -> {
+            if (name.equals("rev") && leaves++ == 0) {
+                rev = parser.getValueAsString();
+            }
+        });
+    }
+}

@@ -1,0 +1,288 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.couchdb;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.base.Strings;
+import io.couchflow.feed.Durations;
+import io.couchflow.feed.FeedSettings;
+import io.couchflow.tables.Json;
+import io.couchflow.tables.TableSettings;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigDef.Importance;
+import org.apache.kafka.common.config.types.Password;
+import org.jspecify.annotations.Nullable;
+
+/** The settings of the CouchDB source. */
+public final class CouchDbSettings {
+    public static final String URL = "couchdb.url";
+    public static final String USERNAME = "couchdb.username";
+    public static final String PASSWORD = "couchdb.password";
+    public static final String AUTH = "couchdb.auth";
+    public static final String BEARER_TOKEN = "couchdb.bearer.token";
+    public static final String IAM_API_KEY = "couchdb.iam.api.key";
+    public static final String IAM_URL = "couchdb.iam.url";
+    public static final String TLS_CA = "couchdb.tls.ca.file";
+    public static final String TLS_KEYSTORE = "couchdb.tls.keystore.file";
+    public static final String TLS_KEYSTORE_PASSWORD = "couchdb.tls.keystore.password";
+    public static final String TIMEOUT = "couchdb.timeout";
+    public static final String DATABASES = "couchdb.databases";
+    public static final String DATABASES_REGEX = "couchdb.databases.regex";
+    public static final String POLL_INTERVAL = "couchdb.poll.interval";
+    public static final String SINCE = "couchdb.since";
+    public static final String SELECTOR = "couchdb.selector";
+    public static final String IDS = "couchdb.ids";
+    public static final String VIEW = "couchdb.view";
+    public static final String ATTACHMENTS = "couchdb.include.attachments";
+    public static final String CONFLICTS = "couchdb.include.conflicts";
+    public static final String DESIGN_DOCS = "couchdb.include.design.docs";
+    public static final String DELETED_BODY = "couchdb.include.deleted.body";
+    public static final String ON_REPLACED = "couchdb.on.replaced";
+
+    private static final Pattern DATABASE_NAME = Pattern.compile("_?[a-z][a-z0-9_$()+/-]*");
+
+    private final AbstractConfig config;
+
+    CouchDbSettings(AbstractConfig config) {
+        this.config = config;
+    }
+
+    public static ConfigDef definition() {
+        ConfigDef def = new ConfigDef()
+                // A password, because it may hold one.
+                .define(
+                        URL,
+                        ConfigDef.Type.PASSWORD,
+                        ConfigDef.NO_DEFAULT_VALUE,
+                        TableSettings.parsedBy(ServerUrl::parse),
+                        Importance.HIGH,
+                        "The server, with any path prefix but without a database. It may hold `name:password@`.")
+                .define(USERNAME, ConfigDef.Type.STRING, "", Importance.HIGH, "The user. It wins over one in the URL.")
+                .define(PASSWORD, ConfigDef.Type.PASSWORD, "", Importance.HIGH, "The user's password.")
+                .define(
+                        AUTH,
+                        ConfigDef.Type.STRING,
+                        "session",
+                        ConfigDef.CaseInsensitiveValidString.in("session", "basic"),
+                        Importance.LOW,
+                        "How the password is presented: `session` logs in for a cookie, `basic` sends it with each request.")
+                .define(
+                        BEARER_TOKEN,
+                        ConfigDef.Type.PASSWORD,
+                        "",
+                        TableSettings.parsedBy(Login::checkToken),
+                        Importance.LOW,
+                        "A JWT or other bearer token, in place of a password.")
+                .define(
+                        IAM_API_KEY,
+                        ConfigDef.Type.PASSWORD,
+                        "",
+                        Importance.LOW,
+                        "Cloudant's IAM API key, in place of a password.")
+                .define(
+                        IAM_URL,
+                        ConfigDef.Type.STRING,
+                        "https://iam.cloud.ibm.com/identity/token",
+                        TableSettings.parsedBy(ServerUrl::parse),
+                        Importance.LOW,
+                        "Where the API key is exchanged for tokens.")
+                .define(
+                        TLS_CA,
+                        ConfigDef.Type.STRING,
+                        "",
+                        Importance.LOW,
+                        "A PEM file of the certificates to trust, in place of Java's.")
+                .define(
+                        TLS_KEYSTORE,
+                        ConfigDef.Type.STRING,
+                        "",
+                        Importance.LOW,
+                        "A PKCS12 or JKS file with the client's key and certificate.")
+                .define(TLS_KEYSTORE_PASSWORD, ConfigDef.Type.PASSWORD, "", Importance.LOW, "That file's password.")
+                .define(
+                        TIMEOUT,
+                        ConfigDef.Type.STRING,
+                        "30s",
+                        Durations.validator(),
+                        Importance.LOW,
+                        "How long the server may be silent before a request is made again.")
+                .define(DATABASES, ConfigDef.Type.LIST, "", Importance.HIGH, "The databases, with commas between them.")
+                .define(
+                        DATABASES_REGEX,
+                        ConfigDef.Type.STRING,
+                        "",
+                        TableSettings.parsedBy(Pattern::compile),
+                        Importance.MEDIUM,
+                        "Follows every database, now or later, whose whole name matches. It needs the right to read `_all_dbs`.")
+                .define(
+                        POLL_INTERVAL,
+                        ConfigDef.Type.STRING,
+                        "5s",
+                        Durations.validator(),
+                        Importance.LOW,
+                        "The least time between looks at many databases, where `_db_updates` cannot be read.")
+                .define(
+                        SINCE,
+                        ConfigDef.Type.STRING,
+                        "beginning",
+                        TableSettings.parsedBy(Seqs::checkStart),
+                        Importance.MEDIUM,
+                        "Where a database without a stored offset starts: `beginning`, `now`, or a seq.")
+                .define(
+                        SELECTOR,
+                        ConfigDef.Type.STRING,
+                        "",
+                        TableSettings.parsedBy(Filter::checkSelector),
+                        Importance.MEDIUM,
+                        "A Mango selector, as JSON. A document that stops matching gets a tombstone.")
+                .define(
+                        IDS,
+                        ConfigDef.Type.STRING,
+                        "",
+                        TableSettings.parsedBy(Filter::parseIds),
+                        Importance.LOW,
+                        "Only these documents: ids with commas between them, or a JSON array.")
+                .define(
+                        VIEW,
+                        ConfigDef.Type.STRING,
+                        "",
+                        TableSettings.parsedBy(ViewName::parse),
+                        Importance.MEDIUM,
+                        "`design/view`: sends each document's view rows in place of the document.")
+                .define(
+                        ATTACHMENTS,
+                        ConfigDef.Type.BOOLEAN,
+                        false,
+                        Importance.LOW,
+                        "Sends attachments' bodies, in base64, in place of stubs.")
+                .define(
+                        CONFLICTS,
+                        ConfigDef.Type.BOOLEAN,
+                        false,
+                        Importance.LOW,
+                        "Lists the losing revisions in `_conflicts`.")
+                .define(DESIGN_DOCS, ConfigDef.Type.BOOLEAN, false, Importance.LOW, "Sends design documents too.")
+                .define(
+                        DELETED_BODY,
+                        ConfigDef.Type.BOOLEAN,
+                        false,
+                        Importance.LOW,
+                        "Sends a deleted document's last body, marked `_deleted`, before its tombstone.")
+                .define(
+                        ON_REPLACED,
+                        ConfigDef.Type.STRING,
+                        "fail",
+                        ConfigDef.CaseInsensitiveValidString.in("fail", "reread"),
+                        Importance.LOW,
+                        "For a database that was recreated or restored: `fail`, or `reread` it and keep the documents that vanished.");
+        return FeedSettings.define(def);
+    }
+
+    /** Reports settings that are wrong together, or wrong in a way that their definition cannot tell. */
+    void check(BiConsumer<String, String> problems) {
+        if (secret(URL).isEmpty()) {
+            problems.accept(URL, "Set " + URL + " to the server's address, such as http://localhost:5984.");
+            return;
+        }
+        if (databases().isEmpty() && regex() == null) {
+            problems.accept(DATABASES, "Set " + DATABASES + " or " + DATABASES_REGEX + ".");
+        }
+        for (String name : databases()) {
+            if (!DATABASE_NAME.matcher(name).matches()) {
+                // The text is not repeated where it may be a URL with a password.
+                problems.accept(
+                        DATABASES,
+                        (name.contains(":") ? "A URL" : Json.quote(name)) + " is no database's name."
+                                + " Those are lower case, begin with a letter, and may hold digits and _$()+-/.");
+            }
+        }
+        if (Seqs.isSeq(since()) && !since().equals(Seqs.BEGINNING) && !hasOneDatabase()) {
+            problems.accept(SINCE, "A seq belongs to one database. For several, set each one's offset over REST.");
+        }
+        boolean filtered = !text(SELECTOR).isEmpty() || !text(IDS).isEmpty();
+        if (!text(VIEW).isEmpty() && (filtered || flag(ATTACHMENTS) || flag(CONFLICTS) || flag(DESIGN_DOCS))) {
+            problems.accept(
+                    VIEW,
+                    "A view's map function alone decides what is sent. Leave out " + SELECTOR + ", " + IDS
+                            + " and couchdb.include.*.");
+        }
+        if (flag(DELETED_BODY) && (filtered || !text(VIEW).isEmpty())) {
+            problems.accept(
+                    DELETED_BODY, DELETED_BODY + " would reveal documents that a selector, ids or a view leave out.");
+        }
+        if (Stream.of(username(), secret(BEARER_TOKEN), secret(IAM_API_KEY))
+                        .filter(given -> !given.isEmpty())
+                        .count()
+                > 1) {
+            problems.accept(AUTH, "Give only one of a user, " + BEARER_TOKEN + " and " + IAM_API_KEY + ".");
+        }
+        if (username().isEmpty() && !password().isEmpty()) {
+            problems.accept(USERNAME, "A password needs " + USERNAME + ".");
+        }
+        if (timeout().toMillis() < 100 || timeout().toDays() > 0) {
+            problems.accept(TIMEOUT, TIMEOUT + " must be at least 100ms, and less than a day.");
+        }
+    }
+
+    ServerUrl url() {
+        return ServerUrl.parse(secret(URL));
+    }
+
+    String username() {
+        return text(USERNAME).isEmpty() ? url().username() : text(USERNAME);
+    }
+
+    String password() {
+        return secret(PASSWORD).isEmpty() ? url().password() : secret(PASSWORD);
+    }
+
+    /** Sorted, so that every task deals them out alike. */
+    List<String> databases() {
+        return requireNonNullElse(config.getList(DATABASES), List.<String>of()).stream()
+                .filter(name -> !name.isEmpty())
+                .distinct()
+                .sorted()
+                .toList();
+    }
+
+    @Nullable
+    Pattern regex() {
+        return text(DATABASES_REGEX).isEmpty() ? null : Pattern.compile(text(DATABASES_REGEX));
+    }
+
+    boolean hasOneDatabase() {
+        return databases().size() == 1 && text(DATABASES_REGEX).isEmpty();
+    }
+
+    /** A seq, or {@link Seqs#NOW}. */
+    String since() {
+        return Seqs.start(text(SINCE));
+    }
+
+    Duration timeout() {
+        return Durations.parse(text(TIMEOUT));
+    }
+
+    FeedSettings feed() {
+        return new FeedSettings(config);
+    }
+
+    String text(String name) {
+        return Strings.nullToEmpty(config.getString(name));
+    }
+
+    String secret(String name) {
+        Password secret = config.getPassword(name);
+        return secret == null ? "" : secret.value();
+    }
+
+    boolean flag(String name) {
+        return Boolean.TRUE.equals(config.getBoolean(name));
+    }
+}

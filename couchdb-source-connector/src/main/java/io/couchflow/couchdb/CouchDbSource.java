@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.couchdb;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.couchflow.feed.Feed;
+import io.couchflow.feed.Position;
+import io.couchflow.feed.Share;
+import io.couchflow.feed.Source;
+import io.couchflow.feed.SourceException;
+import io.couchflow.tables.Json;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.ConfigException;
+import org.jspecify.annotations.Nullable;
+
+/** The databases of one CouchDB or Cloudant server. The connector and the command line both read through this. */
+public final class CouchDbSource implements Source {
+    private static final Duration CHECK_TIMEOUT = Duration.ofSeconds(10);
+
+    private final CouchDbSettings settings;
+    private final Reporting reporting;
+    private final Server server;
+    private final DatabaseWatch watch;
+
+    /** Makes no request yet. The config's definition is {@link CouchDbSettings#definition}. */
+    public CouchDbSource(AbstractConfig config, Share share, Reporting reporting) {
+        this.settings = new CouchDbSettings(config);
+        settings.check((name, message) -> {
+            throw new ConfigException(message);
+        });
+        this.reporting = reporting;
+        this.server = new Server(settings);
+        this.watch = new DatabaseWatch(server, settings, share);
+    }
+
+    /** Connects, and reports each problem with the name of the setting that causes it. */
+    public static void check(AbstractConfig config, BiConsumer<String, String> problems) {
+        new ConnectionCheck(impatient(config), problems).run();
+    }
+
+    /** Throws a {@link SourceException} unless the server takes the position. */
+    static void checkPosition(AbstractConfig config, String database, Position position) {
+        if (!Seqs.isSeq(position.seq())) {
+            throw SourceException.fatal(Json.quote(position.seq()) + " is not a seq. Give \"0\", or a whole seq as"
+                    + " CouchDB wrote it, such as the database's update_seq.");
+        }
+        CouchDbSettings settings = impatient(config);
+        try (Server server = new Server(settings)) {
+            new Changes(new RemoteDatabase(server, database), settings)
+                    .ids(position.seq(), new PageRequest(1, false, server.usualAllowance()));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw SourceException.fatal("The check was interrupted.");
+        }
+    }
+
+    /** Someone is waiting for the answer. */
+    private static CouchDbSettings impatient(AbstractConfig config) {
+        Map<String, Object> values = new HashMap<>(config.originals());
+        if (new CouchDbSettings(config).timeout().compareTo(CHECK_TIMEOUT) > 0) {
+            values.put(CouchDbSettings.TIMEOUT, CHECK_TIMEOUT.toSeconds() + "s");
+        }
+        return new CouchDbSettings(new AbstractConfig(CouchDbSettings.definition(), values, false));
+    }
+
+    @Override
+    public Set<String> awaitChanged() throws InterruptedException {
+        return watch.awaitChanged();
+    }
+
+    /** A database that appears later is read whole: "now" would skip what was written before it was found. */
+    @Override
+    public Feed feed(String database, @Nullable Position stored) {
+        Position start = Position.of(watch.wasThereAtStart(database) ? settings.since() : Seqs.BEGINNING);
+        return new DatabaseFeed(
+                new RemoteDatabase(server, database),
+                settings,
+                reporting,
+                requireNonNullElse(stored, start),
+                stored != null || !watch.isListed(database),
+                info -> watch.seen(database, info));
+    }
+
+    @Override
+    public void close() {
+        server.close();
+    }
+}

@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.couchdb;
+
+import io.couchflow.feed.FeedConnector;
+import io.couchflow.feed.Position;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.connect.connector.Task;
+import org.apache.kafka.connect.source.ExactlyOnceSupport;
+
+/** Follows CouchDB or Cloudant databases into Kafka topics. */
+public final class CouchDbSourceConnector extends FeedConnector {
+    @Override
+    public ConfigDef config() {
+        return CouchDbSettings.definition();
+    }
+
+    @Override
+    public Class<? extends Task> taskClass() {
+        return CouchDbSourceTask.class;
+    }
+
+    /** A poll is a whole page, and a page's seq resumes exactly behind it. */
+    @Override
+    public ExactlyOnceSupport exactlyOnceSupport(Map<String, String> connectorConfig) {
+        return ExactlyOnceSupport.SUPPORTED;
+    }
+
+    @Override
+    protected int usefulTasks(AbstractConfig config) {
+        CouchDbSettings settings = new CouchDbSettings(config);
+        return settings.regex() == null ? Math.max(1, settings.databases().size()) : Integer.MAX_VALUE;
+    }
+
+    @Override
+    protected void check(AbstractConfig config, BiConsumer<String, String> problems) {
+        CouchDbSource.check(config, problems);
+    }
+
+    @Override
+    protected void checkPosition(AbstractConfig config, String database, Position position) {
+        CouchDbSource.checkPosition(config, database, position);
+    }
+}

@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.couchdb;
+
+import io.couchflow.feed.FeedTask;
+import io.couchflow.feed.Share;
+import io.couchflow.feed.Source;
+import java.util.function.Consumer;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.ConfigDef;
+
+/** Reads a share of the connector's databases. */
+public final class CouchDbSourceTask extends FeedTask {
+    private static final String RELOAD =
+            "To reload: stop the connector, empty the database's topics and tables, reset its"
+                    + " offset (DELETE or PATCH /connectors/NAME/offsets), and resume.";
+
+    @Override
+    protected ConfigDef definition() {
+        return CouchDbSettings.definition();
+    }
+
+    @Override
+    protected Source source(AbstractConfig config, Share share, Consumer<String> warnings) {
+        return new CouchDbSource(config, share, new Reporting(warnings, RELOAD));
+    }
+}

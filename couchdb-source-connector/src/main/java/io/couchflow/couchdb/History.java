@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.couchdb;
+
+import com.google.common.collect.Lists;
+import io.couchflow.feed.Change;
+import io.couchflow.feed.Position;
+import io.couchflow.tables.Json;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tells whether a database still has the past that a position was read from. CouchDB takes any seq without a word, even
+ * one from a database that has since been recreated or restored.
+ */
+final class History {
+    private static final String INSTANCE = "instance";
+    /** The last document that was sent. A database that has lost that revision has lost its past. */
+    private static final String WITNESS_ID = "witness.id";
+
+    private static final String WITNESS_REV = "witness.rev";
+    private static final int MAX_WITNESS_CHARS = 256;
+
+    private static final Duration RECHECK_PAUSE = Duration.ofSeconds(1);
+    private static final int RECHECKS = 3;
+    /** A replica that is behind looks restored until it has caught up. */
+    private static final int RECHECKS_WITH_REPLICAS = 60;
+
+    private final RemoteDatabase database;
+
+    History(RemoteDatabase database) {
+        this.database = database;
+    }
+
+    static Position withInstance(Position position, DatabaseInfo info) {
+        return position.with(INSTANCE, info.instance());
+    }
+
+    static Position withWitness(Position position, List<Change> changes) {
+        for (Change change : Lists.reverse(changes)) {
+            if (change.json() != null && change.rev() != null && change.id().length() <= MAX_WITNESS_CHARS) {
+                return position.with(WITNESS_ID, change.id()).with(WITNESS_REV, change.rev());
+            }
+        }
+        return position;
+    }
+
+    static Position withoutWitness(Position position) {
+        return position.with(WITNESS_ID, null).with(WITNESS_REV, null);
+    }
+
+    /**
+     * What became of the database, or nothing if it is the same one.
+     *
+     * @param askWitness whether to spend a request on looking for the last document that was sent
+     */
+    Optional<String> loss(Position position, DatabaseInfo info, boolean askWitness) throws InterruptedException {
+        Optional<String> loss = suspicion(position, info, askWitness);
+        for (int i = 0; loss.isPresent() && i < (info.copies() > 1 ? RECHECKS_WITH_REPLICAS : RECHECKS); i++) {
+            Thread.sleep(RECHECK_PAUSE.toMillis());
+            loss = suspicion(position, database.info(), true);
+        }
+        return loss;
+    }
+
+    private Optional<String> suspicion(Position position, DatabaseInfo info, boolean askWitness)
+            throws InterruptedException {
+        String instance = position.mark(INSTANCE);
+        if (isKnown(instance) && isKnown(info.instance()) && !info.instance().equals(instance)) {
+            return Optional.of("was deleted and created again");
+        }
+        long read = Seqs.counter(position.seq());
+        long present = Seqs.counter(info.updateSeq());
+        // Replicas count for themselves, so among them a lower count proves nothing.
+        if (present < read && info.copies() == 1) {
+            return Optional.of("was restored from a backup or created again: it has had " + present + " updates, but "
+                    + read + " were read from it");
+        }
+        String id = position.mark(WITNESS_ID);
+        String rev = position.mark(WITNESS_REV);
+        if ((askWitness || present < read)
+                && id != null
+                && rev != null
+                && !Purges.areNew(position, info)
+                && isLost(id, rev)) {
+            return Optional.of("was restored from a backup or created again: it no longer has revision " + rev + " of "
+                    + Json.quote(id));
+        }
+        return Optional.empty();
+    }
+
+    /** Before CouchDB 3.3 every database's instance is "0", and an upgrade changes that. */
+    private static boolean isKnown(@Nullable String instance) {
+        return instance != null && !instance.isEmpty() && !instance.equals("0");
+    }
+
+    private boolean isLost(String id, String rev) throws InterruptedException {
+        String winner = database.revisions(List.of(id)).get(id);
+        if (winner == null) {
+            return true;
+        }
+        if (winner.equals(rev) || Seqs.counter(winner) > Seqs.counter(rev)) {
+            return false;
+        }
+        // It may have lost a conflict.
+        Reply diff = database.send(
+                database.url("_revs_diff"),
+                Fields.list(id, List.of(rev)),
+                database.server().usualAllowance());
+        return diff.tree().path(id).isObject();
+    }
+}

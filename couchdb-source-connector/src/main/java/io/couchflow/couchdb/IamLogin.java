@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.couchdb;
+
+import io.couchflow.feed.SourceException;
+import java.time.Instant;
+import okhttp3.FormBody;
+import okhttp3.Request;
+
+/** Cloudant's tokens, from an IAM API key. */
+final class IamLogin extends LapsingLogin {
+    private final CouchDbSettings settings;
+    private final Transport transport;
+
+    IamLogin(CouchDbSettings settings, Transport transport) {
+        this.settings = settings;
+        this.transport = transport;
+    }
+
+    @Override
+    void logIn() throws InterruptedException {
+        Request request = new Request.Builder()
+                .url(ServerUrl.parse(settings.text(CouchDbSettings.IAM_URL)).base())
+                .header("Accept", "application/json")
+                .post(new FormBody.Builder()
+                        .add("grant_type", "urn:ibm:params:oauth:grant-type:apikey")
+                        .add("apikey", settings.secret(CouchDbSettings.IAM_API_KEY))
+                        .build())
+                .build();
+        Reply reply = transport.send(request, new Allowance(settings.timeout(), Allowance.MAX_BYTES));
+        if (!reply.isOk()) {
+            throw SourceException.fatal(
+                    "IAM refused " + CouchDbSettings.IAM_API_KEY + " with status " + reply.status() + ".");
+        }
+        Tree grant = reply.tree();
+        String token = grant.text("access_token");
+        String seconds = grant.text("expires_in");
+        if (!token.matches("\\p{Graph}+") || !seconds.matches("\\d{1,9}")) {
+            throw reply.malformed("has no token");
+        }
+        // Renewed after four fifths of its life.
+        keep(new Proof("Authorization", "Bearer " + token), Instant.now().plusMillis(Long.parseLong(seconds) * 800));
+    }
+}

@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.couchdb;
+
+import com.google.common.collect.Lists;
+import io.couchflow.feed.SourceException;
+import io.couchflow.tables.Json;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import okhttp3.HttpUrl;
+import org.jspecify.annotations.Nullable;
+
+/** One database on a server. */
+record RemoteDatabase(Server server, String name) {
+    private static final int KEYS_PER_REQUEST = 2000;
+
+    HttpUrl.Builder url(String... segments) {
+        return server.url(Stream.concat(Stream.of(name), Stream.of(segments)).toArray(String[]::new));
+    }
+
+    Reply get(HttpUrl.Builder target) throws InterruptedException {
+        return send(target, null, server.usualAllowance());
+    }
+
+    /** Returns only a successful answer. */
+    Reply send(HttpUrl.Builder target, byte @Nullable [] body, Allowance allowance) throws InterruptedException {
+        return successful(server.send(target, body, allowance));
+    }
+
+    Reply successful(Reply reply) {
+        if (reply.isOk()) {
+            return reply;
+        }
+        String reason = reply.field("reason");
+        if (reply.status() == 404 && (reason.startsWith("Database does not exist") || reason.equals("no_db_file"))) {
+            throw new SourceException(
+                    SourceException.Remedy.SET_ASIDE, "The database " + Json.quote(name) + " does not exist.");
+        }
+        // A node in maintenance, or a proxy with no server behind it, can answer 404 without CouchDB's JSON.
+        throw reply.status() == 404 && reply.field("error").isEmpty()
+                ? SourceException.retriable(reply.describe())
+                : Server.refusal(reply);
+    }
+
+    DatabaseInfo info() throws InterruptedException {
+        Reply reply = get(url());
+        DatabaseInfo info = DatabaseInfo.of(reply.tree());
+        if (info.updateSeq().isEmpty()) {
+            throw reply.malformed("does not describe a CouchDB database");
+        }
+        return info;
+    }
+
+    /** The winning revision of each document that the database knows, deleted ones included. */
+    Map<String, String> revisions(List<String> ids) throws InterruptedException {
+        Map<String, String> revisions = new HashMap<>();
+        for (List<String> keys : Lists.partition(ids, KEYS_PER_REQUEST)) {
+            Reply reply = send(url("_all_docs"), Fields.list("keys", keys), server.usualAllowance());
+            List<Tree> rows = reply.tree().path("rows").elements();
+            if (rows.size() != keys.size()) {
+                throw reply.malformed("lacks rows");
+            }
+            for (Tree row : rows) {
+                String rev = row.text("value", "rev");
+                if (!rev.isEmpty()) {
+                    revisions.put(row.text("key"), rev);
+                } else if (!row.text("error").equals("not_found")) {
+                    throw reply.malformed("has an error for " + Json.quote(row.text("key")));
+                }
+            }
+        }
+        return revisions;
+    }
+
+    @Override
+    public String toString() {
+        return Json.quote(name);
+    }
+}

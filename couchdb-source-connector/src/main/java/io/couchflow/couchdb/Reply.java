@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.couchdb;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import io.couchflow.feed.SourceException;
+import io.couchflow.tables.Json;
+import java.io.IOException;
+import okhttp3.Headers;
+import okhttp3.HttpUrl;
+
+/** A whole answer from the server. */
+@SuppressWarnings("ArrayRecordComponent") // replies are never compared
+record Reply(HttpUrl url, int status, Headers headers, byte[] body) {
+    interface Reading<T> {
+        T from(JsonParser parser) throws IOException;
+    }
+
+    boolean isOk() {
+        return status / 100 == 2;
+    }
+
+    /** Reads a JSON object. After a 200 CouchDB can still fail, and then breaks off or writes junk. */
+    <T> T read(Reading<T> reading) {
+        try (JsonParser parser = Json.FACTORY.createParser(body)) {
+            if (parser.nextToken() != JsonToken.START_OBJECT && parser.currentToken() != JsonToken.START_ARRAY) {
+                throw malformed("is not valid JSON");
+            }
+            T result = reading.from(parser);
+            if (parser.nextToken() != null) {
+                throw malformed("has more after the end of its JSON");
+            }
+            return result;
+        } catch (IOException e) {
+            throw malformed(Json.fault(e));
+        }
+    }
+
+    /** For small answers, never for documents. */
+    Tree tree() {
+        return read(Tree::read);
+    }
+
+    SourceException malformed(String fault) {
+        return SourceException.retriable("The answer from " + where() + " " + fault + ".");
+    }
+
+    /** CouchDB's own word on a refusal, or an empty text. */
+    String field(String name) {
+        try {
+            return tree().text(name);
+        } catch (SourceException notJson) {
+            return "";
+        }
+    }
+
+    /** The reason for a 500 is left out, because it may be a dump of a request or a document. */
+    String describe() {
+        String said = status >= 500 ? field("error") : (field("error") + " " + field("reason")).strip();
+        return where() + " answered " + status + (said.isEmpty() ? "" : " " + Json.quote(said)) + ".";
+    }
+
+    private String where() {
+        return url.newBuilder().query(null).toString();
+    }
+
+    @Override
+    public String toString() {
+        return describe();
+    }
+}

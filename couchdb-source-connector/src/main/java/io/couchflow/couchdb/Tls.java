@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.couchdb;
+
+import io.couchflow.feed.SourceException;
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.cert.Certificate;
+import java.security.cert.CertificateFactory;
+import javax.net.ssl.KeyManager;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManager;
+import javax.net.ssl.TrustManagerFactory;
+import javax.net.ssl.X509TrustManager;
+import okhttp3.OkHttpClient;
+
+/** A private CA and a client certificate. */
+final class Tls {
+    private Tls() {}
+
+    static void apply(CouchDbSettings settings, OkHttpClient.Builder client) {
+        X509TrustManager trust = trust(settings);
+        try {
+            SSLContext context = SSLContext.getInstance("TLS");
+            context.init(keys(settings), new TrustManager[] {trust}, null);
+            client.sslSocketFactory(context.getSocketFactory(), trust);
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException("This Java has no TLS.", e);
+        }
+    }
+
+    static X509TrustManager trust(CouchDbSettings settings) {
+        String file = settings.text(CouchDbSettings.TLS_CA);
+        try {
+            TrustManagerFactory factory = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+            factory.init(file.isEmpty() ? null : certificates(Path.of(file)));
+            return (X509TrustManager) factory.getTrustManagers()[0];
+        } catch (GeneralSecurityException | IOException e) {
+            throw SourceException.fatal("Cannot read PEM certificates from " + CouchDbSettings.TLS_CA + ": " + e);
+        }
+    }
+
+    static KeyManager[] keys(CouchDbSettings settings) {
+        String file = settings.text(CouchDbSettings.TLS_KEYSTORE);
+        char[] password = settings.secret(CouchDbSettings.TLS_KEYSTORE_PASSWORD).toCharArray();
+        try {
+            KeyManagerFactory factory = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
+            factory.init(file.isEmpty() ? null : KeyStore.getInstance(new File(file), password), password);
+            return factory.getKeyManagers();
+        } catch (GeneralSecurityException | IOException | IllegalArgumentException e) {
+            throw SourceException.fatal("Cannot open " + CouchDbSettings.TLS_KEYSTORE + ": " + e.getMessage());
+        }
+    }
+
+    private static KeyStore certificates(Path pem) throws GeneralSecurityException, IOException {
+        KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
+        store.load(null, null);
+        try (InputStream in = Files.newInputStream(pem)) {
+            for (Certificate certificate :
+                    CertificateFactory.getInstance("X.509").generateCertificates(in)) {
+                store.setCertificateEntry("ca" + store.size(), certificate);
+            }
+        }
+        if (store.size() == 0) {
+            throw new GeneralSecurityException("the file has none");
+        }
+        return store;
+    }
+}

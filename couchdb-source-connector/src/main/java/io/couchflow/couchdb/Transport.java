@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.couchdb;
+
+import com.google.common.base.Strings;
+import io.couchflow.feed.SourceException;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.SocketTimeoutException;
+import java.net.UnknownHostException;
+import java.security.cert.CertificateException;
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import javax.net.ssl.SSLException;
+import javax.net.ssl.SSLPeerUnverifiedException;
+import okhttp3.Call;
+import okhttp3.ConnectionPool;
+import okhttp3.ConnectionSpec;
+import okhttp3.HttpUrl;
+import okhttp3.OkHttpClient;
+import okhttp3.Request;
+import okhttp3.Response;
+import okio.BufferedSource;
+
+/** Sends requests, reads whole answers, and turns failures of the network and of the server into retries. */
+final class Transport implements AutoCloseable {
+    private static final Duration MAX_RETRY_AFTER = Duration.ofMinutes(5);
+
+    private final OkHttpClient http;
+    private final Set<Call> open = ConcurrentHashMap.newKeySet();
+    private volatile boolean closed;
+    /** A rate limit holds for the account, so it pauses every feed. */
+    private volatile Instant pausedUntil = Instant.EPOCH;
+
+    Transport(CouchDbSettings settings) {
+        OkHttpClient.Builder builder = new OkHttpClient.Builder()
+                .followRedirects(false)
+                .readTimeout(settings.timeout())
+                .writeTimeout(settings.timeout())
+                .connectionPool(new ConnectionPool(settings.feed().connections() + 1, 1, TimeUnit.MINUTES));
+        if (settings.url().base().isHttps()
+                || !settings.secret(CouchDbSettings.IAM_API_KEY).isEmpty()) {
+            Tls.apply(settings, builder);
+        } else {
+            // Spares loading Java's certificates.
+            builder.connectionSpecs(List.of(ConnectionSpec.CLEARTEXT));
+        }
+        this.http = builder.build();
+    }
+
+    /** Returns any answer but one that calls for a retry. */
+    Reply send(Request request, Allowance allowance) throws InterruptedException {
+        TimeUnit.MILLISECONDS.sleep(Duration.between(Instant.now(), pausedUntil).toMillis());
+        Reply reply = exchange(request, allowance);
+        if (reply.status() >= 500) {
+            // CouchDB can follow a 500 with a dump of the request, password included, on the same connection.
+            http.connectionPool().evictAll();
+        }
+        if (reply.status() >= 500 || reply.status() == 429 || reply.status() == 408) {
+            pausedUntil = retryAfter(reply);
+            throw SourceException.retriable(reply.describe());
+        }
+        return reply;
+    }
+
+    private Reply exchange(Request request, Allowance allowance) {
+        boolean usual = allowance.silence().toMillis() == http.readTimeoutMillis();
+        Call call = (usual
+                        ? http
+                        : http.newBuilder().readTimeout(allowance.silence()).build())
+                .newCall(request);
+        open.add(call);
+        if (closed) {
+            call.cancel();
+        }
+        try (Response response = call.execute()) {
+            BufferedSource body = response.body().source();
+            if (body.request(allowance.bytes() + 1)) {
+                call.cancel();
+                throw new Allowance.Exceeded(body.readUtf8(16_384));
+            }
+            return new Reply(request.url(), response.code(), response.headers(), body.readByteArray());
+        } catch (IOException e) {
+            throw failure(request.url(), e);
+        } finally {
+            open.remove(call);
+        }
+    }
+
+    /** The exception is not kept, and its text only for known kinds: OkHttp quotes the bytes that it cannot parse. */
+    private static SourceException failure(HttpUrl url, IOException e) {
+        String server = url.scheme() + "://" + url.host() + ":" + url.port();
+        if (e instanceof SSLPeerUnverifiedException || e.getCause() instanceof CertificateException) {
+            return SourceException.fatal("The certificate of " + server
+                    + " is not trusted for that host. For a private CA, set " + CouchDbSettings.TLS_CA + ".");
+        }
+        String cause = "the connection broke, or the answer was not HTTP";
+        if (e instanceof ConnectException) {
+            cause = "nothing accepts connections there";
+        } else if (e instanceof UnknownHostException) {
+            cause = "the host is unknown";
+        } else if (e instanceof SocketTimeoutException) {
+            cause = "it did not answer in time";
+        } else if (e instanceof SSLException) {
+            cause = "TLS failed (" + e.getMessage() + ")";
+        }
+        return SourceException.retriable("Cannot read from " + server + ": " + cause + ".");
+    }
+
+    private Instant retryAfter(Reply reply) {
+        String header = Strings.nullToEmpty(reply.headers().get("Retry-After"));
+        Instant now = Instant.now();
+        try {
+            Instant asked = header.matches("\\d{1,9}")
+                    ? now.plusSeconds(Long.parseLong(header))
+                    : ZonedDateTime.parse(header, DateTimeFormatter.RFC_1123_DATE_TIME)
+                            .toInstant();
+            return Collections.min(List.of(asked, now.plus(MAX_RETRY_AFTER)));
+        } catch (DateTimeException none) {
+            return pausedUntil;
+        }
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        open.forEach(Call::cancel);
+        http.connectionPool().evictAll();
+    }
+}

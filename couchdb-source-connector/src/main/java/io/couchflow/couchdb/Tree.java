@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.couchdb;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.jr.ob.JSON;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A small piece of JSON, read whole. A path that leads nowhere gives an empty tree. */
+record Tree(@Nullable Object value) {
+    static Tree read(JsonParser parser) throws IOException {
+        return new Tree(JSON.std.anyFrom(parser));
+    }
+
+    Tree path(String... keys) {
+        Object found = value;
+        for (String key : keys) {
+            found = found instanceof Map<?, ?> object ? object.get(key) : null;
+        }
+        return new Tree(found);
+    }
+
+    Tree element(int index) {
+        return new Tree(value instanceof List<?> array && index < array.size() ? array.get(index) : null);
+    }
+
+    List<Tree> elements() {
+        return value instanceof List<?> array ? array.stream().map(Tree::new).toList() : List.of();
+    }
+
+    /** The scalar at a path as text, or an empty text. */
+    String text(String... keys) {
+        Object found = path(keys).value();
+        return found == null || found instanceof Map || found instanceof List ? "" : found.toString();
+    }
+
+    boolean isObject() {
+        return value instanceof Map;
+    }
+}
