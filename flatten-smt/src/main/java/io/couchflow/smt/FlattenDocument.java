@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.smt;
+
+import static java.util.Objects.requireNonNull;
+
+import io.couchflow.tables.RecordHeaders;
+import io.couchflow.tables.Release;
+import io.couchflow.tables.TableException;
+import java.util.Map;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.connect.components.Versioned;
+import org.apache.kafka.connect.connector.ConnectRecord;
+import org.apache.kafka.connect.errors.DataException;
+import org.apache.kafka.connect.transforms.Transformation;
+import org.jspecify.annotations.Nullable;
+
+/** Turns JSON documents into flat rows with a stable schema, each on a topic with its table's name. */
+public final class FlattenDocument<R extends ConnectRecord<R>> implements Transformation<R>, Versioned {
+    private @Nullable FlattenSettings settings;
+    private @Nullable RunningTransform running;
+
+    @Override
+    public ConfigDef config() {
+        return FlattenSettings.definition();
+    }
+
+    @Override
+    public String version() {
+        return Release.VERSION;
+    }
+
+    @Override
+    public synchronized void configure(Map<String, ?> properties) {
+        settings = FlattenSettings.parse(properties);
+    }
+
+    /** Connects to the catalog with the first record, on the task's thread and not on one that the worker shares. */
+    @Override
+    public synchronized R apply(R record) {
+        if (record.headers().lastWithName(RecordHeaders.HEARTBEAT) != null
+                || RecordHeaders.HEARTBEAT_TOPIC.equals(record.topic())) {
+            return record;
+        }
+        try {
+            if (running == null) {
+                running = new RunningTransform(requireNonNull(settings));
+            }
+            return running.apply(record);
+        } catch (TableException e) {
+            throw new DataException(e.getMessage(), e.getCause());
+        }
+    }
+
+    @Override
+    public synchronized void close() {
+        if (running != null) {
+            running.close();
+            running = null;
+        }
+    }
+}

@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.smt;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import io.couchflow.tables.Catalog;
+import io.couchflow.tables.Document;
+import io.couchflow.tables.Flattener;
+import io.couchflow.tables.Json;
+import io.couchflow.tables.RecordHeaders;
+import io.couchflow.tables.Route;
+import io.couchflow.tables.RowKey;
+import io.couchflow.tables.Split;
+import io.couchflow.tables.Table;
+import io.couchflow.tables.TableException;
+import io.couchflow.tables.TableSettings;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.connect.connector.ConnectRecord;
+import org.apache.kafka.connect.data.Struct;
+import org.apache.kafka.connect.header.Header;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A {@link FlattenDocument} that has its catalog. */
+final class RunningTransform implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(FlattenDocument.class);
+
+    private final FlattenSettings settings;
+    private final Flattener flattener;
+    private final Catalog catalog;
+    private final RowSchemas schemas = new RowSchemas();
+    private final Map<TopicPartition, Long> lastOffsets = new HashMap<>();
+    private long nextNulReport = 1;
+
+    RunningTransform(FlattenSettings settings) {
+        this.settings = settings;
+        this.flattener = settings.open();
+        this.catalog = flattener.catalog();
+    }
+
+    <R extends ConnectRecord<R>> R apply(R record) {
+        if (record instanceof SinkRecord consumed && skippedAhead(consumed)) {
+            catalog.catchUp();
+        }
+        RowKey key = RecordKeys.of(record);
+        String givenId = key == null ? null : key.documentId();
+        byte[] json = record.value() == null ? null : ConnectJson.of(record.valueSchema(), record.value(), givenId);
+        Document document = json == null ? null : Document.parse(json, givenId, settings.columns());
+        if (key == null) {
+            key = RecordKeys.of(document, record);
+        }
+        Document live = document == null || document.isDeleted() ? null : document;
+        Table table = tableOf(record, key, json, live == null);
+        Struct value = live == null ? null : schemas.value(flattener.flatten(table, key, live));
+        reportNuls();
+        // JsonConverter writes a true tombstone only without a schema.
+        return record.newRecord(
+                table.name(),
+                record.kafkaPartition(),
+                RowSchemas.KEY,
+                RowSchemas.key(key),
+                value == null ? null : value.schema(),
+                value,
+                record.timestamp());
+    }
+
+    /**
+     * A transform is not told of rebalances. If another task has had this partition, it may have filled a column that
+     * this one does not know of, and so would not clear.
+     */
+    private boolean skippedAhead(SinkRecord record) {
+        long offset = record.originalKafkaOffset();
+        Long last =
+                lastOffsets.put(new TopicPartition(record.originalTopic(), record.originalKafkaPartition()), offset);
+        return last == null || last + 1 != offset;
+    }
+
+    private Table tableOf(ConnectRecord<?> record, RowKey key, byte @Nullable [] json, boolean delete) {
+        Split split = settings.split();
+        if (split instanceof Split.None) {
+            return catalog.tableOfTopic(record.topic());
+        }
+        String chosen = header(record, RecordHeaders.TABLE);
+        if (chosen != null) {
+            return settings.catalog() == null ? catalog.tableOfTopic(record.topic()) : catalog.tableNamed(chosen);
+        }
+        String source = header(record, RecordHeaders.SOURCE);
+        if (split instanceof Split.ByField && source == null && (delete || !settings.appendOnly())) {
+            throw new TableException(TableSettings.SPLIT_FIELD + " cannot be exact here, for " + Json.quote(key.full())
+                    + ": a transform cannot place a delete, or see that a document changed its type. Either set "
+                    + TableSettings.SPLIT_FIELD + " on the Couchflow source (or on a FlattenDocument in its own chain),"
+                    + " or split by " + TableSettings.SPLIT_ID_PATTERN
+                    + ". For a stream with neither deletes nor changes"
+                    + " of type, set " + FlattenSettings.APPEND_ONLY + "=true.");
+        }
+        return catalog.table(new Route(
+                requireNonNullElse(source, record.topic()), record.topic(), split.valueOf(key.documentId(), json)));
+    }
+
+    private static @Nullable String header(ConnectRecord<?> record, String name) {
+        Header header = record.headers().lastWithName(name);
+        if (header == null) {
+            return null;
+        }
+        return header.value() instanceof byte[] bytes ? new String(bytes, UTF_8) : String.valueOf(header.value());
+    }
+
+    private void reportNuls() {
+        long count = flattener.nulValues();
+        if (count >= nextNulReport) {
+            LOG.warn("U+0000 has been replaced by U+2400 in {} values so far.", count);
+            nextNulReport = count * 10;
+        }
+    }
+
+    @Override
+    public void close() {
+        catalog.close();
+    }
+}
