@@ -1,0 +1,9 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.cli;
+
+/** The command cannot go on. The message is fit to show to users. */
+final class CommandException extends RuntimeException {
+    CommandException(String message) {
+        super(message);
+    }
+}

@@ -1,0 +1,110 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.cli;
+
+import io.couchflow.feed.ChangePage;
+import java.io.PrintWriter;
+import java.text.DecimalFormat;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.Optional;
+import me.tongfei.progressbar.DelegatingProgressBarConsumer;
+import me.tongfei.progressbar.ProgressBar;
+import me.tongfei.progressbar.ProgressBarBuilder;
+import me.tongfei.progressbar.ProgressBarStyle;
+import org.jspecify.annotations.Nullable;
+
+/** Shows how the run is going: a bar on a terminal, and a plain line now and then elsewhere. */
+final class Progress implements AutoCloseable {
+    private static final int WIDTH = 79;
+    private static final String CLEAR_LINE = "\r\033[K";
+
+    private final String database;
+    private final PrintWriter err;
+    /** The launcher knows whether standard error is a terminal, which Java cannot tell. */
+    private final boolean terminal = Boolean.getBoolean("couchflow.terminal");
+
+    private final long startNanos = System.nanoTime();
+
+    private @Nullable ProgressBar bar;
+    private volatile boolean drawing = true;
+    private boolean live;
+    private long loaded;
+    private long liveChanges;
+
+    Progress(String database, PrintWriter err) {
+        this.database = database;
+        this.err = err;
+    }
+
+    void add(ChangePage page) {
+        if (live) {
+            liveChanges += page.changes().size();
+            if (terminal && !page.changes().isEmpty()) {
+                overwrite(String.format(Locale.ROOT, "%,d live changes", liveChanges));
+            }
+            return;
+        }
+        loaded += page.changes().size();
+        if (bar == null && page.pending() > 0) {
+            bar = newBar(loaded + page.pending());
+        }
+        if (bar != null) {
+            bar.maxHint(loaded + page.pending()).stepTo(loaded);
+        }
+    }
+
+    void caughtUp() {
+        close();
+        live = true;
+        double seconds = (System.nanoTime() - startNanos) / 1e9;
+        warn(String.format(Locale.ROOT, "%s: caught up after %,d changes in %.1f s.", database, loaded, seconds));
+    }
+
+    /** A line that stays. Any thread may call. */
+    void warn(String line) {
+        err.println(terminal ? CLEAR_LINE + line : line);
+    }
+
+    private ProgressBar newBar(long total) {
+        return new ProgressBarBuilder()
+                .setInitialMax(total)
+                .startsFrom(loaded, Duration.ZERO)
+                .setStyle(ProgressBarStyle.ASCII)
+                .showSpeed(new DecimalFormat("0"))
+                .setEtaFunction(state -> Optional.ofNullable(timeLeft(state.getCurrent(), state.getMax())))
+                .setUpdateIntervalMillis(terminal ? 250 : 5000)
+                .setConsumer(new DelegatingProgressBarConsumer(this::draw, WIDTH))
+                .build();
+    }
+
+    private @Nullable Duration timeLeft(long done, long total) {
+        return done == 0
+                ? null
+                : Duration.ofNanos((long) ((System.nanoTime() - startNanos) * ((double) (total - done) / done)));
+    }
+
+    private void draw(String line) {
+        if (drawing && terminal) {
+            overwrite(line);
+        } else if (drawing) {
+            err.println(line);
+        }
+    }
+
+    private void overwrite(String line) {
+        err.print(CLEAR_LINE + line);
+        err.flush();
+    }
+
+    @Override
+    public void close() {
+        drawing = false;
+        if (bar != null) {
+            bar.close();
+            bar = null;
+        }
+        if (terminal) {
+            overwrite("");
+        }
+    }
+}
