@@ -9,12 +9,20 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>couchflow-feed</artifactId>
-  <description>What every source shares: read-ahead, retry, offsets, heartbeats and tombstone fan-out.</description>
+  <description>What every source shares: read-ahead, retry, offsets, heartbeats, tombstone fan-out and HTTP.</description>
 
   <dependencies>
     <dependency>
       <groupId>io.couchflow</groupId>
       <artifactId>couchflow-tables</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.jr</groupId>
+      <artifactId>jackson-jr-objects</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.squareup.okhttp3</groupId>
+      <artifactId>okhttp-jvm</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.kafka</groupId>

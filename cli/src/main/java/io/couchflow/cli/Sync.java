@@ -3,12 +3,12 @@ package io.couchflow.cli;
 
 import io.couchflow.couchdb.CouchDbSettings;
 import io.couchflow.couchdb.CouchDbSource;
-import io.couchflow.couchdb.Reporting;
 import io.couchflow.feed.ChangePage;
 import io.couchflow.feed.FeedReader;
 import io.couchflow.feed.FeedSettings;
 import io.couchflow.feed.Pace;
 import io.couchflow.feed.Position;
+import io.couchflow.feed.Reporting;
 import io.couchflow.feed.Share;
 import java.io.PrintWriter;
 import java.time.Duration;

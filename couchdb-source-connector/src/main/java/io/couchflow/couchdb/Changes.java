@@ -4,6 +4,10 @@ package io.couchflow.couchdb;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.couchflow.feed.SourceException;
+import io.couchflow.feed.http.ChangeRow;
+import io.couchflow.feed.http.ChangeRows;
+import io.couchflow.feed.http.PageRequest;
+import io.couchflow.feed.http.Reply;
 import io.couchflow.tables.Json;
 import java.util.List;
 import okhttp3.HttpUrl;

@@ -2,7 +2,11 @@
 package io.couchflow.couchdb;
 
 import com.google.common.collect.Iterables;
+import io.couchflow.feed.Findings;
 import io.couchflow.feed.SourceException;
+import io.couchflow.feed.http.PageRequest;
+import io.couchflow.feed.http.Reply;
+import io.couchflow.feed.http.Tls;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -14,39 +18,26 @@ final class ConnectionCheck {
     /** Of a long list, the rest are checked when the task starts. */
     private static final int MAX_DATABASES = 20;
 
-    private interface Attempt {
-        void run() throws InterruptedException;
-    }
-
     private final CouchDbSettings settings;
-    private final BiConsumer<String, String> problems;
-    private boolean failed;
+    private final Findings problems;
 
     ConnectionCheck(CouchDbSettings settings, BiConsumer<String, String> problems) {
         this.settings = settings;
-        this.problems = (name, message) -> {
-            failed = true;
-            problems.accept(name, message);
-        };
+        this.problems = new Findings(problems);
     }
 
     void run() {
         settings.check(problems);
-        if (!settings.text(CouchDbSettings.TLS_CA).isEmpty()) {
-            attempt(CouchDbSettings.TLS_CA, () -> Tls.trust(settings));
-        }
-        if (!settings.text(CouchDbSettings.TLS_KEYSTORE).isEmpty()) {
-            attempt(CouchDbSettings.TLS_KEYSTORE, () -> Tls.keys(settings));
-        }
-        if (failed) {
+        Tls.check(settings.http(), problems);
+        if (problems.any()) {
             return;
         }
         try (Server server = new Server(settings)) {
-            attempt(CouchDbSettings.URL, () -> checkUrl(server));
-            if (!failed) {
-                attempt(secretSetting(), () -> checkLogin(server));
+            problems.attempt(CouchDbSettings.URL, () -> checkUrl(server));
+            if (!problems.any()) {
+                problems.attempt(secretSetting(), () -> checkLogin(server));
             }
-            if (!failed) {
+            if (!problems.any()) {
                 checkDatabases(server);
             }
         }
@@ -77,7 +68,7 @@ final class ConnectionCheck {
         List<String> names = new ArrayList<>(settings.databases());
         Pattern regex = settings.regex();
         if (regex != null) {
-            attempt(
+            problems.attempt(
                     CouchDbSettings.DATABASES_REGEX,
                     () -> DatabaseWatch.allDatabases(server).stream()
                             .filter(name ->
@@ -86,7 +77,7 @@ final class ConnectionCheck {
                             .ifPresent(names::add));
         }
         for (String name : Iterables.limit(names, MAX_DATABASES)) {
-            attempt(CouchDbSettings.DATABASES, () -> checkDatabase(new RemoteDatabase(server, name)));
+            problems.attempt(CouchDbSettings.DATABASES, () -> checkDatabase(new RemoteDatabase(server, name)));
         }
     }
 
@@ -101,14 +92,14 @@ final class ConnectionCheck {
         Changes changes = new Changes(database, settings);
         PageRequest one = new PageRequest(1, false, database.server().usualAllowance());
         if (!settings.since().equals(Seqs.BEGINNING)) {
-            attempt(CouchDbSettings.SINCE, () -> changes.ids(settings.since(), one));
+            problems.attempt(CouchDbSettings.SINCE, () -> changes.ids(settings.since(), one));
         }
         // From now on, so that the server scans nothing.
         Filter.of(settings)
-                .ifPresent(
-                        filter -> attempt(CouchDbSettings.SELECTOR, () -> changes.matchingIds(filter, Seqs.NOW, one)));
+                .ifPresent(filter ->
+                        problems.attempt(CouchDbSettings.SELECTOR, () -> changes.matchingIds(filter, Seqs.NOW, one)));
         if (!settings.text(CouchDbSettings.VIEW).isEmpty()) {
-            attempt(CouchDbSettings.VIEW, () -> {
+            problems.attempt(CouchDbSettings.VIEW, () -> {
                 RemoteView view = new RemoteView(database, ViewName.parse(settings.text(CouchDbSettings.VIEW)));
                 view.definition();
                 view.checkDefinition();
@@ -122,16 +113,5 @@ final class ConnectionCheck {
                 .filter(name -> !settings.secret(name).isEmpty())
                 .findFirst()
                 .orElse(CouchDbSettings.PASSWORD);
-    }
-
-    private void attempt(String setting, Attempt attempt) {
-        try {
-            attempt.run();
-        } catch (SourceException | Allowance.Exceeded e) {
-            problems.accept(setting, String.valueOf(e.getMessage()));
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            problems.accept(setting, "The check was interrupted.");
-        }
     }
 }

@@ -6,6 +6,8 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.common.base.Strings;
 import io.couchflow.feed.Durations;
 import io.couchflow.feed.FeedSettings;
+import io.couchflow.feed.http.HttpSettings;
+import io.couchflow.feed.http.ServerUrl;
 import io.couchflow.tables.Json;
 import io.couchflow.tables.TableSettings;
 import java.time.Duration;
@@ -21,17 +23,19 @@ import org.jspecify.annotations.Nullable;
 
 /** The settings of the CouchDB source. */
 public final class CouchDbSettings {
-    public static final String URL = "couchdb.url";
-    public static final String USERNAME = "couchdb.username";
-    public static final String PASSWORD = "couchdb.password";
+    private static final String PREFIX = "couchdb";
+
+    public static final String URL = PREFIX + HttpSettings.URL;
+    public static final String USERNAME = PREFIX + HttpSettings.USERNAME;
+    public static final String PASSWORD = PREFIX + HttpSettings.PASSWORD;
     public static final String AUTH = "couchdb.auth";
     public static final String BEARER_TOKEN = "couchdb.bearer.token";
     public static final String IAM_API_KEY = "couchdb.iam.api.key";
     public static final String IAM_URL = "couchdb.iam.url";
-    public static final String TLS_CA = "couchdb.tls.ca.file";
-    public static final String TLS_KEYSTORE = "couchdb.tls.keystore.file";
-    public static final String TLS_KEYSTORE_PASSWORD = "couchdb.tls.keystore.password";
-    public static final String TIMEOUT = "couchdb.timeout";
+    public static final String TLS_CA = PREFIX + HttpSettings.TLS_CA;
+    public static final String TLS_KEYSTORE = PREFIX + HttpSettings.TLS_KEYSTORE;
+    public static final String TLS_KEYSTORE_PASSWORD = PREFIX + HttpSettings.TLS_KEYSTORE_PASSWORD;
+    public static final String TIMEOUT = PREFIX + HttpSettings.TIMEOUT;
     public static final String DATABASES = "couchdb.databases";
     public static final String DATABASES_REGEX = "couchdb.databases.regex";
     public static final String POLL_INTERVAL = "couchdb.poll.interval";
@@ -62,9 +66,8 @@ public final class CouchDbSettings {
                         ConfigDef.NO_DEFAULT_VALUE,
                         TableSettings.parsedBy(ServerUrl::parse),
                         Importance.HIGH,
-                        "The server, with any path prefix but without a database. It may hold `name:password@`.")
-                .define(USERNAME, ConfigDef.Type.STRING, "", Importance.HIGH, "The user. It wins over one in the URL.")
-                .define(PASSWORD, ConfigDef.Type.PASSWORD, "", Importance.HIGH, "The user's password.")
+                        "The server, with any path prefix but without a database. It may hold `name:password@`.");
+        HttpSettings.define(def, PREFIX)
                 .define(
                         AUTH,
                         ConfigDef.Type.STRING,
@@ -92,26 +95,6 @@ public final class CouchDbSettings {
                         TableSettings.parsedBy(ServerUrl::parse),
                         Importance.LOW,
                         "Where the API key is exchanged for tokens.")
-                .define(
-                        TLS_CA,
-                        ConfigDef.Type.STRING,
-                        "",
-                        Importance.LOW,
-                        "A PEM file of the certificates to trust, in place of Java's.")
-                .define(
-                        TLS_KEYSTORE,
-                        ConfigDef.Type.STRING,
-                        "",
-                        Importance.LOW,
-                        "A PKCS12 or JKS file with the client's key and certificate.")
-                .define(TLS_KEYSTORE_PASSWORD, ConfigDef.Type.PASSWORD, "", Importance.LOW, "That file's password.")
-                .define(
-                        TIMEOUT,
-                        ConfigDef.Type.STRING,
-                        "30s",
-                        Durations.validator(),
-                        Importance.LOW,
-                        "How long the server may be silent before a request is made again.")
                 .define(DATABASES, ConfigDef.Type.LIST, "", Importance.HIGH, "The databases, with commas between them.")
                 .define(
                         DATABASES_REGEX,
@@ -222,24 +205,23 @@ public final class CouchDbSettings {
                 > 1) {
             problems.accept(AUTH, "Give only one of a user, " + BEARER_TOKEN + " and " + IAM_API_KEY + ".");
         }
-        if (username().isEmpty() && !password().isEmpty()) {
-            problems.accept(USERNAME, "A password needs " + USERNAME + ".");
-        }
-        if (timeout().toMillis() < 100 || timeout().toDays() > 0) {
-            problems.accept(TIMEOUT, TIMEOUT + " must be at least 100ms, and less than a day.");
-        }
+        http().check(problems);
+    }
+
+    HttpSettings http() {
+        return new HttpSettings(config, PREFIX);
     }
 
     ServerUrl url() {
-        return ServerUrl.parse(secret(URL));
+        return http().url();
     }
 
     String username() {
-        return text(USERNAME).isEmpty() ? url().username() : text(USERNAME);
+        return http().username();
     }
 
     String password() {
-        return secret(PASSWORD).isEmpty() ? url().password() : secret(PASSWORD);
+        return http().password();
     }
 
     /** Sorted, so that every task deals them out alike. */
@@ -266,7 +248,7 @@ public final class CouchDbSettings {
     }
 
     Duration timeout() {
-        return Durations.parse(text(TIMEOUT));
+        return http().timeout();
     }
 
     FeedSettings feed() {

@@ -5,13 +5,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.couchflow.feed.Feed;
 import io.couchflow.feed.Position;
+import io.couchflow.feed.Reporting;
 import io.couchflow.feed.Share;
 import io.couchflow.feed.Source;
 import io.couchflow.feed.SourceException;
+import io.couchflow.feed.http.PageRequest;
 import io.couchflow.tables.Json;
-import java.time.Duration;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import org.apache.kafka.common.config.AbstractConfig;
@@ -20,8 +19,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The databases of one CouchDB or Cloudant server. The connector and the command line both read through this. */
 public final class CouchDbSource implements Source {
-    private static final Duration CHECK_TIMEOUT = Duration.ofSeconds(10);
-
     private final CouchDbSettings settings;
     private final Reporting reporting;
     private final Server server;
@@ -59,13 +56,8 @@ public final class CouchDbSource implements Source {
         }
     }
 
-    /** Someone is waiting for the answer. */
     private static CouchDbSettings impatient(AbstractConfig config) {
-        Map<String, Object> values = new HashMap<>(config.originals());
-        if (new CouchDbSettings(config).timeout().compareTo(CHECK_TIMEOUT) > 0) {
-            values.put(CouchDbSettings.TIMEOUT, CHECK_TIMEOUT.toSeconds() + "s");
-        }
-        return new CouchDbSettings(new AbstractConfig(CouchDbSettings.definition(), values, false));
+        return new CouchDbSettings(new CouchDbSettings(config).http().impatient(CouchDbSettings.definition()));
     }
 
     @Override

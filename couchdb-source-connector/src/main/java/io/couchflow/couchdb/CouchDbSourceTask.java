@@ -2,6 +2,7 @@
 package io.couchflow.couchdb;
 
 import io.couchflow.feed.FeedTask;
+import io.couchflow.feed.Reporting;
 import io.couchflow.feed.Share;
 import io.couchflow.feed.Source;
 import java.util.function.Consumer;

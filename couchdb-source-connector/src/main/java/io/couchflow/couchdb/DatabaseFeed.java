@@ -10,7 +10,9 @@ import io.couchflow.feed.Change;
 import io.couchflow.feed.ChangePage;
 import io.couchflow.feed.Feed;
 import io.couchflow.feed.Position;
+import io.couchflow.feed.Reporting;
 import io.couchflow.feed.SourceException;
+import io.couchflow.feed.http.PageSize;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -114,7 +116,7 @@ final class DatabaseFeed implements Feed {
             return jump(fromTheBeginning());
         }
         Position from = Purges.noted(position).with(SELECTION, fingerprint);
-        ChangePage page = readWithinSize(from, limit, wait);
+        ChangePage page = size.read(limit, wait, settings.timeout(), request -> selection.read(from, request));
         Position to = page.caughtUp() ? page.to().with(Selection.REREADING, null) : page.to();
         if (isReplay(page)) {
             Optional<String> loss = history.loss(from, database.info(), true);
@@ -135,20 +137,6 @@ final class DatabaseFeed implements Feed {
                 wanted,
                 page.caughtUp(),
                 page.pending());
-    }
-
-    private ChangePage readWithinSize(Position from, int limit, boolean wait) throws InterruptedException {
-        while (true) {
-            try {
-                ChangePage page = selection.read(from, size.next(limit, wait, settings.timeout()));
-                size.adaptTo(page.changes());
-                return page;
-            } catch (Allowance.Exceeded e) {
-                if (!size.shrink()) {
-                    throw SourceException.fatal(String.valueOf(e.getMessage()));
-                }
-            }
-        }
     }
 
     /** Each new change moves a shard's counter by at least one. */

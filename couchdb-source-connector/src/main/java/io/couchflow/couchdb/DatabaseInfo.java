@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchdb;
 
+import io.couchflow.feed.http.Tree;
+
 /**
  * What {@code GET /db} says.
  *

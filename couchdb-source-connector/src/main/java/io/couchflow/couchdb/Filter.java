@@ -6,6 +6,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.JsonParser;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Lists;
+import io.couchflow.feed.http.Fields;
+import io.couchflow.feed.http.Tree;
 import io.couchflow.tables.Json;
 import java.io.IOException;
 import java.util.List;

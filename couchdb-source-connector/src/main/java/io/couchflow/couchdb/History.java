@@ -4,6 +4,8 @@ package io.couchflow.couchdb;
 import com.google.common.collect.Lists;
 import io.couchflow.feed.Change;
 import io.couchflow.feed.Position;
+import io.couchflow.feed.http.Fields;
+import io.couchflow.feed.http.Reply;
 import io.couchflow.tables.Json;
 import java.time.Duration;
 import java.util.List;

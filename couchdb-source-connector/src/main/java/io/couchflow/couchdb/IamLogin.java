@@ -2,6 +2,11 @@
 package io.couchflow.couchdb;
 
 import io.couchflow.feed.SourceException;
+import io.couchflow.feed.http.Allowance;
+import io.couchflow.feed.http.Reply;
+import io.couchflow.feed.http.ServerUrl;
+import io.couchflow.feed.http.Transport;
+import io.couchflow.feed.http.Tree;
 import java.time.Instant;
 import okhttp3.FormBody;
 import okhttp3.Request;

@@ -4,6 +4,11 @@ package io.couchflow.couchdb;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonParser;
+import io.couchflow.feed.http.Allowance;
+import io.couchflow.feed.http.ChangeRow;
+import io.couchflow.feed.http.Fields;
+import io.couchflow.feed.http.Reply;
+import io.couchflow.feed.http.Tree;
 import io.couchflow.tables.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;

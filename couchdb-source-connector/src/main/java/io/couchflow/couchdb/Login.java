@@ -3,6 +3,8 @@ package io.couchflow.couchdb;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.couchflow.feed.http.Reply;
+import io.couchflow.feed.http.Transport;
 import okhttp3.Credentials;
 import org.jspecify.annotations.Nullable;
 

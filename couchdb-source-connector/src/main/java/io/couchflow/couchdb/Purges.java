@@ -6,6 +6,8 @@ import com.google.common.collect.Lists;
 import io.couchflow.feed.Change;
 import io.couchflow.feed.ChangePage;
 import io.couchflow.feed.Position;
+import io.couchflow.feed.Reporting;
+import io.couchflow.feed.http.Reply;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;

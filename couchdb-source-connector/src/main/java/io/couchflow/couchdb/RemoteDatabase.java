@@ -3,6 +3,10 @@ package io.couchflow.couchdb;
 
 import com.google.common.collect.Lists;
 import io.couchflow.feed.SourceException;
+import io.couchflow.feed.http.Allowance;
+import io.couchflow.feed.http.Fields;
+import io.couchflow.feed.http.Reply;
+import io.couchflow.feed.http.Tree;
 import io.couchflow.tables.Json;
 import java.util.HashMap;
 import java.util.List;

@@ -6,6 +6,10 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Lists;
 import io.couchflow.feed.SourceException;
+import io.couchflow.feed.http.Allowance;
+import io.couchflow.feed.http.Fields;
+import io.couchflow.feed.http.Reply;
+import io.couchflow.feed.http.Tree;
 import io.couchflow.tables.Json;
 import java.util.ArrayList;
 import java.util.List;

@@ -3,6 +3,8 @@ package io.couchflow.couchdb;
 
 import io.couchflow.feed.ChangePage;
 import io.couchflow.feed.Position;
+import io.couchflow.feed.http.ChangeRow;
+import io.couchflow.feed.http.PageRequest;
 import java.util.function.Predicate;
 
 /** Which documents of a database are sent, and in what form. */

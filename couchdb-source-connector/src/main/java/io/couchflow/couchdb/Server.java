@@ -2,6 +2,10 @@
 package io.couchflow.couchdb;
 
 import io.couchflow.feed.SourceException;
+import io.couchflow.feed.http.Allowance;
+import io.couchflow.feed.http.Reply;
+import io.couchflow.feed.http.ServerUrl;
+import io.couchflow.feed.http.Transport;
 import okhttp3.HttpUrl;
 import okhttp3.MediaType;
 import okhttp3.Request;
@@ -16,12 +20,15 @@ final class Server implements AutoCloseable {
     private final Transport transport;
     private final Login login;
     private final Allowance usual;
+    private final String longPollMillis;
 
     Server(CouchDbSettings settings) {
         this.url = settings.url();
-        this.transport = new Transport(settings);
+        this.transport = new Transport(
+                settings.http(), !settings.secret(CouchDbSettings.IAM_API_KEY).isEmpty());
         this.login = Login.of(settings, transport);
-        this.usual = new Allowance(settings.timeout(), Allowance.MAX_BYTES);
+        this.usual = settings.http().usualAllowance();
+        this.longPollMillis = settings.http().longPollMillis();
     }
 
     HttpUrl.Builder url(String... segments) {
@@ -32,9 +39,8 @@ final class Server implements AutoCloseable {
         return usual;
     }
 
-    /** Well within the client's own deadline, and within the minute that proxies and Cloudant allow. */
     String longPollMillis() {
-        return Long.toString(Math.min(10_000, usual.silence().toMillis() / 2));
+        return longPollMillis;
     }
 
     Reply anonymousGet(HttpUrl.Builder target) throws InterruptedException {

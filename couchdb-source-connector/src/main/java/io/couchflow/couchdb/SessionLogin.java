@@ -2,6 +2,9 @@
 package io.couchflow.couchdb;
 
 import io.couchflow.feed.SourceException;
+import io.couchflow.feed.http.Allowance;
+import io.couchflow.feed.http.Reply;
+import io.couchflow.feed.http.Transport;
 import io.couchflow.tables.Json;
 import java.time.Instant;
 import java.util.Optional;

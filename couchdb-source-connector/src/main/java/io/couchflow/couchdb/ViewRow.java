@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import io.couchflow.feed.http.Fields;
 import io.couchflow.tables.Json;
 import java.io.IOException;
 import java.util.HashMap;

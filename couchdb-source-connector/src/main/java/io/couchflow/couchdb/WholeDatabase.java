@@ -4,6 +4,8 @@ package io.couchflow.couchdb;
 import io.couchflow.feed.Change;
 import io.couchflow.feed.ChangePage;
 import io.couchflow.feed.Position;
+import io.couchflow.feed.http.ChangeRow;
+import io.couchflow.feed.http.PageRequest;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

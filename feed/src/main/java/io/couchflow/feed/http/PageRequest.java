@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: Apache-2.0
-package io.couchflow.couchdb;
+package io.couchflow.feed.http;
 
 /**
  * How much to ask for at once.
  *
  * @param hold whether the server should hold the request open while there is nothing new
  */
-record PageRequest(int limit, boolean hold, Allowance allowance) {
-    PageRequest atOnce() {
+public record PageRequest(int limit, boolean hold, Allowance allowance) {
+    public PageRequest atOnce() {
         return new PageRequest(limit, false, allowance);
     }
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
-package io.couchflow.couchdb;
+package io.couchflow.feed.http;
 
+import io.couchflow.feed.Findings;
 import io.couchflow.feed.SourceException;
 import java.io.File;
 import java.io.IOException;
@@ -20,10 +21,20 @@ import javax.net.ssl.X509TrustManager;
 import okhttp3.OkHttpClient;
 
 /** A private CA and a client certificate. */
-final class Tls {
+public final class Tls {
     private Tls() {}
 
-    static void apply(CouchDbSettings settings, OkHttpClient.Builder client) {
+    /** Reports the files that cannot be read. */
+    public static void check(HttpSettings settings, Findings findings) {
+        if (!settings.text(HttpSettings.TLS_CA).isEmpty()) {
+            findings.attempt(settings.name(HttpSettings.TLS_CA), () -> trust(settings));
+        }
+        if (!settings.text(HttpSettings.TLS_KEYSTORE).isEmpty()) {
+            findings.attempt(settings.name(HttpSettings.TLS_KEYSTORE), () -> keys(settings));
+        }
+    }
+
+    static void apply(HttpSettings settings, OkHttpClient.Builder client) {
         X509TrustManager trust = trust(settings);
         try {
             SSLContext context = SSLContext.getInstance("TLS");
@@ -34,26 +45,28 @@ final class Tls {
         }
     }
 
-    static X509TrustManager trust(CouchDbSettings settings) {
-        String file = settings.text(CouchDbSettings.TLS_CA);
+    private static X509TrustManager trust(HttpSettings settings) {
+        String file = settings.text(HttpSettings.TLS_CA);
         try {
             TrustManagerFactory factory = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
             factory.init(file.isEmpty() ? null : certificates(Path.of(file)));
             return (X509TrustManager) factory.getTrustManagers()[0];
         } catch (GeneralSecurityException | IOException e) {
-            throw SourceException.fatal("Cannot read PEM certificates from " + CouchDbSettings.TLS_CA + ": " + e);
+            throw SourceException.fatal(
+                    "Cannot read PEM certificates from " + settings.name(HttpSettings.TLS_CA) + ": " + e);
         }
     }
 
-    static KeyManager[] keys(CouchDbSettings settings) {
-        String file = settings.text(CouchDbSettings.TLS_KEYSTORE);
-        char[] password = settings.secret(CouchDbSettings.TLS_KEYSTORE_PASSWORD).toCharArray();
+    private static KeyManager[] keys(HttpSettings settings) {
+        String file = settings.text(HttpSettings.TLS_KEYSTORE);
+        char[] password = settings.text(HttpSettings.TLS_KEYSTORE_PASSWORD).toCharArray();
         try {
             KeyManagerFactory factory = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
             factory.init(file.isEmpty() ? null : KeyStore.getInstance(new File(file), password), password);
             return factory.getKeyManagers();
         } catch (GeneralSecurityException | IOException | IllegalArgumentException e) {
-            throw SourceException.fatal("Cannot open " + CouchDbSettings.TLS_KEYSTORE + ": " + e.getMessage());
+            throw SourceException.fatal(
+                    "Cannot open " + settings.name(HttpSettings.TLS_KEYSTORE) + ": " + e.getMessage());
         }
     }
 

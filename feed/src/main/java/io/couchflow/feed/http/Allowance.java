@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-package io.couchflow.couchdb;
+package io.couchflow.feed.http;
 
 import io.couchflow.tables.Json;
 import java.time.Duration;
@@ -10,16 +10,16 @@ import java.util.regex.Pattern;
  *
  * @param silence how long the server may send nothing
  */
-record Allowance(Duration silence, long bytes) {
+public record Allowance(Duration silence, long bytes) {
     /** The largest answer of any kind, and so the largest document with its attachments. */
-    static final long MAX_BYTES = 64L << 20;
+    public static final long MAX_BYTES = 64L << 20;
 
     /** An answer was cut off at its allowance. A smaller page may fit. */
-    static final class Exceeded extends RuntimeException {
+    public static final class Exceeded extends RuntimeException {
         private static final Pattern FIRST_ID = Pattern.compile("\"id\":\"([^\"]{1,200})");
 
         Exceeded(String start) {
-            super("CouchDB's answer for one document is over " + (MAX_BYTES >> 20) + " MiB, Couchflow's limit"
+            super("The server's answer for one document is over " + (MAX_BYTES >> 20) + " MiB, Couchflow's limit"
                     + FIRST_ID.matcher(start)
                             .results()
                             .findFirst()

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-package io.couchflow.couchdb;
+package io.couchflow.feed.http;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
@@ -11,17 +11,17 @@ import okhttp3.HttpUrl;
 
 /** A whole answer from the server. */
 @SuppressWarnings("ArrayRecordComponent") // replies are never compared
-record Reply(HttpUrl url, int status, Headers headers, byte[] body) {
-    interface Reading<T> {
+public record Reply(HttpUrl url, int status, Headers headers, byte[] body) {
+    public interface Reading<T> {
         T from(JsonParser parser) throws IOException;
     }
 
-    boolean isOk() {
+    public boolean isOk() {
         return status / 100 == 2;
     }
 
     /** Reads a JSON object. After a 200 CouchDB can still fail, and then breaks off or writes junk. */
-    <T> T read(Reading<T> reading) {
+    public <T> T read(Reading<T> reading) {
         try (JsonParser parser = Json.FACTORY.createParser(body)) {
             if (parser.nextToken() != JsonToken.START_OBJECT && parser.currentToken() != JsonToken.START_ARRAY) {
                 throw malformed("is not valid JSON");
@@ -37,16 +37,16 @@ record Reply(HttpUrl url, int status, Headers headers, byte[] body) {
     }
 
     /** For small answers, never for documents. */
-    Tree tree() {
+    public Tree tree() {
         return read(Tree::read);
     }
 
-    SourceException malformed(String fault) {
+    public SourceException malformed(String fault) {
         return SourceException.retriable("The answer from " + where() + " " + fault + ".");
     }
 
-    /** CouchDB's own word on a refusal, or an empty text. */
-    String field(String name) {
+    /** The server's own word on a refusal, or an empty text. */
+    public String field(String name) {
         try {
             return tree().text(name);
         } catch (SourceException notJson) {
@@ -55,7 +55,7 @@ record Reply(HttpUrl url, int status, Headers headers, byte[] body) {
     }
 
     /** The reason for a 500 is left out, because it may be a dump of a request or a document. */
-    String describe() {
+    public String describe() {
         String said = status >= 500 ? field("error") : (field("error") + " " + field("reason")).strip();
         return where() + " answered " + status + (said.isEmpty() ? "" : " " + Json.quote(said)) + ".";
     }

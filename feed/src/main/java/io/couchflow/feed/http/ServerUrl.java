@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-package io.couchflow.couchdb;
+package io.couchflow.feed.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -7,9 +7,9 @@ import java.net.URLEncoder;
 import okhttp3.HttpUrl;
 
 /** A server's address, apart from the credentials that were written in it. */
-record ServerUrl(HttpUrl base, String username, String password) {
+public record ServerUrl(HttpUrl base, String username, String password) {
     /** The messages never repeat the text: it may hold a password. */
-    static ServerUrl parse(String text) {
+    public static ServerUrl parse(String text) {
         HttpUrl url = HttpUrl.parse(text);
         if (url == null || url.encodedPath().contains("@") || url.query() != null || url.fragment() != null) {
             throw new IllegalArgumentException("Give an address such as http://localhost:5984, with http:// or https://"
@@ -24,7 +24,7 @@ record ServerUrl(HttpUrl base, String username, String password) {
     }
 
     /** Each segment is encoded whole. To CouchDB a bare plus in a path is a space. */
-    HttpUrl.Builder resolve(String... segments) {
+    public HttpUrl.Builder resolve(String... segments) {
         HttpUrl.Builder url = base.newBuilder();
         for (String segment : segments) {
             url.addEncodedPathSegment(URLEncoder.encode(segment, UTF_8).replace("+", "%20"));

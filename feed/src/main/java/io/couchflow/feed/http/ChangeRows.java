@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-package io.couchflow.couchdb;
+package io.couchflow.feed.http;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
@@ -12,10 +12,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One answer from {@code _changes}. Documents are sliced out of it, and not decoded. */
-final class ChangeRows {
-    final List<ChangeRow> rows = new ArrayList<>();
-    String lastSeq = "";
-    long pending;
+public final class ChangeRows {
+    public final List<ChangeRow> rows = new ArrayList<>();
+    public String lastSeq = "";
+    public long pending;
 
     private final Reply reply;
     private boolean hasResults;
@@ -32,7 +32,7 @@ final class ChangeRows {
     }
 
     /** Gives nothing unless the whole answer is sound, so {@code last_seq} never skips a row. */
-    static ChangeRows parse(Reply reply) {
+    public static ChangeRows parse(Reply reply) {
         ChangeRows page = reply.read(new ChangeRows(reply)::read);
         if (!page.hasResults || page.lastSeq.isEmpty()) {
             throw reply.malformed("is not a list of changes");

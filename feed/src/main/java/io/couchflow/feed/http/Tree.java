@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-package io.couchflow.couchdb;
+package io.couchflow.feed.http;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.jr.ob.JSON;
@@ -9,12 +9,12 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A small piece of JSON, read whole. A path that leads nowhere gives an empty tree. */
-record Tree(@Nullable Object value) {
-    static Tree read(JsonParser parser) throws IOException {
+public record Tree(@Nullable Object value) {
+    public static Tree read(JsonParser parser) throws IOException {
         return new Tree(JSON.std.anyFrom(parser));
     }
 
-    Tree path(String... keys) {
+    public Tree path(String... keys) {
         Object found = value;
         for (String key : keys) {
             found = found instanceof Map<?, ?> object ? object.get(key) : null;
@@ -22,21 +22,21 @@ record Tree(@Nullable Object value) {
         return new Tree(found);
     }
 
-    Tree element(int index) {
+    public Tree element(int index) {
         return new Tree(value instanceof List<?> array && index < array.size() ? array.get(index) : null);
     }
 
-    List<Tree> elements() {
+    public List<Tree> elements() {
         return value instanceof List<?> array ? array.stream().map(Tree::new).toList() : List.of();
     }
 
     /** The scalar at a path as text, or an empty text. */
-    String text(String... keys) {
+    public String text(String... keys) {
         Object found = path(keys).value();
         return found == null || found instanceof Map || found instanceof List ? "" : found.toString();
     }
 
-    boolean isObject() {
+    public boolean isObject() {
         return value instanceof Map;
     }
 }

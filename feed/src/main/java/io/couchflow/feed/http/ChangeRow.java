@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-package io.couchflow.couchdb;
+package io.couchflow.feed.http;
 
 import io.couchflow.feed.Change;
 
@@ -9,21 +9,21 @@ import io.couchflow.feed.Change;
  * @param change its JSON is the row's {@code doc}, also for a delete
  * @param leaves how many leaf revisions the row lists
  */
-record ChangeRow(Change change, boolean deleted, int leaves) {
-    String id() {
+public record ChangeRow(Change change, boolean deleted, int leaves) {
+    public String id() {
         return change.id();
     }
 
-    boolean isDesign() {
+    public boolean isDesign() {
         return id().startsWith("_design/");
     }
 
     /** Whether this is the only state that the document has ever had, purges apart. Needs {@code style=all_docs}. */
-    boolean isFirstState() {
+    public boolean isFirstState() {
         return !deleted && leaves == 1 && change.rev() != null && change.rev().startsWith("1-");
     }
 
-    Change tombstone() {
+    public Change tombstone() {
         return change.withJson(null);
     }
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-package io.couchflow.couchdb;
+package io.couchflow.feed.http;
 
 import com.google.common.base.Strings;
 import io.couchflow.feed.SourceException;
@@ -30,23 +30,25 @@ import okhttp3.Response;
 import okio.BufferedSource;
 
 /** Sends requests, reads whole answers, and turns failures of the network and of the server into retries. */
-final class Transport implements AutoCloseable {
+public final class Transport implements AutoCloseable {
     private static final Duration MAX_RETRY_AFTER = Duration.ofMinutes(5);
 
     private final OkHttpClient http;
+    private final String caSetting;
     private final Set<Call> open = ConcurrentHashMap.newKeySet();
     private volatile boolean closed;
     /** A rate limit holds for the account, so it pauses every feed. */
     private volatile Instant pausedUntil = Instant.EPOCH;
 
-    Transport(CouchDbSettings settings) {
+    /** TLS is set up only if the server's URL needs it, or if another server may be asked too. */
+    public Transport(HttpSettings settings, boolean otherServers) {
+        this.caSetting = settings.name(HttpSettings.TLS_CA);
         OkHttpClient.Builder builder = new OkHttpClient.Builder()
                 .followRedirects(false)
                 .readTimeout(settings.timeout())
                 .writeTimeout(settings.timeout())
-                .connectionPool(new ConnectionPool(settings.feed().connections() + 1, 1, TimeUnit.MINUTES));
-        if (settings.url().base().isHttps()
-                || !settings.secret(CouchDbSettings.IAM_API_KEY).isEmpty()) {
+                .connectionPool(new ConnectionPool(settings.connections() + 1, 1, TimeUnit.MINUTES));
+        if (settings.url().base().isHttps() || otherServers) {
             Tls.apply(settings, builder);
         } else {
             // Spares loading Java's certificates.
@@ -56,7 +58,7 @@ final class Transport implements AutoCloseable {
     }
 
     /** Returns any answer but one that calls for a retry. */
-    Reply send(Request request, Allowance allowance) throws InterruptedException {
+    public Reply send(Request request, Allowance allowance) throws InterruptedException {
         TimeUnit.MILLISECONDS.sleep(Duration.between(Instant.now(), pausedUntil).toMillis());
         Reply reply = exchange(request, allowance);
         if (reply.status() >= 500) {
@@ -95,11 +97,11 @@ final class Transport implements AutoCloseable {
     }
 
     /** The exception is not kept, and its text only for known kinds: OkHttp quotes the bytes that it cannot parse. */
-    private static SourceException failure(HttpUrl url, IOException e) {
+    private SourceException failure(HttpUrl url, IOException e) {
         String server = url.scheme() + "://" + url.host() + ":" + url.port();
         if (e instanceof SSLPeerUnverifiedException || e.getCause() instanceof CertificateException) {
             return SourceException.fatal("The certificate of " + server
-                    + " is not trusted for that host. For a private CA, set " + CouchDbSettings.TLS_CA + ".");
+                    + " is not trusted for that host. For a private CA, set " + caSetting + ".");
         }
         String cause = "the connection broke, or the answer was not HTTP";
         if (e instanceof ConnectException) {

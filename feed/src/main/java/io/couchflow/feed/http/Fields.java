@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-package io.couchflow.couchdb;
+package io.couchflow.feed.http;
 
 import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
@@ -9,19 +9,19 @@ import java.io.IOException;
 import java.util.Collection;
 
 /** Walks the JSON of an answer. */
-final class Fields {
-    interface FieldReader {
+public final class Fields {
+    public interface FieldReader {
         void read(String name) throws IOException;
     }
 
-    interface ElementReader {
+    public interface ElementReader {
         void read() throws IOException;
     }
 
     private Fields() {}
 
     /** Calls the reader with the parser on each field's value, and skips what it leaves unread. */
-    static void each(JsonParser parser, FieldReader reader) throws IOException {
+    public static void each(JsonParser parser, FieldReader reader) throws IOException {
         if (!parser.isExpectedStartObjectToken()) {
             throw new JsonParseException(parser, "not an object");
         }
@@ -33,7 +33,7 @@ final class Fields {
     }
 
     /** Calls the reader with the parser on each element, and skips what it leaves unread. */
-    static void eachElement(JsonParser parser, ElementReader reader) throws IOException {
+    public static void eachElement(JsonParser parser, ElementReader reader) throws IOException {
         if (!parser.isExpectedStartArrayToken()) {
             throw new JsonParseException(parser, "not an array");
         }
@@ -44,7 +44,7 @@ final class Fields {
     }
 
     /** Calls the reader for each element of the array in one field of the current object. */
-    static void eachIn(JsonParser parser, String field, ElementReader reader) throws IOException {
+    public static void eachIn(JsonParser parser, String field, ElementReader reader) throws IOException {
         each(parser, name -> {
             if (name.equals(field)) {
                 eachElement(parser, reader);
@@ -53,7 +53,7 @@ final class Fields {
     }
 
     /** A request's body: an object with one array of texts. */
-    static byte[] list(String field, Collection<String> texts) {
+    public static byte[] list(String field, Collection<String> texts) {
         return Json.write(json -> {
             json.writeStartObject();
             json.writeFieldName(field);

@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.feed.http;
+
+import com.google.common.base.Strings;
+import io.couchflow.feed.Durations;
+import io.couchflow.feed.FeedSettings;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigDef.Importance;
+import org.apache.kafka.common.config.types.Password;
+
+/**
+ * How a source reaches its server. Each source has these settings behind its own prefix.
+ *
+ * @param prefix such as {@code couchdb}
+ */
+public record HttpSettings(AbstractConfig config, String prefix) {
+    public static final String URL = ".url";
+    public static final String USERNAME = ".username";
+    public static final String PASSWORD = ".password";
+    public static final String TLS_CA = ".tls.ca.file";
+    public static final String TLS_KEYSTORE = ".tls.keystore.file";
+    public static final String TLS_KEYSTORE_PASSWORD = ".tls.keystore.password";
+    public static final String TIMEOUT = ".timeout";
+
+    private static final Duration CHECK_TIMEOUT = Duration.ofSeconds(10);
+
+    /** Defines all but the URL, which each source describes in its own words. */
+    public static ConfigDef define(ConfigDef def, String prefix) {
+        return def.define(
+                        prefix + USERNAME,
+                        ConfigDef.Type.STRING,
+                        "",
+                        Importance.HIGH,
+                        "The user. It wins over one in the URL.")
+                .define(prefix + PASSWORD, ConfigDef.Type.PASSWORD, "", Importance.HIGH, "The user's password.")
+                .define(
+                        prefix + TLS_CA,
+                        ConfigDef.Type.STRING,
+                        "",
+                        Importance.LOW,
+                        "A PEM file of the certificates to trust, in place of Java's.")
+                .define(
+                        prefix + TLS_KEYSTORE,
+                        ConfigDef.Type.STRING,
+                        "",
+                        Importance.LOW,
+                        "A PKCS12 or JKS file with the client's key and certificate.")
+                .define(
+                        prefix + TLS_KEYSTORE_PASSWORD,
+                        ConfigDef.Type.PASSWORD,
+                        "",
+                        Importance.LOW,
+                        "That file's password.")
+                .define(
+                        prefix + TIMEOUT,
+                        ConfigDef.Type.STRING,
+                        "30s",
+                        Durations.validator(),
+                        Importance.LOW,
+                        "How long the server may be silent before a request is made again.");
+    }
+
+    /** Reports settings that are wrong together. The URL must be set. */
+    public void check(BiConsumer<String, String> problems) {
+        if (username().isEmpty() && !password().isEmpty()) {
+            problems.accept(name(USERNAME), "A password needs " + name(USERNAME) + ".");
+        }
+        if (timeout().toMillis() < 100 || timeout().toDays() > 0) {
+            problems.accept(name(TIMEOUT), name(TIMEOUT) + " must be at least 100ms, and less than a day.");
+        }
+    }
+
+    /** The config with a short timeout, for when someone is waiting for the answer. */
+    public AbstractConfig impatient(ConfigDef definition) {
+        Map<String, Object> values = new HashMap<>(config.originals());
+        if (timeout().compareTo(CHECK_TIMEOUT) > 0) {
+            values.put(name(TIMEOUT), CHECK_TIMEOUT.toSeconds() + "s");
+        }
+        return new AbstractConfig(definition, values, false);
+    }
+
+    public ServerUrl url() {
+        return ServerUrl.parse(text(URL));
+    }
+
+    public String username() {
+        return text(USERNAME).isEmpty() ? url().username() : text(USERNAME);
+    }
+
+    public String password() {
+        return text(PASSWORD).isEmpty() ? url().password() : text(PASSWORD);
+    }
+
+    public Duration timeout() {
+        return Durations.parse(text(TIMEOUT));
+    }
+
+    public Allowance usualAllowance() {
+        return new Allowance(timeout(), Allowance.MAX_BYTES);
+    }
+
+    /** Well within the client's own deadline, and within the minute that proxies and Cloudant allow. */
+    public String longPollMillis() {
+        return Long.toString(Math.min(10_000, timeout().toMillis() / 2));
+    }
+
+    int connections() {
+        return new FeedSettings(config).connections();
+    }
+
+    String name(String suffix) {
+        return prefix + suffix;
+    }
+
+    String text(String suffix) {
+        Object value = config.values().get(name(suffix));
+        return value instanceof Password secret ? secret.value() : Strings.nullToEmpty((String) value);
+    }
+}
