@@ -25,6 +25,7 @@
     <module>cli</module>
     <module>testkit</module>
     <module>demo</module>
+    <module>integration-tests</module>
   </modules>
 
   <properties>

@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.it;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.awaitility.Awaitility.await;
+
+import com.google.common.util.concurrent.Futures;
+import io.couchflow.testkit.Kafka;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.serialization.StringDeserializer;
+import org.apache.kafka.common.serialization.StringSerializer;
+
+/** The topics of the shared broker, with keys and values as text. */
+final class Topics {
+    private Topics() {}
+
+    /** The committed records so far, each partition's in order. A missing topic has none. */
+    static List<ConsumerRecord<String, String>> read(String topic) {
+        Map<String, Object> settings = client();
+        settings.put("isolation.level", "read_committed");
+        settings.put("allow.auto.create.topics", false);
+        settings.put("auto.offset.reset", "earliest");
+        settings.put("fetch.max.wait.ms", 0);
+        settings.put("max.poll.records", 100_000);
+        try (var consumer = new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer())) {
+            List<TopicPartition> partitions = consumer.partitionsFor(topic).stream()
+                    .map(info -> new TopicPartition(topic, info.partition()))
+                    .toList();
+            consumer.assign(partitions);
+            Map<TopicPartition, Long> ends = consumer.endOffsets(partitions);
+            List<ConsumerRecord<String, String>> records = new ArrayList<>();
+            while (partitions.stream().anyMatch(partition -> consumer.position(partition) < ends.get(partition))) {
+                consumer.poll(Duration.ofMillis(100)).forEach(records::add);
+            }
+            return records;
+        }
+    }
+
+    /** Waits until the topic has at least so many records, and returns them all. */
+    static List<ConsumerRecord<String, String>> awaitRecords(String topic, int count) {
+        return await(count + " records on " + topic)
+                .atMost(Deployment.PATIENCE)
+                .until(() -> read(topic), records -> records.size() >= count);
+    }
+
+    /** What compaction would leave: each key's last value, unless that is a tombstone. */
+    static Map<String, String> latest(String topic) {
+        Map<String, String> latest = new HashMap<>();
+        read(topic).forEach(record -> latest.compute(record.key(), (key, old) -> record.value()));
+        return latest;
+    }
+
+    /** Null if the record has no such header. */
+    static String header(ConsumerRecord<?, ?> record, String name) {
+        Header header = record.headers().lastHeader(name);
+        return header == null ? null : new String(header.value(), UTF_8);
+    }
+
+    static void send(String topic, String key, String value) {
+        try (var producer = new KafkaProducer<>(client(), new StringSerializer(), new StringSerializer())) {
+            Futures.getUnchecked(producer.send(new ProducerRecord<>(topic, key, value)));
+        }
+    }
+
+    static void create(String topic, int partitions, Map<String, String> settings) {
+        administer(admin -> admin.createTopics(List.of(new NewTopic(topic, partitions, (short) 1).configs(settings)))
+                .all());
+    }
+
+    static List<String> startingWith(String prefix) {
+        return administer(admin -> admin.listTopics().names()).stream()
+                .filter(name -> name.startsWith(prefix))
+                .sorted()
+                .toList();
+    }
+
+    static String setting(String topic, String name) {
+        ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
+        Config config = administer(
+                admin -> admin.describeConfigs(List.of(resource)).values().get(resource));
+        return config.get(name).value();
+    }
+
+    private static <T> T administer(Function<Admin, KafkaFuture<T>> call) {
+        try (Admin admin = Admin.create(client())) {
+            return Futures.getUnchecked(call.apply(admin));
+        }
+    }
+
+    private static Map<String, Object> client() {
+        return new HashMap<>(Map.of("bootstrap.servers", Kafka.shared().bootstrapServers()));
+    }
+}

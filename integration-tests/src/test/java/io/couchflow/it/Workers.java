@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.it;
+
+import io.couchflow.testkit.ConnectWorker;
+import io.couchflow.testkit.Kafka;
+import io.couchflow.testkit.StockPlugins;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** Workers on the shared broker that load every packaged archive, and Debezium's JDBC sink. */
+final class Workers {
+    private static ConnectWorker shared;
+
+    private Workers() {}
+
+    /** One worker for the whole JVM. Do not close it. */
+    static synchronized ConnectWorker shared() {
+        if (shared == null) {
+            shared = start(Map.of());
+        }
+        return shared;
+    }
+
+    static ConnectWorker start(Map<String, String> settings) {
+        List<Path> plugins = new ArrayList<>(Project.archives());
+        plugins.add(StockPlugins.debeziumJdbc());
+        return ConnectWorker.start(Kafka.shared(), plugins, settings);
+    }
+}
