@@ -26,6 +26,7 @@
     <module>testkit</module>
     <module>demo</module>
     <module>integration-tests</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>
