@@ -4,10 +4,10 @@ package io.couchflow.couchdb;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Strings;
-import io.couchflow.feed.Durations;
 import io.couchflow.feed.FeedSettings;
 import io.couchflow.feed.http.HttpSettings;
 import io.couchflow.feed.http.ServerUrl;
+import io.couchflow.tables.Durations;
 import io.couchflow.tables.Json;
 import io.couchflow.tables.TableSettings;
 import java.time.Duration;

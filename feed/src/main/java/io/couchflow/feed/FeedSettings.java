@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.feed;
 
+import io.couchflow.tables.Durations;
 import io.couchflow.tables.TableNames;
 import io.couchflow.tables.TableSettings;
 import java.time.Duration;

@@ -2,8 +2,8 @@
 package io.couchflow.feed.http;
 
 import com.google.common.base.Strings;
-import io.couchflow.feed.Durations;
 import io.couchflow.feed.FeedSettings;
+import io.couchflow.tables.Durations;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
-package io.couchflow.feed;
+package io.couchflow.tables;
 
-import io.couchflow.tables.Json;
-import io.couchflow.tables.TableSettings;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.regex.Matcher;
