@@ -21,9 +21,11 @@
     <module>tables</module>
     <module>feed</module>
     <module>couchdb-source-connector</module>
+    <module>couchbase-connection</module>
     <module>flatten-smt</module>
     <module>cli</module>
     <module>testkit</module>
+    <module>couchbase-testkit</module>
     <module>demo</module>
     <module>integration-tests</module>
     <module>benchmarks</module>
@@ -57,6 +59,11 @@
       </dependency>
       <dependency>
         <groupId>io.couchflow</groupId>
+        <artifactId>couchflow-couchbase-connection</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.couchflow</groupId>
         <artifactId>couchflow-flatten-smt</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -68,6 +75,11 @@
       <dependency>
         <groupId>io.couchflow</groupId>
         <artifactId>couchflow-testkit</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.couchflow</groupId>
+        <artifactId>couchflow-couchbase-testkit</artifactId>
         <version>${project.version}</version>
       </dependency>
 
@@ -125,6 +137,11 @@
         <groupId>com.google.guava</groupId>
         <artifactId>guava</artifactId>
         <version>33.8.0-jre</version>
+      </dependency>
+      <dependency>
+        <groupId>com.couchbase.client</groupId>
+        <artifactId>java-client</artifactId>
+        <version>3.13.1</version>
       </dependency>
       <dependency>
         <groupId>org.jspecify</groupId>

@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.testkit;
+
+import com.couchbase.mock.Bucket;
+import com.couchbase.mock.BucketAlreadyExistsException;
+import com.couchbase.mock.BucketConfiguration;
+import com.couchbase.mock.CouchbaseMock;
+import com.couchbase.mock.deps.org.apache.http.protocol.HttpRequestHandler;
+import com.couchbase.mock.httpio.HttpServer;
+import com.couchbase.mock.memcached.Item;
+import com.couchbase.mock.memcached.KeySpec;
+import com.couchbase.mock.memcached.MemcachedServer;
+import com.couchbase.mock.memcached.protocol.CommandCode;
+import com.couchbase.mock.memcached.protocol.ErrorCode;
+import java.io.IOException;
+import java.lang.reflect.Field;
+import java.nio.channels.ServerSocketChannel;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Couchbase's own mock in this JVM: one node with one bucket, whose name is also the user's. It speaks the real
+ * key-value protocol, but has no collections, TLS, durability or SQL++.
+ */
+public final class MockCouchbase implements AutoCloseable {
+    public static final String BUCKET = "shop";
+
+    private final String password = Names.unique("secret");
+    private final CouchbaseMock mock;
+    private final HttpServer http;
+    private final Bucket bucket;
+    private final MemcachedServer node;
+    private final @Nullable DelayProxy proxy;
+
+    // CouchbaseMock.start() would listen on every interface, so its steps are taken here.
+    private MockCouchbase(Duration latency)
+            throws IOException, ReflectiveOperationException, BucketAlreadyExistsException {
+        ServerSocketChannel channel = ServerSocketChannel.open().bind(Loopback.address(0));
+        mock = new CouchbaseMock(channel.socket().getLocalPort(), List.of());
+        http = (HttpServer) field(CouchbaseMock.class, "httpServer").get(mock);
+        http.bind(channel);
+        mock.createBucket(oneNode());
+        bucket = mock.getBuckets().values().iterator().next();
+        node = bucket.getServers()[0];
+        node.setCccpEnabled(true);
+        proxy = latency.isZero() ? null : new DelayProxy(node.getPort(), latency);
+        if (proxy != null) {
+            // Clients go to the port that the node says it has.
+            field(MemcachedServer.class, "port").set(node, proxy.port());
+        }
+        http.start();
+    }
+
+    public static MockCouchbase start() {
+        return start(Duration.ZERO);
+    }
+
+    /** Adds the latency to each key-value round trip. */
+    public static MockCouchbase start(Duration latency) {
+        try {
+            return new MockCouchbase(latency);
+        } catch (IOException | ReflectiveOperationException | BucketAlreadyExistsException e) {
+            throw new IllegalStateException("Couchbase's mock did not start.", e);
+        }
+    }
+
+    public String connectionString() {
+        return "couchbase://%s:%d=kv,%1$s:%d=manager".formatted(Loopback.HOST, node.getPort(), mock.getHttpPort());
+    }
+
+    public String password() {
+        return password;
+    }
+
+    /** A connector's settings for this bucket. */
+    public Map<String, String> settings() {
+        return Map.of(
+                "couchbase.connection.string", connectionString(),
+                "couchbase.username", BUCKET,
+                "couchbase.password", password,
+                "couchbase.bucket", BUCKET);
+    }
+
+    /** Answers SQL++ requests in place of the mock's canned rows. */
+    public void onQuery(HttpRequestHandler handler) {
+        http.register("/query*", handler);
+    }
+
+    /** Answers so many of the next such commands with the error: -1 for all of them, and 0 to stop. */
+    public void fail(CommandCode command, ErrorCode error, int count) {
+        node.updateFailMakerContext(error, count, command);
+    }
+
+    /** As it is stored, even if it has expired. The SDK cannot read an expiry from the mock. */
+    public @Nullable Item item(String id) {
+        return items().get(new KeySpec(id, bucket.getVbIndexForKey(id)));
+    }
+
+    /** A live view. */
+    public Map<KeySpec, Item> items() {
+        return Collections.unmodifiableMap(node.getStorage().getCache((short) 0).getMap());
+    }
+
+    public MemcachedServer node() {
+        return node;
+    }
+
+    @Override
+    public void close() {
+        if (proxy != null) {
+            proxy.close();
+        }
+        mock.stop();
+    }
+
+    private BucketConfiguration oneNode() {
+        BucketConfiguration config = new BucketConfiguration();
+        config.name = BUCKET;
+        config.password = password;
+        config.hostname = Loopback.HOST;
+        config.numNodes = 1;
+        config.numReplicas = 0;
+        config.numVBuckets = 64;
+        return config;
+    }
+
+    private static Field field(Class<?> type, String name) throws NoSuchFieldException {
+        Field field = type.getDeclaredField(name);
+        field.setAccessible(true);
+        return field;
+    }
+}
