@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.tables;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.entry;
+
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.Map;
+import org.apache.kafka.common.config.ConfigException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ColumnRulesTest {
+    private static Warehouse declaring(String columns) {
+        return new Warehouse(Map.of("columns", columns));
+    }
+
+    @Test
+    void convertsDeclaredTypes() {
+        Warehouse warehouse =
+                declaring(" n : INT64,\r\n a.p:Decimal( 2 ):Amount , d:date, t:timestamp, u:timestamp, j:json,");
+        assertThat(
+                        warehouse.put(
+                                "{'n':2.0,'a':{'p':1.5},'d':'2024-02-29','t':'2024-01-01T01:00:00.5+01:00','u':1000,'j':{'k':1}}"))
+                .containsExactly(
+                        entry("n", 2L),
+                        entry("amount", new BigDecimal("1.50")),
+                        entry("d", LocalDate.of(2024, 2, 29)),
+                        entry("t", Instant.parse("2024-01-01T00:00:00.500Z")),
+                        entry("u", Instant.ofEpochSecond(1)),
+                        entry("j", "{\"k\":1}"));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            int64 | 1.5 | v__number
+            int64 | '7' | v__text
+            int64 | 1e999999999 | v__text
+            decimal(2) | 1.234 | v__number
+            decimal(2) | 1e37 | v__number
+            decimal(2) | 1e-999999999 | v__number
+            decimal(2) | '007' | v__text
+            date | '2023-02-29' | v__text
+            date | '0001-01-01' | v__text
+            timestamp | '2024-01-01T00:00:00' | v__text
+            timestamp | '2024-01-01T00:00:00.0001Z' | v__text
+            text | 5 | v__number
+            """)
+    void aValueThatDoesNotFitGoesToASiblingEvenIfItComesFirst(String type, String value, String sibling) {
+        Warehouse warehouse = declaring("v:" + type);
+        assertThat(warehouse.put("{'v':" + value + "}")).containsOnlyKeys(sibling);
+        assertThat(warehouse.columns()).containsExactly("v", sibling);
+    }
+
+    @Test
+    void aDeclaredJsonColumnTakesScalars() {
+        Warehouse warehouse = declaring("v:json");
+        assertThat(warehouse.put("{'v' : 'a\\'b' }")).containsExactly(entry("v", "\"a\\\"b\""));
+        assertThat(warehouse.put("{'v':1.50,'w':1}")).containsEntry("v", "1.50");
+        assertThat(warehouse.put("{'v':true}")).containsExactly(entry("v", "true"));
+    }
+
+    @Test
+    void aDeclaredNameIsKeptForItsPath() {
+        Warehouse warehouse = declaring("total::amount, a\\.b::dotted");
+        assertThat(warehouse.put("{'amount':1}").keySet())
+                .singleElement()
+                .asString()
+                .startsWith("amount_");
+        assertThat(warehouse.put("{'total':2,'a.b':3}")).containsExactly(entry("amount", 2.0), entry("dotted", 3.0));
+    }
+
+    @Test
+    void aDeclaredColumnIsGrantedInAFullTable() {
+        Warehouse warehouse = new Warehouse(Map.of("columns", "v:text", "max.columns", "0"));
+        assertThat(warehouse.put("{'w':1,'v':'x'}")).containsOnly(entry("v", "x"), entry("_extra", "{\"w\":1}"));
+    }
+
+    @Test
+    void leavesOutExcludedPaths() {
+        Warehouse warehouse = new Warehouse(Map.of("exclude", "basket, delivery.*, tmp_*, *.secret"));
+        assertThat(warehouse.put("{'basket':[1],'delivery':{'a':{'b':1}},'tmp_1':1,'tmp':2,'u':{'secret':1,'n':3}}"))
+                .containsExactly(entry("tmp", 2.0), entry("u_n", 3.0));
+    }
+
+    @Test
+    void withoutACatalogEveryRowHasTheDeclaredColumnsAndTheRestInExtra() {
+        ColumnRules rules = Warehouse.rules(Map.of("columns", "name:text, total:decimal(2)"));
+        Flattener flattener = Flattener.ofDeclaredColumns(rules);
+        Document document = Document.parse("{\"total\":\"n/a\",\"more\":1}".getBytes(UTF_8), "a", rules);
+        Row row = flattener.flatten(flattener.catalog().tableOfTopic("shop"), RowKey.of("a"), document);
+        assertThat(row.table().columns())
+                .extracting(Column::name)
+                .containsExactly("name", "total", "id__full", "_extra");
+        assertThat(row.values()).containsExactly(null, null, null, "{\"total\":\"n/a\",\"more\":1}");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            a:float | "float" is not a type
+            a:decimal(31) | is not a type
+            a..b:text | is not a path
+            a:text, a:json | declared twice
+            a:text:x, b:text:X | declared twice
+            a:text:x:y | is not of the form
+            """)
+    void refusesABadDeclaration(String columns, String cause) {
+        assertThatThrownBy(() -> declaring(columns))
+                .isInstanceOf(ConfigException.class)
+                .hasMessageStartingWith("columns: ")
+                .hasMessageContaining(cause);
+    }
+}

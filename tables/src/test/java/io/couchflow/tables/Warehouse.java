@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.tables;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.ConfigDef;
+
+/** A flattener on a log in memory, with rows as maps of their non-null columns. */
+final class Warehouse {
+    final Catalog catalog;
+    final Flattener flattener;
+    private final ColumnRules rules;
+
+    Warehouse(CatalogLog log, Map<String, String> settings) {
+        this.rules = rules(settings);
+        this.catalog = new Catalog(log, TableNames.LOCAL);
+        this.flattener = new Flattener(catalog, rules);
+    }
+
+    Warehouse(Map<String, String> settings) {
+        this(new MemoryCatalogLog(), settings);
+    }
+
+    Warehouse() {
+        this(Map.of());
+    }
+
+    static ColumnRules rules(Map<String, String> settings) {
+        return TableSettings.columns(new AbstractConfig(TableSettings.defineColumns(new ConfigDef()), settings, false));
+    }
+
+    /** Single quotes stand for double ones. */
+    Map<String, Object> put(String json) {
+        return values(row(RowKey.of("a"), json.replace('\'', '"')));
+    }
+
+    Row row(RowKey key, String json) {
+        return flattener.flatten(table(), key, Document.parse(json.getBytes(UTF_8), key.documentId(), rules));
+    }
+
+    Table table() {
+        return catalog.table(Route.of("db", null));
+    }
+
+    List<String> columns() {
+        return table().columns().stream().map(Column::name).toList();
+    }
+
+    static Map<String, Object> values(Row row) {
+        Map<String, Object> values = new LinkedHashMap<>();
+        for (Column column : row.table().columns()) {
+            values.compute(column.name(), (name, none) -> row.values().get(column.position()));
+        }
+        return values;
+    }
+}
