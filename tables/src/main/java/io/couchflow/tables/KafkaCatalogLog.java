@@ -51,7 +51,9 @@ final class KafkaCatalogLog implements CatalogLog {
         this.consumer = new KafkaConsumer<>(reading, new StringDeserializer(), new StringDeserializer());
         consumer.assign(List.of(partition));
         consumer.seek(partition, 0);
-        Map<String, Object> writing = with(Map.of("acks", "all", "linger.ms", "0"));
+        // A new leader may refuse a producer's first request and take its second. The first is then refused for good.
+        Map<String, Object> writing =
+                with(Map.of("acks", "all", "linger.ms", "0", "max.in.flight.requests.per.connection", "1"));
         this.producer = new KafkaProducer<>(writing, new StringSerializer(), new StringSerializer());
     }
 
