@@ -51,6 +51,12 @@
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <!-- The workers inherit it, and the shipped source reads it through the config provider. -->
+          <environmentVariables>
+            <COUCHDB_PASSWORD>secret-from-the-environment</COUCHDB_PASSWORD>
+          </environmentVariables>
+        </configuration>
       </plugin>
     </plugins>
   </build>

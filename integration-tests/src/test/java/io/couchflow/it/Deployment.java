@@ -3,6 +3,8 @@ package io.couchflow.it;
 
 import static org.awaitility.Awaitility.await;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.ObjectArrays;
 import io.couchflow.testkit.ConnectWorker;
 import io.couchflow.testkit.CouchDb;
 import io.couchflow.testkit.Database;
@@ -10,9 +12,11 @@ import io.couchflow.testkit.Kafka;
 import io.couchflow.testkit.Postgres;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.regex.Pattern;
 import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -21,6 +25,10 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 final class Deployment implements AfterEachCallback {
     static final Duration PATIENCE = Duration.ofSeconds(90);
 
+    private static final Map<String, String> ROW_CONVERTERS = Map.of(
+            "key.converter", "org.apache.kafka.connect.json.JsonConverter",
+            "value.converter", "org.apache.kafka.connect.json.JsonConverter");
+    private static final Pattern LOST_RACE = Pattern.compile("column \\S+ of relation \\S+ already exists");
     private static final AtomicInteger COUNT = new AtomicInteger();
 
     final ConnectWorker worker;
@@ -30,6 +38,7 @@ final class Deployment implements AfterEachCallback {
     final String catalogTopic = "catalog_" + prefix;
 
     private final List<String> connectors = new ArrayList<>();
+    private boolean restartsRaceLosers;
 
     Deployment() {
         this(Workers.shared());
@@ -62,6 +71,24 @@ final class Deployment implements AfterEachCallback {
         return config;
     }
 
+    /** Adds FlattenDocument to a source, behind the given transforms, and moves the source's split there. */
+    void flattenAtSource(Map<String, String> source, String... before) {
+        source.put("transforms", String.join(",", ObjectArrays.concat(before, "flatten")));
+        source.put("transforms.flatten.type", "io.couchflow.smt.FlattenDocument");
+        source.put("transforms.flatten.split.field", source.remove("split.field"));
+        source.keySet().removeIf(name -> name.startsWith("catalog."));
+        source.putAll(catalog("transforms.flatten."));
+        source.putAll(ROW_CONVERTERS);
+    }
+
+    /** The shipped sink, for topics that hold rows already. */
+    Map<String, String> postgresqlSinkOfRows(String jdbcUrl) {
+        Map<String, String> config = postgresqlSink(jdbcUrl);
+        config.keySet().removeIf(name -> name.startsWith("transforms"));
+        config.putAll(ROW_CONVERTERS);
+        return config;
+    }
+
     Map<String, String> catalog(String settingsPrefix) {
         return Map.of(
                 settingsPrefix + "catalog.bootstrap.servers",
@@ -78,18 +105,63 @@ final class Deployment implements AfterEachCallback {
         return name;
     }
 
+    /** A request to a path below {@code /connectors/}, which is repeated while the worker rebalances. */
+    ConnectWorker.Response request(String method, String path, Object body) {
+        return await().atMost(PATIENCE)
+                .pollDelay(Duration.ZERO)
+                .until(() -> worker.request(method, "/connectors/" + path, body), response -> response.status() != 409);
+    }
+
+    /** Returns once the connector has no tasks left. */
+    void stop(String name) {
+        request("PUT", name + "/stop", null);
+        await().atMost(PATIENCE)
+                .until(() -> status(name).findValuesAsText("state").equals(List.of("STOPPED")));
+    }
+
+    void resume(String name) {
+        request("PUT", name + "/resume", null);
+        worker.awaitRunning(name);
+    }
+
+    /** The stored offsets, as the REST API lists them. */
+    JsonNode offsets(String name) {
+        return request("GET", name + "/offsets", null).body().path("offsets");
+    }
+
+    JsonNode status(String name) {
+        return request("GET", name + "/status", null).body();
+    }
+
+    /** The worker's whole answer to a request to validate. */
+    JsonNode validate(Map<String, String> config) {
+        Map<String, String> named = new HashMap<>(config);
+        named.put("name", prefix);
+        return worker.request("PUT", "/connector-plugins/" + config.get("connector.class") + "/config/validate", named)
+                .body();
+    }
+
     /** Waits for the assertion to hold. Gives up at once, with the trace, if a connector has failed. */
     void eventually(ThrowingRunnable assertion) {
         await().atMost(PATIENCE).failFast(this::checkConnectors).untilAsserted(assertion);
     }
 
+    /**
+     * Where two tasks of Debezium's sink add the same column at once, one of them fails. From now on such a task is
+     * restarted, as an operator would do.
+     */
+    void restartTasksThatLoseARaceToAddAColumn() {
+        restartsRaceLosers = true;
+    }
+
     private void checkConnectors() {
         for (String name : connectors) {
-            List<String> traces = worker.request("GET", "/connectors/" + name + "/status", null)
-                    .body()
-                    .findValuesAsText("trace");
-            if (!traces.isEmpty()) {
-                throw new AssertionError(name + " failed: " + traces.get(0));
+            for (JsonNode failed : status(name).findParents("trace")) {
+                String trace = failed.get("trace").asText();
+                if (!restartsRaceLosers || !LOST_RACE.matcher(trace).find()) {
+                    throw new AssertionError(name + " failed: " + trace);
+                }
+                request("POST", name + "/tasks/" + failed.get("id") + "/restart", null);
             }
         }
     }

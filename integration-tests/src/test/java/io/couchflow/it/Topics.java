@@ -97,6 +97,19 @@ final class Topics {
         return config.get(name).value();
     }
 
+    /** How many of a sink's tasks have a partition of the topic. */
+    static long readers(String connector, String topic) {
+        String group = "connect-" + connector;
+        return administer(admin -> admin.describeConsumerGroups(List.of(group))
+                        .describedGroups()
+                        .get(group))
+                .members()
+                .stream()
+                .filter(member -> member.assignment().topicPartitions().stream()
+                        .anyMatch(partition -> partition.topic().equals(topic)))
+                .count();
+    }
+
     private static <T> T administer(Function<Admin, KafkaFuture<T>> call) {
         try (Admin admin = Admin.create(client())) {
             return Futures.getUnchecked(call.apply(admin));

@@ -6,6 +6,7 @@ import io.couchflow.testkit.Kafka;
 import io.couchflow.testkit.StockPlugins;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -26,6 +27,9 @@ final class Workers {
     static ConnectWorker start(Map<String, String> settings) {
         List<Path> plugins = new ArrayList<>(Project.archives());
         plugins.add(StockPlugins.debeziumJdbc());
-        return ConnectWorker.start(Kafka.shared(), plugins, settings);
+        Map<String, String> all = new HashMap<>(settings);
+        all.put("config.providers", "env");
+        all.put("config.providers.env.class", "org.apache.kafka.common.config.provider.EnvVarConfigProvider");
+        return ConnectWorker.start(Kafka.shared(), plugins, all);
     }
 }
