@@ -4,6 +4,7 @@ package io.couchflow.couchdb;
 import com.google.common.base.Strings;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Sets;
 import io.couchflow.feed.Share;
 import io.couchflow.feed.SourceException;
 import io.couchflow.feed.http.Fields;
@@ -150,6 +151,10 @@ final class DatabaseWatch {
         Set<String> names = list();
         Set<String> changed = new HashSet<>(names);
         changed.removeAll(known);
+        // Their feeds find out that they were dropped.
+        Set<String> dropped = Set.copyOf(Sets.difference(lastSeen.keySet(), names));
+        dropped.forEach(lastSeen::remove);
+        changed.addAll(dropped);
         if (known.size() >= connections) {
             Map<String, DatabaseInfo> infos = new HashMap<>();
             for (List<String> some : Iterables.partition(names, KEYS_PER_REQUEST)) {

@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.couchflow.testkit.CouchDb;
+import io.couchflow.testkit.Database;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The command, run in this JVM until it has caught up. */
+record Run(int exitCode, String out, String err) {
+    static Run of(String... args) {
+        StringWriter out = new StringWriter();
+        StringWriter err = new StringWriter();
+        int code = Main.run(new PrintWriter(out, true), new PrintWriter(err, true), args);
+        return new Run(code, out.toString(), err.toString());
+    }
+
+    static Run once(Database database, Path file, String... more) {
+        return of(arguments(database, file, Stream.concat(Stream.of("--once"), Stream.of(more)))
+                .toArray(String[]::new));
+    }
+
+    static List<String> arguments(Database database, Path file, Stream<String> more) {
+        return Stream.concat(
+                        Stream.of(
+                                "--url",
+                                CouchDb.shared().urlWithCredentials(),
+                                "--db",
+                                database.name(),
+                                "--output",
+                                file.toString()),
+                        more)
+                .toList();
+    }
+
+    void succeeded() {
+        assertThat(exitCode).as(err).isZero();
+    }
+
+    /** One line, with no stack trace and no secret. */
+    void failedWith(String cause) {
+        assertThat(exitCode).isNotZero();
+        assertThat(err).hasLineCount(1).startsWith("couchflow: ").contains(cause);
+        assertThat(out + err).doesNotContain("hunter2", CouchDb.shared().password(), "Exception");
+    }
+
+    /** Each row as its columns with bars between them. {@code {t}} is the base table. */
+    static List<String> rows(Path file, Database database, String sql) {
+        try (Connection sqlite = DriverManager.getConnection("jdbc:sqlite:" + file.toUri());
+                Statement statement = sqlite.createStatement()) {
+            List<String> rows = new ArrayList<>();
+            try (ResultSet result =
+                    statement.execute(sql.replace("{t}", database.name())) ? statement.getResultSet() : null) {
+                while (result != null && result.next()) {
+                    List<String> row = new ArrayList<>();
+                    for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
+                        row.add(result.getString(i));
+                    }
+                    rows.add(String.join("|", row));
+                }
+            }
+            return rows;
+        } catch (SQLException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+}

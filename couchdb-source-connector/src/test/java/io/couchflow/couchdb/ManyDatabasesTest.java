@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.couchdb;
+
+import static io.couchflow.couchdb.Mirror.doc;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.couchflow.testkit.CouchDb;
+import io.couchflow.testkit.Database;
+import io.couchflow.testkit.FaultProxy;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ManyDatabasesTest {
+    @AutoClose
+    private final CouchDb couch = CouchDb.start();
+
+    @AutoClose
+    private final FaultProxy proxy = FaultProxy.start(couch.url());
+
+    @AutoClose
+    private final Mirror mirror = new Mirror(couch).with("couchdb.url", proxy.url(), "couchdb.poll.interval", "200ms");
+
+    private List<Database> create(int count) {
+        return IntStream.range(0, count)
+                .parallel()
+                .mapToObj(i -> {
+                    Database database = couch.createDatabase("user-" + i, 1);
+                    database.put(doc("a", "'n':" + i));
+                    return database;
+                })
+                .toList();
+    }
+
+    private long feedRequests() {
+        return proxy.requests().stream()
+                .filter(request -> request.contains("/_changes"))
+                .count();
+    }
+
+    @Test
+    void aThousandShareAFewThreadsAndConnectionsAndAreNotReadWhileIdle() {
+        Set<Thread> others = FaultsTest.feedThreads();
+        List<Database> databases = create(1000);
+        mirror.with("couchdb.databases.regex", ".*").readUntil(() -> mirror.changes.size() == 1000);
+        assertThat(mirror.databases).hasSize(1000);
+
+        databases.get(500).put(doc("b", ""));
+        mirror.readUntil(() -> mirror.documents("user-500").size() == 2);
+        assertThat(feedRequests()).isLessThan(1020);
+        assertThat(proxy.peakConcurrency()).isLessThanOrEqualTo(9);
+        assertThat(FaultsTest.feedThreads().stream().filter(thread -> !others.contains(thread)))
+                .hasSizeLessThanOrEqualTo(9);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"2, false", "2, true", "8, false", "8, true"})
+    void findsNewDatabasesAndOutlivesDroppedOnes(String connections, boolean dbUpdates) {
+        if (dbUpdates) {
+            couch.createDatabase("_global_changes", 1);
+        }
+        List<Database> databases = create(3);
+        couch.createDatabase("other", 1).put(doc("a", ""));
+        mirror.with("couchdb.databases.regex", "user-.*", "connections", connections)
+                .readUntil(() -> mirror.changes.size() == 3);
+
+        databases.get(0).drop();
+        mirror.readUntil(() -> !mirror.warnings.isEmpty());
+        couch.createDatabase("user-a/b+c$d(e)-f", 1).put(doc("a", ""));
+        databases.get(1).put(doc("b", ""));
+        mirror.readUntil(() -> mirror.changes.size() == 5);
+
+        assertThat(mirror.databases).containsOnlyKeys("user-0", "user-1", "user-2", "user-a/b+c$d(e)-f");
+        assertThat(mirror.warnings).anyMatch(warning -> warning.contains("\"user-0\" does not exist"));
+        assertThat(proxy.requests().stream().anyMatch(request -> request.contains("_db_updates?feed")))
+                .isEqualTo(dbUpdates);
+    }
+
+    @Test
+    void aMemberWhoMayNotListDatabasesFollowsMoreThanItHasConnections() {
+        List<Database> databases = create(3);
+        couch.request(
+                "PUT",
+                "/_users/org.couchdb.user:ana",
+                Map.of("name", "ana", "password", "pw", "roles", List.of(), "type", "user"));
+        databases.forEach(db ->
+                couch.request("PUT", db.path() + "/_security", Map.of("members", Map.of("names", List.of("ana")))));
+        mirror.with(
+                "couchdb.username",
+                "ana",
+                "couchdb.password",
+                "pw",
+                "couchdb.databases",
+                "user-0, user-1 ,user-2,",
+                "connections",
+                "2");
+        mirror.readUntil(() -> mirror.changes.size() == 3);
+        databases.get(2).put(doc("b", ""));
+        mirror.readUntil(() -> mirror.changes.size() == 4);
+        assertThat(mirror.documents("user-2")).containsOnlyKeys("a", "b");
+    }
+
+    @Test
+    void aListedDatabaseThatNeverExistedIsAMistake() {
+        create(1);
+        mirror.with("couchdb.databases", "user-0,usr-1");
+        assertThatThrownBy(() -> mirror.readUntil(() -> false)).hasMessageContaining("\"usr-1\" does not exist");
+    }
+}

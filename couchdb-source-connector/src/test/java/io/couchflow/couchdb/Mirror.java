@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.couchdb;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.couchflow.feed.Change;
+import io.couchflow.feed.ChangePage;
+import io.couchflow.feed.FeedReader;
+import io.couchflow.feed.FeedSettings;
+import io.couchflow.feed.Pace;
+import io.couchflow.feed.Position;
+import io.couchflow.feed.Reporting;
+import io.couchflow.feed.Share;
+import io.couchflow.testkit.CouchDb;
+import io.couchflow.testkit.Database;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BooleanSupplier;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.apache.kafka.common.config.AbstractConfig;
+
+/** What a compacted topic would hold: the source's pages, applied in order. */
+final class Mirror implements AutoCloseable {
+    static final Duration PATIENCE = Duration.ofMinutes(2);
+    private static final ObjectMapper JSON = new ObjectMapper();
+
+    /** By database, then by id. */
+    final Map<String, Map<String, JsonNode>> databases = new HashMap<>();
+
+    final List<Change> changes = new ArrayList<>();
+    final List<String> warnings = new CopyOnWriteArrayList<>();
+    final Map<String, Position> positions = new ConcurrentHashMap<>();
+
+    private final Map<String, String> settings = new HashMap<>();
+    private FeedReader reader;
+
+    /** Follows a database of the shared server. The further texts are the names and values of settings. */
+    static Mirror of(Database database, String... settings) {
+        return new Mirror(CouchDb.shared())
+                .with("couchdb.databases", database.name())
+                .with(settings);
+    }
+
+    Mirror(CouchDb couch) {
+        with("couchdb.url", couch.url(), "couchdb.username", couch.username(), "couchdb.password", couch.password());
+    }
+
+    /** Takes effect as a restart from the stored positions would. */
+    Mirror with(String... namesAndValues) {
+        close();
+        for (int i = 0; i < namesAndValues.length; i += 2) {
+            settings.put(namesAndValues[i], namesAndValues[i + 1]);
+        }
+        return this;
+    }
+
+    Map<String, String> settings() {
+        return settings;
+    }
+
+    /** Restarts, and reads until the first page that says it has caught up. */
+    Mirror catchUp() {
+        close();
+        ChangePage page;
+        do {
+            page = poll(PATIENCE);
+        } while (!page.caughtUp());
+        return this;
+    }
+
+    void readUntil(BooleanSupplier done) {
+        Instant deadline = Instant.now().plus(PATIENCE);
+        while (!done.getAsBoolean()) {
+            assertThat(Instant.now()).as("the time, with warnings %s", warnings).isBefore(deadline);
+            poll(Duration.ofMillis(50));
+        }
+    }
+
+    /** The documents of the only database. */
+    Map<String, JsonNode> documents() {
+        return documents(settings.get("couchdb.databases"));
+    }
+
+    Map<String, JsonNode> documents(String database) {
+        return databases.computeIfAbsent(database, name -> new HashMap<>());
+    }
+
+    List<String> tombstones() {
+        return changes.stream()
+                .filter(change -> change.json() == null)
+                .map(Change::id)
+                .toList();
+    }
+
+    Position position() {
+        return positions.get(settings.get("couchdb.databases"));
+    }
+
+    static JsonNode json(String text) {
+        try {
+            return JSON.readTree(text);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** A document with an id, and fields in which single quotes stand for double ones. */
+    static String doc(String id, String fields) {
+        return "{\"_id\":" + JSON.valueToTree(id) + (fields.isEmpty() ? "" : "," + fields.replace('\'', '"')) + "}";
+    }
+
+    static List<String> docs(int count, IntFunction<String> fields) {
+        return IntStream.range(0, count)
+                .mapToObj(i -> doc("d" + i, fields.apply(i)))
+                .toList();
+    }
+
+    private ChangePage poll(Duration timeout) {
+        if (reader == null) {
+            AbstractConfig config = new AbstractConfig(CouchDbSettings.definition(), settings, false);
+            FeedSettings feed = new FeedSettings(config);
+            reader = FeedReader.start(
+                    new CouchDbSource(config, Share.ALL, new Reporting(warnings::add, "Reload it.")),
+                    names -> positions,
+                    new Pace(feed.connections(), feed::batchSize, feed.patience(), feed.patience()),
+                    warnings::add);
+        }
+        try {
+            ChangePage page = reader.poll(timeout);
+            if (page != null) {
+                apply(page);
+            }
+            return page;
+        } catch (InterruptedException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    private void apply(ChangePage page) {
+        changes.addAll(page.changes());
+        for (Change change : page.changes()) {
+            documents(page.database())
+                    .compute(
+                            change.id(),
+                            (id, old) -> change.json() == null ? null : json(new String(change.json(), UTF_8)));
+        }
+        positions.put(page.database(), Position.fromOffset(page.to().toOffset()));
+    }
+
+    @Override
+    public void close() {
+        if (reader != null) {
+            reader.close();
+            reader = null;
+        }
+    }
+}
