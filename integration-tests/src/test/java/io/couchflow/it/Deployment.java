@@ -143,7 +143,11 @@ final class Deployment implements AfterEachCallback {
 
     /** Waits for the assertion to hold. Gives up at once, with the trace, if a connector has failed. */
     void eventually(ThrowingRunnable assertion) {
-        await().atMost(PATIENCE).failFast(this::checkConnectors).untilAsserted(assertion);
+        await().atMost(PATIENCE)
+                .pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofMillis(300))
+                .failFast(this::checkConnectors)
+                .untilAsserted(assertion);
     }
 
     /**

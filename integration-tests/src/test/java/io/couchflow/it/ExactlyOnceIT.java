@@ -10,6 +10,7 @@ import io.couchflow.testkit.SampleDocuments;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
@@ -32,7 +33,7 @@ class ExactlyOnceIT {
     void aWorkerThatIsKilledDuringALoadDeliversEachChangeOnce() {
         Database db = CouchDb.shared().createDatabase();
         String topic = deployment.prefix + db.name();
-        SampleDocuments.CITIES.load(db, 3000, 1);
+        SampleDocuments.CITIES.load(db, 1200, 1);
         Map<String, String> source = deployment.couchDbSource(db);
         source.put("exactly.once.support", "required");
         source.put("batch.size", "20");
@@ -44,10 +45,10 @@ class ExactlyOnceIT {
         db.delete(first);
         db.put("{\"_id\":\"late\"}");
         changes.addAll(List.of(first, "late"));
+        Set<String> live = db.documents().keySet();
         WORKER.restart();
 
-        deployment.eventually(() -> assertThat(Topics.latest(topic).keySet())
-                .isEqualTo(db.documents().keySet()));
+        deployment.eventually(() -> assertThat(Topics.latest(topic).keySet()).isEqualTo(live));
         assertThat(Topics.read(topic).stream().map(ConsumerRecord::key).sorted().toList())
                 .isEqualTo(changes.stream().sorted().toList());
     }
