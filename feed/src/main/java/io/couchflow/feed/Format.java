@@ -46,13 +46,27 @@ enum Format {
         };
     }
 
+    /** A StringConverter that only the worker's settings name is not seen from here. It writes what toString gives. */
+    private static final class DocumentMap extends LinkedHashMap<String, @Nullable Object> {
+        private final byte[] json;
+
+        DocumentMap(byte[] json) {
+            this.json = json;
+        }
+
+        @Override
+        public String toString() {
+            return new String(json, UTF_8);
+        }
+    }
+
     private static @Nullable Object read(JsonParser parser, byte[] json, int depth) throws IOException {
         if (depth == MAX_MAP_DEPTH && parser.currentToken().isStructStart()) {
             return new String(Json.slice(parser, json), UTF_8);
         }
         return switch (parser.currentToken()) {
             case START_OBJECT -> {
-                Map<String, @Nullable Object> object = new LinkedHashMap<>();
+                Map<String, @Nullable Object> object = depth == 0 ? new DocumentMap(json) : new LinkedHashMap<>();
                 for (String key = parser.nextFieldName(); key != null; key = parser.nextFieldName()) {
                     parser.nextToken();
                     object.put(key, read(parser, json, depth + 1));

@@ -61,7 +61,7 @@ final class Records {
         String topic = settings.topic(page.database());
         UnaryOperator<String> keyOfId = id -> shared ? new RowKey(page.database(), id).full() : id;
         List<Router.Delivery> deliveries = router == null
-                ? Lists.transform(page.changes(), change -> new Router.Delivery(change, null))
+                ? Lists.transform(page.changes(), change -> new Router.Delivery(change, topic, null))
                 : router.route(topic, page.changes(), keyOfId);
         Map<String, String> partition = partition(page.database());
         Map<String, String> before = page.from().toOffset();
@@ -74,7 +74,7 @@ final class Records {
             records.add(new SourceRecord(
                     partition,
                     records.size() == deliveries.size() - 1 ? page.to().toOffset() : before,
-                    delivery.table() == null ? topic : delivery.table().topic(),
+                    delivery.topic(),
                     null,
                     keySchema(),
                     key(key),
@@ -82,7 +82,7 @@ final class Records {
                     json == null ? null : documentFormat.schema,
                     json == null ? null : documentFormat.of(change.id(), json),
                     null,
-                    headers(page, topic, delivery)));
+                    headers(page, delivery)));
         }
         return records;
     }
@@ -110,7 +110,7 @@ final class Records {
                 new ConnectHeaders().addBoolean(RecordHeaders.HEARTBEAT, true));
     }
 
-    private Headers headers(ChangePage page, String topic, Router.Delivery delivery) {
+    private Headers headers(ChangePage page, Router.Delivery delivery) {
         Change change = delivery.change();
         Headers headers = new ConnectHeaders()
                 .addString(RecordHeaders.DATABASE, page.database())
@@ -126,7 +126,7 @@ final class Records {
         if (delivery.table() != null) {
             headers.addString(RecordHeaders.TABLE, delivery.table().name());
         } else if (router != null) {
-            headers.addString(RecordHeaders.SOURCE, topic);
+            headers.addString(RecordHeaders.SOURCE, delivery.topic());
         }
         return headers;
     }

@@ -23,7 +23,7 @@ final class Router implements AutoCloseable {
      *
      * @param table where the source has chosen it
      */
-    record Delivery(Change change, @Nullable Table table) {}
+    record Delivery(Change change, String topic, @Nullable Table table) {}
 
     private final Pipeline.Splitting splitting;
     private final Catalog catalog;
@@ -57,19 +57,24 @@ final class Router implements AutoCloseable {
         List<Delivery> deliveries = new ArrayList<>(changes.size());
         for (Change change : isDeferred() ? latestOfEachId(changes) : changes) {
             if (splitting.split() instanceof Split.ByIdPattern) {
-                deliveries.add(new Delivery(change, tableOf(source, change)));
+                deliveries.add(delivery(source, change, tableOf(source, change)));
                 continue;
             }
             Table table = change.json() == null || isDeferred() ? null : tableOf(source, change);
             for (Table left : whereabouts.move(source, keyOfId.apply(change.id()), table)) {
-                deliveries.add(new Delivery(change.withJson(null), left));
+                deliveries.add(delivery(source, change.withJson(null), left));
             }
             if (change.json() != null) {
-                deliveries.add(new Delivery(change, table));
+                deliveries.add(delivery(source, change, table));
             }
         }
         widestSplit = Math.max(widestSplit, catalog.tablesOf(source).size());
         return deliveries;
+    }
+
+    /** Before a deferred split, tombstones keep the documents' topic, so that predicates treat both alike. */
+    private Delivery delivery(String source, Change change, @Nullable Table table) {
+        return new Delivery(change, table == null || isDeferred() ? source : table.topic(), table);
     }
 
     private Table tableOf(String source, Change change) {

@@ -20,14 +20,14 @@ import org.jspecify.annotations.Nullable;
 public final class Whereabouts {
     private static final long CACHE_BYTES = 24L << 20;
     private static final int BYTES_PER_ENTRY = 160;
-    /** About 7 MB. Past that many ids the filter errs more often, which costs only needless tombstones. */
-    private static final int EXPECTED_IDS = 3_000_000;
+    /** About 6 MB. Past that many ids the filter errs more often, which costs only needless tombstones. */
+    private static final int EXPECTED_IDS = 5_000_000;
 
     private record Key(String source, String id) {}
 
     private final Catalog catalog;
     private final Set<String> sourcesWithEarlierRows;
-    private final BloomFilter<byte[]> seen = BloomFilter.create(Funnels.byteArrayFunnel(), EXPECTED_IDS, 0.0001);
+    private final BloomFilter<byte[]> seen = BloomFilter.create(Funnels.byteArrayFunnel(), EXPECTED_IDS, 0.01);
     private final Cache<Key, Table> lastTable = CacheBuilder.newBuilder()
             .concurrencyLevel(1)
             .maximumWeight(CACHE_BYTES)

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.couchflow.tables.Catalog;
 import io.couchflow.tables.MemoryCatalogLog;
@@ -116,7 +117,8 @@ class RecordsTest {
         assertThat(value.apply(Map.of("transforms", " f , g", "transforms.f.type", FLATTEN)))
                 .isInstanceOf(byte[].class);
         assertThat(value.apply(Map.of("transforms", "g,f", "transforms.f.type", FLATTEN)))
-                .isEqualTo(Map.of("n", Arrays.asList(1L, 2.0, "9223372036854775808", null)));
+                .isEqualTo(Map.of("n", Arrays.asList(1L, 2.0, "9223372036854775808", null)))
+                .hasToString("{\"n\":[1,2.0,9223372036854775808,null]}");
     }
 
     @Test
@@ -173,7 +175,12 @@ class RecordsTest {
                 "unused"));
         assertThat(routes(records, typed("d", "draft"), typed("d", "order"))).containsExactly("put shop");
         catalog().table(Route.of("shop", "chosen"));
-        assertThat(routes(records, typed("d", "order"))).containsExactly("clear shop_chosen", "put shop");
+        assertThat(records.of(page(typed("d", "order"))))
+                .extracting(
+                        SourceRecord::topic,
+                        record -> record.value() == null,
+                        record -> Iterables.getLast(record.headers()).value())
+                .containsExactly(tuple("shop", true, "shop_chosen"), tuple("shop", false, "shop"));
     }
 
     @Test

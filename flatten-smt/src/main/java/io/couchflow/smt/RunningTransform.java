@@ -15,9 +15,6 @@ import io.couchflow.tables.Split;
 import io.couchflow.tables.Table;
 import io.couchflow.tables.TableException;
 import io.couchflow.tables.TableSettings;
-import java.util.HashMap;
-import java.util.Map;
-import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.connector.ConnectRecord;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.header.Header;
@@ -34,7 +31,7 @@ final class RunningTransform implements AutoCloseable {
     private final Flattener flattener;
     private final Catalog catalog;
     private final RowSchemas schemas = new RowSchemas();
-    private final Map<TopicPartition, Long> lastOffsets = new HashMap<>();
+    private final PartitionWatch partitions = new PartitionWatch();
     private long nextNulReport = 1;
 
     RunningTransform(FlattenSettings settings) {
@@ -44,8 +41,9 @@ final class RunningTransform implements AutoCloseable {
     }
 
     <R extends ConnectRecord<R>> R apply(R record) {
-        if (record instanceof SinkRecord consumed && skippedAhead(consumed)) {
-            catalog.catchUp();
+        if (record instanceof SinkRecord consumed) {
+            // Another task may have filled a column that this one does not know of, and so would not clear.
+            partitions.ifHandedOver(consumed, catalog::catchUp);
         }
         RowKey key = RecordKeys.of(record);
         String givenId = key == null ? null : key.documentId();
@@ -67,17 +65,6 @@ final class RunningTransform implements AutoCloseable {
                 value == null ? null : value.schema(),
                 value,
                 record.timestamp());
-    }
-
-    /**
-     * A transform is not told of rebalances. If another task has had this partition, it may have filled a column that
-     * this one does not know of, and so would not clear.
-     */
-    private boolean skippedAhead(SinkRecord record) {
-        long offset = record.originalKafkaOffset();
-        Long last =
-                lastOffsets.put(new TopicPartition(record.originalTopic(), record.originalKafkaPartition()), offset);
-        return last == null || last + 1 != offset;
     }
 
     private Table tableOf(ConnectRecord<?> record, RowKey key, byte @Nullable [] json, boolean delete) {
