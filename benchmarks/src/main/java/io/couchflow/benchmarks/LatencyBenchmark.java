@@ -7,19 +7,19 @@ import io.couchflow.testkit.Database;
 import io.couchflow.testkit.Kafka;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.StringDeserializer;
 
-/** From the moment a write is due to be sent to CouchDB until a consumer has its record, at a steady rate. */
+/** From a write to CouchDB until a consumer has its record, at a steady rate. */
 final class LatencyBenchmark implements Benchmark {
     private static final int PER_SECOND = 500;
     /** Single writes at this rate would take most of a small machine's cores for CouchDB alone. */
@@ -43,48 +43,54 @@ final class LatencyBenchmark implements Benchmark {
                 new StringDeserializer())) {
             consumer.assign(List.of(new TopicPartition(prefix + database.name(), 0)));
             long start = System.nanoTime() + Duration.ofSeconds(1).toNanos();
-            List<Future<?>> writes = new ArrayList<>();
+            List<Future<Long>> writes = new ArrayList<>();
             for (int i = 0; i < WRITES; i += PER_REQUEST) {
                 int first = i;
                 writes.add(writers.schedule(
                         () -> write(database, first), due(start, i) - System.nanoTime(), TimeUnit.NANOSECONDS));
             }
-            double[] millis = new double[WRITES];
+            long[] arrived = new long[WRITES];
             for (int received = 0; received < WRITES; ) {
                 var records = consumer.poll(Duration.ofSeconds(30));
                 if (records.isEmpty()) {
                     throw new IllegalStateException("Only " + received + " records came");
                 }
                 for (ConsumerRecord<String, String> record : records) {
-                    int number = Integer.parseInt(record.key());
-                    millis[number] = (System.nanoTime() - due(start, number)) / 1e6;
+                    arrived[Integer.parseInt(record.key())] = System.nanoTime();
                     received++;
                 }
             }
-            for (Future<?> write : writes) {
-                write.get();
+            long[] written = new long[WRITES];
+            for (int i = 0; i < WRITES; i++) {
+                written[i] = writes.get(i / PER_REQUEST).get();
             }
-            double[] sorted = Arrays.stream(millis).skip(WARM_UP).sorted().toArray();
-            Bench.print(
-                    "%-36s median %.0f ms   99th percentile %.0f ms   most %.0f ms",
-                    "latency at " + PER_SECOND + " writes/s",
-                    sorted[sorted.length / 2],
-                    sorted[sorted.length * 99 / 100],
-                    sorted[sorted.length - 1]);
+            report("latency of the write itself", i -> written[i] - due(start, i));
+            report("latency, write done to topic", i -> arrived[i] - written[i]);
+            report("latency, write due to topic", i -> arrived[i] - due(start, i));
         } finally {
             writers.shutdownNow();
             worker.delete(prefix);
         }
     }
 
+    private static void report(String label, IntToLongFunction nanos) {
+        long[] sorted =
+                IntStream.range(WARM_UP, WRITES).mapToLong(nanos).sorted().toArray();
+        Bench.print(
+                "%-36s median %.0f ms   99th percentile %.0f ms",
+                label, sorted[sorted.length / 2] / 1e6, sorted[sorted.length * 99 / 100] / 1e6);
+    }
+
     private static long due(long start, int number) {
         return start + (long) number / PER_REQUEST * PER_REQUEST * 1_000_000_000L / PER_SECOND;
     }
 
-    private static void write(Database database, int first) {
+    /** Returns when CouchDB acknowledged it. */
+    private static long write(Database database, int first) {
         List<Map<String, Object>> docs = IntStream.range(first, first + PER_REQUEST)
                 .mapToObj(number -> Map.<String, Object>of("_id", Integer.toString(number), "text", "x".repeat(300)))
                 .toList();
         CouchDb.shared().request("POST", database.path() + "/_bulk_docs", Map.of("docs", docs));
+        return System.nanoTime();
     }
 }

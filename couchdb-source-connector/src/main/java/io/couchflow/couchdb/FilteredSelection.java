@@ -83,7 +83,9 @@ final class FilteredSelection implements Selection {
             toBury.clear();
             sweep = matchesCaughtUp ? sweep(from, swept, request) : null;
         }
-        if (toBury.size() > request.limit()) {
+        if (sweep != null && toBury.size() > request.limit()) {
+            // By the time the last of them is out, the feed may have gone on.
+            sweep = new Sweep(sweep.start(), sweep.end(), false);
             List<Change> some =
                     Stream.generate(toBury::remove).limit(request.limit()).toList();
             return new ChangePage(database.name(), from, from.with(SWEPT, swept), some, false, toBury.size());

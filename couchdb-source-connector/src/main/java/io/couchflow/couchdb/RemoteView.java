@@ -4,6 +4,7 @@ package io.couchflow.couchdb;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.core.JsonParser;
 import com.google.common.collect.Lists;
 import io.couchflow.feed.SourceException;
 import io.couchflow.feed.http.Allowance;
@@ -11,9 +12,11 @@ import io.couchflow.feed.http.Fields;
 import io.couchflow.feed.http.Reply;
 import io.couchflow.feed.http.Tree;
 import io.couchflow.tables.Json;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Pattern;
 
 /** A view of one database: its definition, how it is keyed, and its rows. */
@@ -24,7 +27,10 @@ final class RemoteView {
      * @param bySeq whether keys begin with {@code _local_seq}, rather than the id
      * @param plain whether there are keys that are not arrays
      */
-    record Keys(boolean bySeq, boolean plain, boolean arrays) {}
+    record Keys(boolean bySeq, boolean plain, boolean arrays, long rows) {}
+
+    /** A query's rows, and how many the whole view has. */
+    record Result(List<ViewRow> rows, long total) {}
 
     private static final Pattern EMITS_LOCAL_SEQ = Pattern.compile("emit\\s*\\(\\s*\\[?\\s*\\w+\\._local_seq");
     /** The two ends of the view, and the start of its arrays, which sort after all scalars. */
@@ -74,24 +80,30 @@ final class RemoteView {
     }
 
     private Keys keys(List<String> samples, Allowance allowance) throws InterruptedException {
+        List<Result> results = query(samples, allowance);
         List<ViewRow> sample =
-                query(samples, allowance).stream().flatMap(List::stream).toList();
-        boolean bySeq = map.contains("_local_seq") && sample.stream().anyMatch(row -> row.head() instanceof Number);
-        for (ViewRow row : sample) {
-            if (!(bySeq ? row.head() instanceof Number : row.id().equals(row.head()))) {
-                throw SourceException.fatal(
-                        "The view " + name + " in " + database + " is not keyed by id, so the rows of "
-                                + Json.quote(row.id()) + " cannot be found when it changes. In its map function, write"
-                                + " emit(doc._id, value), or emit([doc._id, key], value).");
-            }
-        }
+                results.stream().flatMap(result -> result.rows().stream()).toList();
+        boolean bySeq = map.contains("_local_seq")
+                && !sample.isEmpty()
+                && sample.stream().allMatch(row -> row.head() instanceof Number);
         if (bySeq) {
             checkOneShard();
+        } else {
+            sample.forEach(this::checkKeyedById);
         }
         return new Keys(
                 bySeq,
                 sample.stream().anyMatch(row -> !row.hasArrayKey()),
-                sample.stream().anyMatch(ViewRow::hasArrayKey));
+                sample.stream().anyMatch(ViewRow::hasArrayKey),
+                results.get(0).total());
+    }
+
+    void checkKeyedById(ViewRow row) {
+        if (!row.id().equals(row.head())) {
+            throw SourceException.fatal("The view " + name + " in " + database + " is not keyed by id, so the rows of "
+                    + Json.quote(row.id()) + " cannot be found when it changes. In its map function, write"
+                    + " emit(doc._id, value), or emit([doc._id, key], value).");
+        }
     }
 
     private void checkOneShard() throws InterruptedException {
@@ -104,8 +116,8 @@ final class RemoteView {
         }
     }
 
-    /** Runs queries, each given as the fields of a JSON object, in one request. Returns the rows of each. */
-    List<List<ViewRow>> query(List<String> queries, Allowance allowance) throws InterruptedException {
+    /** Runs queries, each given as the fields of a JSON object, in one request. */
+    List<Result> query(List<String> queries, Allowance allowance) throws InterruptedException {
         String body = queries.stream()
                 .map(fields -> "{\"reduce\":false," + fields + "}")
                 .collect(joining(",", "{\"queries\":[", "]}"));
@@ -113,25 +125,28 @@ final class RemoteView {
                 database.url("_design", name.design(), "_view", name.view(), "queries"),
                 body.getBytes(UTF_8),
                 allowance);
-        List<List<ViewRow>> results = new ArrayList<>();
+        List<Result> results = new ArrayList<>();
         reply.read(parser -> {
-            Fields.eachIn(
-                    parser,
-                    "results",
-                    () -> Fields.each(parser, field -> {
-                        if (field.equals("error")) {
-                            throw reply.malformed("ends in an error");
-                        } else if (field.equals("rows")) {
-                            List<ViewRow> rows = new ArrayList<>();
-                            Fields.eachElement(parser, () -> rows.add(ViewRow.read(parser, reply.body())));
-                            results.add(rows);
-                        }
-                    }));
+            Fields.eachIn(parser, "results", () -> results.add(readResult(parser, reply)));
             return results;
         });
         if (results.size() != queries.size()) {
             throw reply.malformed("lacks results");
         }
         return results;
+    }
+
+    private static Result readResult(JsonParser parser, Reply reply) throws IOException {
+        List<ViewRow> rows = new ArrayList<>();
+        AtomicLong total = new AtomicLong();
+        Fields.each(parser, field -> {
+            switch (field) {
+                case "rows" -> Fields.eachElement(parser, () -> rows.add(ViewRow.read(parser, reply.body())));
+                case "total_rows" -> total.set(parser.getValueAsLong());
+                case "error" -> throw reply.malformed("ends in an error");
+                default -> {}
+            }
+        });
+        return new Result(rows, total.get());
     }
 }

@@ -38,6 +38,10 @@ record ViewRow(
                 .getBytes(UTF_8);
     }
 
+    static String literal(String text) {
+        return new String(Json.write(json -> json.writeString(text)), UTF_8);
+    }
+
     static ViewRow read(JsonParser parser, byte[] body) throws IOException {
         Map<String, String> fields = new HashMap<>();
         Object[] head = new Object[1];

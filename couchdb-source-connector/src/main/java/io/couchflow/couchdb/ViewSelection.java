@@ -1,45 +1,50 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchdb;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Lists;
 import io.couchflow.feed.Change;
 import io.couchflow.feed.ChangePage;
 import io.couchflow.feed.Position;
-import io.couchflow.feed.http.Allowance;
 import io.couchflow.feed.http.ChangeRow;
 import io.couchflow.feed.http.PageRequest;
-import io.couchflow.tables.Json;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Each changed document's rows in a view. The feed says which documents changed, and the view is asked for those. */
+/**
+ * Each changed document's rows in a view. The feed says which documents changed, and the view is asked afterwards: key
+ * by key for a few, and in one scan for a backlog.
+ */
 final class ViewSelection implements Selection {
     /** Any copy of a shard may answer for the view, so the others get this long to take a write that the feed showed. */
     private static final Duration REPLICA_LAG = Duration.ofSeconds(2);
 
-    /** The view's collation takes no two such ids for equal, as it does with accents and control characters. */
-    private static final Pattern PRINTABLE_ASCII = Pattern.compile("[ -~]*");
+    /** Looking up one key costs the server as much as scanning at least this many rows. */
+    private static final int ROWS_PER_LOOKUP = 20;
 
-    /** A query, and the documents whose rows are taken from its result. */
-    private record Lookup(String query, Set<String> ids) {}
+    private static final int MAX_SCAN_IDS = 100_000;
 
     private final RemoteDatabase database;
     private final ViewName name;
     private final RemoteView view;
     private final Changes changes;
     private @Nullable Boolean replicated;
+    private int scanIds = MAX_SCAN_IDS;
+
+    /** The pages whose rows a scan has found, and the seq at which the first of them starts. */
+    private final Deque<Changes.Page> scanned = new ArrayDeque<>();
+
+    private String scannedFrom = "";
+    private Map<String, List<ViewRow>> scannedRows = Map.of();
 
     ViewSelection(RemoteDatabase database, CouchDbSettings settings, ViewName name) {
         this.database = database;
@@ -57,33 +62,60 @@ final class ViewSelection implements Selection {
 
     @Override
     public ChangePage read(Position from, PageRequest request) throws InterruptedException {
+        if (!scanned.isEmpty() && scannedFrom.equals(from.seq())) {
+            return nextScanned(from);
+        }
+        scanned.clear();
         Changes.Page page = changes.ids(from.seq(), request);
-        List<ChangeRow> changed =
-                page.rows().stream().filter(row -> !row.isDesign()).toList();
-        List<Change> sent = changed.isEmpty() ? List.of() : lookUp(changed, from, page, request.allowance());
-        return new ChangePage(database.name(), from, from.at(page.next()), sent, page.last(), page.pending());
+        if (page.rows().isEmpty()) {
+            return toPage(from, page, Map.of(), false);
+        }
+        awaitReplicas();
+        RemoteView.Keys keys = view.keys(request.allowance());
+        long backlog = Math.min(scanIds, page.rows().size() + page.pending());
+        if (!keys.bySeq() && !page.last() && backlog * ROWS_PER_LOOKUP > keys.rows() && scan(page, request)) {
+            return nextScanned(from);
+        }
+        Map<String, List<ViewRow>> rows =
+                ViewLookups.rowsOf(view, keys, liveIds(page), from.seq(), page.next(), request.allowance());
+        return toPage(from, page, rows, keys.bySeq());
     }
 
-    private List<Change> lookUp(List<ChangeRow> changed, Position from, Changes.Page page, Allowance allowance)
+    /** Reads on from a page, and finds the rows of all those pages. Says whether they fitted in memory. */
+    private boolean scan(Changes.Page first, PageRequest request) throws InterruptedException {
+        Deque<Changes.Page> pages = new ArrayDeque<>(List.of(first));
+        Set<String> ids = new HashSet<>(liveIds(first));
+        for (int read = first.rows().size(); !pages.getLast().last() && read < scanIds; read += request.limit()) {
+            pages.add(changes.ids(pages.getLast().next(), request.atOnce()));
+            ids.addAll(liveIds(pages.getLast()));
+        }
+        awaitReplicas();
+        Optional<Map<String, List<ViewRow>>> rows = ViewScan.rowsOf(view, ids, request.allowance());
+        if (rows.isEmpty()) {
+            scanIds /= 4;
+            return false;
+        }
+        scanned.addAll(pages);
+        scannedRows = rows.get();
+        return true;
+    }
+
+    /** Never caught up, since the feed was read a while ago. */
+    private ChangePage nextScanned(Position from) throws InterruptedException {
+        Changes.Page page = scanned.remove();
+        Map<String, List<ViewRow>> rows = scannedRows;
+        scannedFrom = page.next();
+        scannedRows = scanned.isEmpty() ? Map.of() : rows;
+        return toPage(from, new Changes.Page(page.rows(), page.next(), false, page.pending()), rows, false);
+    }
+
+    private ChangePage toPage(Position from, Changes.Page page, Map<String, List<ViewRow>> rows, boolean bySeq)
             throws InterruptedException {
-        if (replicated == null) {
-            replicated = database.info().copies() > 1;
-        }
-        if (replicated) {
-            Thread.sleep(REPLICA_LAG.toMillis());
-        }
-        RemoteView.Keys keys = view.keys(allowance);
-        Set<String> live = changed.stream()
-                .filter(row -> !row.deleted())
-                .map(ChangeRow::id)
-                .collect(toSet());
-        Map<String, List<ViewRow>> rows =
-                rowsOf(keys.bySeq() ? bySeq(keys, live, from.seq(), page.next()) : byId(keys, live), allowance);
         List<ChangeRow> silent =
-                changed.stream().filter(row -> !rows.containsKey(row.id())).toList();
-        Set<String> toBury = silent.isEmpty() ? Set.of() : toBury(silent, keys, from);
+                page.rows().stream().filter(row -> !rows.containsKey(row.id())).toList();
+        Set<String> toBury = silent.isEmpty() ? Set.of() : toBury(silent, bySeq, from);
         List<Change> sent = new ArrayList<>();
-        for (ChangeRow row : changed) {
+        for (ChangeRow row : page.rows()) {
             List<ViewRow> emitted = rows.get(row.id());
             if (emitted != null) {
                 sent.add(row.change().withJson(ViewRow.toJson(emitted)));
@@ -91,17 +123,15 @@ final class ViewSelection implements Selection {
                 sent.add(row.tombstone());
             }
         }
-        return sent;
+        return new ChangePage(database.name(), from, from.at(page.next()), sent, page.last(), page.pending());
     }
 
-    private Set<String> toBury(List<ChangeRow> silent, RemoteView.Keys keys, Position from)
-            throws InterruptedException {
+    private Set<String> toBury(List<ChangeRow> silent, boolean bySeq, Position from) throws InterruptedException {
         List<ChangeRow> buried = silent.stream()
                 .filter(Selection.mayHaveBeenSent(database, from))
                 .toList();
         // Under _local_seq, the rows of a document that has changed again are further on, and so is its next change.
-        Map<String, String> revisions =
-                keys.bySeq() ? database.revisions(Lists.transform(buried, ChangeRow::id)) : Map.of();
+        Map<String, String> revisions = bySeq ? database.revisions(Lists.transform(buried, ChangeRow::id)) : Map.of();
         return buried.stream()
                 .filter(row -> !revisions.containsKey(row.id())
                         || revisions.get(row.id()).equals(row.change().rev()))
@@ -109,59 +139,19 @@ final class ViewSelection implements Selection {
                 .collect(toSet());
     }
 
-    private Map<String, List<ViewRow>> rowsOf(List<Lookup> lookups, Allowance allowance) throws InterruptedException {
-        Map<String, List<ViewRow>> rows = new HashMap<>();
-        List<List<ViewRow>> results = view.query(Lists.transform(lookups, Lookup::query), allowance);
-        for (int i = 0; i < lookups.size(); i++) {
-            for (ViewRow row : results.get(i)) {
-                if (lookups.get(i).ids().contains(row.id())) {
-                    rows.computeIfAbsent(row.id(), id -> new ArrayList<>(1)).add(row);
-                }
-            }
+    private void awaitReplicas() throws InterruptedException {
+        if (replicated == null) {
+            replicated = database.info().copies() > 1;
         }
-        return rows;
-    }
-
-    private static List<Lookup> byId(RemoteView.Keys keys, Set<String> ids) {
-        List<Lookup> lookups = new ArrayList<>();
-        if (keys.plain()) {
-            Set<String> batch = new TreeSet<>();
-            for (String id : ids) {
-                if (PRINTABLE_ASCII.matcher(id).matches()) {
-                    batch.add(id);
-                } else {
-                    lookups.add(new Lookup(range(literal(id), literal(id)), Set.of(id)));
-                }
-            }
-            String list = batch.stream().map(ViewSelection::literal).collect(joining(",", "[", "]"));
-            lookups.add(new Lookup("\"sorted\":false,\"keys\":" + list, new HashSet<>(batch)));
+        if (replicated) {
+            Thread.sleep(REPLICA_LAG.toMillis());
         }
-        if (keys.arrays()) {
-            ids.forEach(id -> lookups.add(new Lookup(arrayRange(literal(id), literal(id)), Set.of(id))));
-        }
-        return lookups;
     }
 
-    /** With one shard, the number in front of a seq is that shard's {@code _local_seq}. */
-    private static List<Lookup> bySeq(RemoteView.Keys keys, Set<String> ids, String after, String last) {
-        // After a replay the page starts before the seq that was asked for.
-        boolean replay = Seqs.counter(last) - Seqs.counter(after) < ids.size();
-        String low = Long.toString(replay ? 0 : Seqs.counter(after) + 1);
-        String high = Long.toString(Seqs.counter(last));
-        Lookup plain = new Lookup(range(low, high), ids);
-        return keys.arrays() ? List.of(plain, new Lookup(arrayRange(low, high), ids)) : List.of(plain);
-    }
-
-    private static String range(String first, String last) {
-        return "\"start_key\":" + first + ",\"end_key\":" + last;
-    }
-
-    /** Objects sort last, and among them those with the last key. */
-    private static String arrayRange(String firstHead, String lastHead) {
-        return range("[" + firstHead + "]", "[" + lastHead + ",{\"\\uffff\":{}}]");
-    }
-
-    private static String literal(String text) {
-        return new String(Json.write(json -> json.writeString(text)), UTF_8);
+    private static Set<String> liveIds(Changes.Page page) {
+        return page.rows().stream()
+                .filter(row -> !row.deleted())
+                .map(ChangeRow::id)
+                .collect(toSet());
     }
 }

@@ -19,7 +19,6 @@ import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class ViewTest {
     private static int databases;
@@ -94,15 +93,27 @@ class ViewTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"doc._id", "[doc._id]"})
-    void idsThatCollateAlikeKeepTheirOwnRows(String key) {
+    @CsvSource({"doc._id, 100", "[doc._id], 100", "doc._id, 2", "[doc._id], 2"})
+    void idsThatCollateAlikeKeepTheirOwnRowsInLookupsAndScans(String key, String batchSize) {
         Database database = database(1, "emit(" + key + ", {n: doc.n})");
         List<String> ids = List.of("\u00e9", "e\u0301", "a", "a\u0001", "A");
         database.put(ids.stream()
                 .map(id -> doc(id, "'on':true,'n':" + ids.indexOf(id)))
                 .toList());
-        try (Mirror mirror = follow(database).with("batch.size", "100").catchUp()) {
+        try (Mirror mirror = follow(database).with("batch.size", batchSize).catchUp()) {
             assertThat(mirror.documents()).isEqualTo(expectedRows(database));
+        }
+    }
+
+    @Test
+    void aBacklogIsScannedInPagesThatDoNotTearADocument() {
+        Database database = database(2, "for (var i = 0; i < 7; i++) emit(doc._id, i)");
+        database.put(docs(3000, i -> ""));
+        try (Mirror mirror = follow(database).with("batch.size", "500").catchUp()) {
+            assertThat(mirror.changes).hasSize(3000);
+            assertThat(mirror.documents().values())
+                    .hasSize(3000)
+                    .allMatch(value -> value.path("rows").size() == 7);
         }
     }
 
