@@ -3,10 +3,7 @@ package io.couchflow.cli;
 
 import io.couchflow.feed.ChangePage;
 import java.io.PrintWriter;
-import java.text.DecimalFormat;
-import java.time.Duration;
 import java.util.Locale;
-import java.util.Optional;
 import me.tongfei.progressbar.DelegatingProgressBarConsumer;
 import me.tongfei.progressbar.ProgressBar;
 import me.tongfei.progressbar.ProgressBarBuilder;
@@ -49,15 +46,14 @@ final class Progress implements AutoCloseable {
             bar = newBar(loaded + page.pending());
         }
         if (bar != null) {
-            bar.maxHint(loaded + page.pending()).stepTo(loaded);
+            bar.maxHint(loaded + page.pending()).stepTo(loaded).setExtraMessage(outlook(page.pending()));
         }
     }
 
     void caughtUp() {
         close();
         live = true;
-        double seconds = (System.nanoTime() - startNanos) / 1e9;
-        warn(String.format(Locale.ROOT, "%s: caught up after %,d changes in %.1f s.", database, loaded, seconds));
+        warn(String.format(Locale.ROOT, "%s: caught up after %,d changes in %.1f s.", database, loaded, seconds()));
     }
 
     /** A line that stays. Any thread may call. */
@@ -68,19 +64,22 @@ final class Progress implements AutoCloseable {
     private ProgressBar newBar(long total) {
         return new ProgressBarBuilder()
                 .setInitialMax(total)
-                .startsFrom(loaded, Duration.ZERO)
                 .setStyle(ProgressBarStyle.ASCII)
-                .showSpeed(new DecimalFormat("0"))
-                .setEtaFunction(state -> Optional.ofNullable(timeLeft(state.getCurrent(), state.getMax())))
+                .hideEta()
                 .setUpdateIntervalMillis(terminal ? 250 : 5000)
                 .setConsumer(new DelegatingProgressBarConsumer(this::draw, WIDTH))
                 .build();
     }
 
-    private @Nullable Duration timeLeft(long done, long total) {
-        return done == 0
-                ? null
-                : Duration.ofNanos((long) ((System.nanoTime() - startNanos) * ((double) (total - done) / done)));
+    /** Counted from the start of the run, which the bar's own figures are not. */
+    private String outlook(long pending) {
+        double rate = Math.max(1, loaded) / seconds();
+        long left = Math.round(pending / rate);
+        return String.format(Locale.ROOT, "%.0f/s, %d:%02d left", rate, left / 60, left % 60);
+    }
+
+    private double seconds() {
+        return (System.nanoTime() - startNanos) / 1e9;
     }
 
     private void draw(String line) {

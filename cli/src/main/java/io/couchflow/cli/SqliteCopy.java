@@ -10,6 +10,7 @@ import io.couchflow.tables.ColumnRules;
 import io.couchflow.tables.Document;
 import io.couchflow.tables.Flattener;
 import io.couchflow.tables.Route;
+import io.couchflow.tables.Row;
 import io.couchflow.tables.RowKey;
 import io.couchflow.tables.Split;
 import io.couchflow.tables.Table;
@@ -104,7 +105,8 @@ final class SqliteCopy implements AutoCloseable {
             writer(left).delete(key.id());
         }
         if (table != null && document != null) {
-            writer(table).upsert(flattener.flatten(table, key, document));
+            Row row = flattener.flatten(table, key, document);
+            writer(table).upsert(row);
         }
     }
 
@@ -126,6 +128,14 @@ final class SqliteCopy implements AutoCloseable {
 
     List<String> tableNames() {
         return catalog.tablesOf(database).stream().map(Table::name).sorted().toList();
+    }
+
+    /** Whether there are documents, and the split has had a value for none of them. */
+    boolean splitsNothing() {
+        List<Table> tables = catalog.tablesOf(database);
+        return !(split instanceof Split.None)
+                && tables.size() == 1
+                && tables.get(0).route().value() == null;
     }
 
     long nulValues() {

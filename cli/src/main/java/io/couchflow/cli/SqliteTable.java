@@ -47,9 +47,13 @@ final class SqliteTable {
             throw file.failure("its table " + name + " has been dropped. Load it anew with --reset");
         }
         if (isNew) {
-            file.update("CREATE TABLE " + name + " (id TEXT PRIMARY KEY NOT NULL, rev TEXT)");
+            // With the columns known so far, because each ALTER reads the whole schema again.
+            file.update("CREATE TABLE " + name + " (id TEXT PRIMARY KEY NOT NULL, rev TEXT"
+                    + table.columns().stream()
+                            .map(column -> ", " + definition(column))
+                            .collect(joining()) + ")");
         }
-        this.columns = isNew ? 0 : table.columns().size();
+        this.columns = table.columns().size();
         this.delete = file.prepare("DELETE FROM " + name + " WHERE id = ?");
         this.upsert = prepareUpsert();
     }
@@ -73,8 +77,7 @@ final class SqliteTable {
 
     private void addColumns() throws SQLException {
         for (Column column : table.columns().subList(columns, table.columns().size())) {
-            file.update("ALTER TABLE " + name + " ADD COLUMN " + SqliteFile.quote(column.name()) + " "
-                    + type(column.kind()));
+            file.update("ALTER TABLE " + name + " ADD COLUMN " + definition(column));
         }
         columns = table.columns().size();
         upsert.close();
@@ -88,6 +91,10 @@ final class SqliteTable {
                 .collect(joining());
         return file.prepare("INSERT OR REPLACE INTO " + name + " (id, rev" + names + ") VALUES (?, ?"
                 + ", ?".repeat(columns) + ")");
+    }
+
+    private static String definition(Column column) {
+        return SqliteFile.quote(column.name()) + " " + type(column.kind());
     }
 
     /** NUMERIC keeps a whole double as an integer, so 27369 does not read back as 27369.0. It would round a decimal. */

@@ -25,6 +25,8 @@ final class Sync {
     /** A script that waits for {@code --once} should hear of an outage. */
     private static final Duration ONCE_PATIENCE = Duration.ofMinutes(2);
 
+    private static final Duration SLOW_ONCE_PATIENCE = Duration.ofHours(1);
+
     private static final Duration POLL_WAIT = Duration.ofMillis(100);
 
     private final Options options;
@@ -76,7 +78,8 @@ final class Sync {
         // Building a view's index, or scanning for a selector's first match, fails by timing out until it is done.
         boolean slowStart =
                 !(config.getString(CouchDbSettings.VIEW) + config.getString(CouchDbSettings.SELECTOR)).isEmpty();
-        Duration patience = unlimited && options.once && !slowStart ? ONCE_PATIENCE : settings.patience();
+        Duration oncePatience = slowStart ? SLOW_ONCE_PATIENCE : ONCE_PATIENCE;
+        Duration patience = unlimited && options.once ? oncePatience : settings.patience();
         return FeedReader.start(
                 new CouchDbSource(
                         config, Share.ALL, new Reporting(warnings, "To load it anew, run again with --reset.")),
@@ -87,6 +90,9 @@ final class Sync {
 
     private void announce(SqliteCopy copy) {
         List<String> tables = copy.tableNames();
+        if (copy.splitsNothing()) {
+            err.println("No document has a value to split by, so all are in one table. Is the split spelt right?");
+        }
         if (copy.nulValues() > 0) {
             out.println("U+0000 was replaced by U+2400 in " + copy.nulValues() + " values.");
         }

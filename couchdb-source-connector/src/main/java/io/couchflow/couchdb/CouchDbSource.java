@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchdb;
 
-import static java.util.Objects.requireNonNullElse;
-
+import com.google.common.base.Suppliers;
 import io.couchflow.feed.Feed;
 import io.couchflow.feed.Position;
 import io.couchflow.feed.Reporting;
@@ -13,6 +12,8 @@ import io.couchflow.feed.http.PageRequest;
 import io.couchflow.tables.Json;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigException;
 import org.jspecify.annotations.Nullable;
@@ -23,16 +24,24 @@ public final class CouchDbSource implements Source {
     private final Reporting reporting;
     private final Server server;
     private final DatabaseWatch watch;
+    private final Supplier<Boolean> hasRunBefore;
 
     /** Makes no request yet. The config's definition is {@link CouchDbSettings#definition}. */
     public CouchDbSource(AbstractConfig config, Share share, Reporting reporting) {
+        this(config, share, reporting, databases -> false);
+    }
+
+    /** The predicate tells whether any of some databases has a stored position. */
+    CouchDbSource(AbstractConfig config, Share share, Reporting reporting, Predicate<Set<String>> anyStored) {
         this.settings = new CouchDbSettings(config);
         settings.check((name, message) -> {
             throw new ConfigException(message);
         });
         this.reporting = reporting;
         this.server = new Server(settings);
-        this.watch = new DatabaseWatch(server, settings, share);
+        DatabaseWatch found = new DatabaseWatch(server, settings, share);
+        this.watch = found;
+        this.hasRunBefore = Suppliers.memoize(() -> anyStored.test(found.matchedAtStart()));
     }
 
     /** Connects, and reports each problem with the name of the setting that causes it. */
@@ -65,17 +74,23 @@ public final class CouchDbSource implements Source {
         return watch.awaitChanged();
     }
 
-    /** A database that appears later is read whole: "now" would skip what was written before it was found. */
     @Override
     public Feed feed(String database, @Nullable Position stored) {
-        Position start = Position.of(watch.wasThereAtStart(database) ? settings.since() : Seqs.BEGINNING);
+
         return new DatabaseFeed(
                 new RemoteDatabase(server, database),
                 settings,
                 reporting,
-                requireNonNullElse(stored, start),
+                stored != null ? stored : Position.of(start(database)),
                 stored != null || !watch.isListed(database),
                 info -> watch.seen(database, info));
+    }
+
+    /** A database that has appeared since the connector's first start is read whole: "now" would skip its documents. */
+    private String start(String database) {
+        boolean fromNow =
+                settings.since().equals(Seqs.NOW) && watch.matchedAtStart().contains(database) && !hasRunBefore.get();
+        return fromNow || watch.isListed(database) ? settings.since() : Seqs.BEGINNING;
     }
 
     @Override

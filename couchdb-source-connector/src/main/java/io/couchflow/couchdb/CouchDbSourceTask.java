@@ -22,6 +22,10 @@ public final class CouchDbSourceTask extends FeedTask {
 
     @Override
     protected Source source(AbstractConfig config, Share share, Consumer<String> warnings) {
-        return new CouchDbSource(config, share, new Reporting(warnings, RELOAD));
+        return new CouchDbSource(
+                config,
+                share,
+                new Reporting(warnings, RELOAD),
+                databases -> !storedPositions(databases).isEmpty());
     }
 }

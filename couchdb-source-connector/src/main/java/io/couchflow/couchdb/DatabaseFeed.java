@@ -14,14 +14,19 @@ import io.couchflow.feed.Reporting;
 import io.couchflow.feed.SourceException;
 import io.couchflow.feed.http.PageSize;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One database's feed: it reads a selection page by page, and makes sure that the position still means the same. */
 final class DatabaseFeed implements Feed {
     private static final String SELECTION = "selection";
+    /** Marks a position before which design documents may have been sent. */
+    private static final String DESIGN_DOCS = "design.docs";
+
     private static final String REPLAYS = "replays";
     private static final long CHECK_INTERVAL_NANOS = Duration.ofSeconds(1).toNanos();
 
@@ -35,7 +40,7 @@ final class DatabaseFeed implements Feed {
 
     private Position position;
     private boolean mayVanish;
-    /** Whether the last request failed or came back empty, as it does when a database is replaced. */
+    /** Whether the last request failed or came back empty, as when a database is replaced, or the feed was parked. */
     private boolean doubtful = true;
 
     private long checkedNanos;
@@ -72,7 +77,7 @@ final class DatabaseFeed implements Feed {
             ChangePage page = check(askWitness);
             if (page == null) {
                 page = read(limit, wait);
-                doubtful = page.changes().isEmpty();
+                doubtful = page.changes().isEmpty() || (page.caughtUp() && !wait);
             }
             position = page.to();
             mayVanish = true;
@@ -80,7 +85,7 @@ final class DatabaseFeed implements Feed {
         } catch (SourceException e) {
             boolean missing = e.remedy() == SourceException.Remedy.SET_ASIDE;
             throw missing && (!mayVanish || settings.hasOneDatabase())
-                    ? SourceException.fatal(e.getMessage() + " Check " + CouchDbSettings.DATABASES + ".")
+                    ? SourceException.fatal(String.valueOf(e.getMessage()))
                     : e;
         }
     }
@@ -106,18 +111,23 @@ final class DatabaseFeed implements Feed {
 
     private ChangePage read(int limit, boolean wait) throws InterruptedException {
         String fingerprint = Hashing.sha256()
-                .hashString(selection.fingerprint(), UTF_8)
+                .hashString(selection.fingerprint() + includes(), UTF_8)
                 .toString()
                 .substring(0, 16);
         if (!fingerprint.equals(requireNonNullElse(position.mark(SELECTION), fingerprint))) {
             reporting
                     .warnings()
-                    .accept("The selector, the ids or the view changed, so " + database + " is read again.");
+                    .accept("The selector, the ids, the view or what is included changed, so " + database
+                            + " is read again.");
             return jump(fromTheBeginning());
         }
-        Position from = Purges.noted(position).with(SELECTION, fingerprint);
+        boolean designDocs = settings.flag(CouchDbSettings.DESIGN_DOCS);
+        Position from = Purges.noted(designDocs ? position.with(DESIGN_DOCS, "true") : position)
+                .with(SELECTION, fingerprint);
         ChangePage page = size.read(limit, wait, settings.timeout(), request -> selection.read(from, request));
-        Position to = page.caughtUp() ? page.to().with(Selection.REREADING, null) : page.to();
+        Position to = page.caughtUp()
+                ? page.to().with(Selection.REREADING, null).with(DESIGN_DOCS, designDocs ? "true" : null)
+                : page.to();
         if (isReplay(page)) {
             Optional<String> loss = history.loss(from, database.info(), true);
             if (loss.isPresent()) {
@@ -125,11 +135,7 @@ final class DatabaseFeed implements Feed {
             }
             to = countReplay(to);
         }
-        List<Change> wanted = settings.flag(CouchDbSettings.DESIGN_DOCS)
-                ? page.changes()
-                : page.changes().stream()
-                        .filter(change -> !change.id().startsWith("_design/"))
-                        .toList();
+        List<Change> wanted = designDocs ? page.changes() : withoutDesignDocs(page.changes(), from);
         return new ChangePage(
                 database.name(),
                 from,
@@ -137,6 +143,24 @@ final class DatabaseFeed implements Feed {
                 wanted,
                 page.caughtUp(),
                 page.pending());
+    }
+
+    private List<Boolean> includes() {
+        return Stream.of(CouchDbSettings.ATTACHMENTS, CouchDbSettings.CONFLICTS, CouchDbSettings.DESIGN_DOCS)
+                .map(settings::flag)
+                .toList();
+    }
+
+    private static List<Change> withoutDesignDocs(List<Change> changes, Position from) {
+        List<Change> kept = new ArrayList<>(changes.size());
+        for (Change change : changes) {
+            if (!change.id().startsWith("_design/")) {
+                kept.add(change);
+            } else if (from.mark(DESIGN_DOCS) != null) {
+                kept.add(change.withJson(null));
+            }
+        }
+        return kept;
     }
 
     /** Each new change moves a shard's counter by at least one. */

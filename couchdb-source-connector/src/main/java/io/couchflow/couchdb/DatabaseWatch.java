@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchdb;
 
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
+
 import com.google.common.base.Strings;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
@@ -15,12 +18,12 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds a task's databases, and tells which have changed when there are too many for a long poll each. */
@@ -71,8 +74,9 @@ final class DatabaseWatch {
         return listed.contains(database);
     }
 
-    boolean wasThereAtStart(String database) {
-        return first != null && first.contains(database);
+    /** The databases that the regex matched when the task started, other tasks' included. */
+    Set<String> matchedAtStart() {
+        return requireNonNullElse(first, Set.of());
     }
 
     Set<String> awaitChanged() throws InterruptedException {
@@ -93,22 +97,27 @@ final class DatabaseWatch {
             Reply reply = server.get(server.url("_db_updates").addQueryParameter("since", Seqs.NOW));
             updatesSeq = reply.isOk() ? Strings.emptyToNull(reply.tree().text("last_seq")) : null;
         }
-        Set<String> all = list();
-        first = Set.copyOf(all);
-        return all;
+        Set<String> matched = matching();
+        first = matched;
+        return own(matched);
     }
 
-    private Set<String> list() throws InterruptedException {
-        Set<String> names = new LinkedHashSet<>(listed);
-        if (regex != null) {
-            allDatabases(server).stream().filter(this::matches).forEach(names::add);
-        }
+    private Set<String> matching() throws InterruptedException {
+        Set<String> names = regex == null
+                ? Set.of()
+                : allDatabases(server).stream().filter(this::matches).collect(toSet());
         listedNanos = System.nanoTime();
         return names;
     }
 
+    private Set<String> own(Set<String> matched) {
+        return Stream.concat(listed.stream(), matched.stream().filter(share::owns))
+                .collect(toSet());
+    }
+
     static List<String> allDatabases(Server server) throws InterruptedException {
         Reply reply = server.get(server.url("_all_dbs"));
+        Server.retryIfUnrouted(reply);
         if (!reply.isOk()) {
             throw SourceException.fatal(
                     CouchDbSettings.DATABASES_REGEX + " needs a user who may list the databases: " + reply.describe());
@@ -117,14 +126,14 @@ final class DatabaseWatch {
     }
 
     private boolean matches(String name) {
-        return regex != null && !name.startsWith("_") && regex.matcher(name).matches() && share.owns(name);
+        return regex != null && !name.startsWith("_") && regex.matcher(name).matches();
     }
 
     private Set<String> awaitUpdates(String since) throws InterruptedException {
         Thread.sleep(MIN_PAUSE.toMillis());
         Set<String> changed = new HashSet<>();
         if (System.nanoTime() - listedNanos > LIST_INTERVAL.toNanos()) {
-            list().stream().filter(name -> !known.contains(name)).forEach(changed::add);
+            own(matching()).stream().filter(name -> !known.contains(name)).forEach(changed::add);
         }
         Reply reply = server.get(server.url("_db_updates")
                 .addQueryParameter("feed", "longpoll")
@@ -137,7 +146,10 @@ final class DatabaseWatch {
         Tree updates = reply.tree();
         for (Tree update : updates.path("results").elements()) {
             String name = update.text("db_name");
-            if (known.contains(name) || (matches(name) && !update.text("type").equals("deleted"))) {
+            if (known.contains(name)
+                    || (matches(name)
+                            && share.owns(name)
+                            && !update.text("type").equals("deleted"))) {
                 changed.add(name);
             }
         }
@@ -148,7 +160,7 @@ final class DatabaseWatch {
     private Set<String> look() throws InterruptedException {
         Thread.sleep(Math.max(pollInterval.toMillis(), lastLook.toMillis() * REST_PER_WORK));
         long start = System.nanoTime();
-        Set<String> names = list();
+        Set<String> names = own(matching());
         Set<String> changed = new HashSet<>(names);
         changed.removeAll(known);
         // Their feeds find out that they were dropped.

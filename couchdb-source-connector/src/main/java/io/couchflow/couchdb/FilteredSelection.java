@@ -26,18 +26,24 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A filtered feed is silent about a document that is deleted or stops matching. So a second cursor sweeps the ids
  * of all changes, and buries those that the filtered feed, read from the same place to its end, does not list. The
- * requests follow one another, so each record shows a state no older than the one before it.
+ * requests follow one another, so each record shows a state no older than the one before it. On a cluster the two cursors
+ * may follow different copies of a shard, so what either shows is checked with the others.
  */
 final class FilteredSelection implements Selection {
     static final String SWEPT = "swept";
     /** Each sweep reads the filtered feed to its end, so it takes on many ids at once. */
     private static final long MAX_SWEEP_BYTES = 64L << 20;
 
+    private static final int MAX_IDS_PER_PAGE = 10_000;
     private static final Duration MAX_SILENCE = Duration.ofHours(6);
 
     private final RemoteDatabase database;
     private final Filter filter;
     private final Changes changes;
+    private final Replicas replicas;
+    /** Pages of ids and tombstones need not shrink with the documents. */
+    private final int idsPerPage;
+
     private final Deque<Change> toBury = new ArrayDeque<>();
 
     private boolean matchesCaughtUp;
@@ -50,7 +56,9 @@ final class FilteredSelection implements Selection {
     FilteredSelection(RemoteDatabase database, CouchDbSettings settings, Filter filter) {
         this.database = database;
         this.filter = filter;
+        this.replicas = new Replicas(database);
         this.changes = new Changes(database, settings);
+        this.idsPerPage = Math.min(MAX_IDS_PER_PAGE, settings.feed().batchSize());
     }
 
     @Override
@@ -81,21 +89,23 @@ final class FilteredSelection implements Selection {
         String swept = requireNonNullElse(from.mark(SWEPT), from.seq());
         if (sweep == null || !sweep.start().equals(swept)) {
             toBury.clear();
-            sweep = matchesCaughtUp ? sweep(from, swept, request) : null;
+            Allowance roomy = new Allowance(request.allowance().silence(), Allowance.MAX_BYTES);
+            sweep = matchesCaughtUp ? sweep(from, swept, new PageRequest(idsPerPage, request.hold(), roomy)) : null;
         }
-        if (sweep != null && toBury.size() > request.limit()) {
+        if (sweep != null && toBury.size() > idsPerPage) {
             // By the time the last of them is out, the feed may have gone on.
             sweep = new Sweep(sweep.start(), sweep.end(), false);
             List<Change> some =
-                    Stream.generate(toBury::remove).limit(request.limit()).toList();
+                    Stream.generate(toBury::remove).limit(idsPerPage).toList();
             return new ChangePage(database.name(), from, from.with(SWEPT, swept), some, false, toBury.size());
         }
         Changes.Page page = changes.matchingDocuments(filter, from.seq(), request);
         List<Change> sent = new ArrayList<>(toBury);
-        page.rows().stream()
+        List<Change> matches = page.rows().stream()
                 .filter(row -> !row.deleted())
                 .map(ChangeRow::change)
-                .forEach(sent::add);
+                .toList();
+        sent.addAll(swept.equals(Seqs.BEGINNING) && sweep == null ? matches : replicas.current(matches));
         Position to = from.at(page.next()).with(SWEPT, sweep == null ? swept : sweep.end());
         boolean caughtUp = sweep != null && sweep.last() && page.last();
         matchesCaughtUp = page.last();
@@ -121,9 +131,13 @@ final class FilteredSelection implements Selection {
             }
         }
         if (anyLive) {
+            // A seq keeps to the copies that it was read from, but "0" does not.
+            if (start.equals(Seqs.BEGINNING)) {
+                replicas.awaitLag();
+            }
             acquitMatches(start, request, suspects);
         }
-        toBury.addAll(suspects.values());
+        toBury.addAll(replicas.current(List.copyOf(suspects.values())));
         return new Sweep(start, page.next(), page.last());
     }
 

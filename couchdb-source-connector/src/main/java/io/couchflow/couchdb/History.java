@@ -79,6 +79,9 @@ final class History {
             return Optional.of("was restored from a backup or created again: it has had " + present + " updates, but "
                     + read + " were read from it");
         }
+        if (Purges.wereUndone(position, info) && info.copies() == 1) {
+            return Optional.of("was restored from a backup or created again: it has had fewer purges than before");
+        }
         String id = position.mark(WITNESS_ID);
         String rev = position.mark(WITNESS_REV);
         if ((askWitness || present < read)

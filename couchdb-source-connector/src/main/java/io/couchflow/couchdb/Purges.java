@@ -26,7 +26,11 @@ final class Purges {
     }
 
     static boolean areNew(Position position, DatabaseInfo info) {
-        return info.purges() != count(position, SEEN);
+        return info.purges() > count(position, SEEN);
+    }
+
+    static boolean wereUndone(Position position, DatabaseInfo info) {
+        return info.purges() < count(position, SEEN);
     }
 
     /** Marks a position as having met no purge, unless it knows of some. */

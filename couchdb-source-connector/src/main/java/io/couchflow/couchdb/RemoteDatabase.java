@@ -41,10 +41,8 @@ record RemoteDatabase(Server server, String name) {
             throw new SourceException(
                     SourceException.Remedy.SET_ASIDE, "The database " + Json.quote(name) + " does not exist.");
         }
-        // A node in maintenance, or a proxy with no server behind it, can answer 404 without CouchDB's JSON.
-        throw reply.status() == 404 && reply.field("error").isEmpty()
-                ? SourceException.retriable(reply.describe())
-                : Server.refusal(reply);
+        Server.retryIfUnrouted(reply);
+        throw Server.refusal(reply);
     }
 
     DatabaseInfo info() throws InterruptedException {

@@ -53,9 +53,19 @@ final class RemoteView {
         Tree design = (missing ? reply : database.successful(reply)).tree();
         map = design.text("views", name.view(), "map");
         if (map.isEmpty()) {
-            throw SourceException.fatal("The database " + database + " has no view " + name + " with a map function.");
+            // A new database gets its design document a moment later.
+            throw new SourceException(
+                    SourceException.Remedy.SET_ASIDE,
+                    "The database " + database + " has no view " + name + " with a map function.");
+        }
+        Tree options = design.path("views", name.view(), "options");
+        if (options.text("collation").equals("raw")
+                || design.text("options", "collation").equals("raw")) {
+            throw SourceException.fatal("The view " + name + " in " + database
+                    + " has raw collation, in which a document's keys cannot be found. Remove that option.");
         }
         return map
+                + options.value()
                 + design.path("options").value()
                 + design.path("views", "lib").value();
     }

@@ -62,6 +62,13 @@ final class Server implements AutoCloseable {
         return reply;
     }
 
+    /** A proxy with no server behind it can answer 404, without CouchDB's JSON. */
+    static void retryIfUnrouted(Reply reply) {
+        if (reply.status() == 404 && reply.field("error").isEmpty()) {
+            throw SourceException.retriable(reply.describe());
+        }
+    }
+
     /** The failure for an answer that no retry will change. */
     static SourceException refusal(Reply reply) {
         String advice = switch (reply.status()) {

@@ -40,6 +40,7 @@ final class SessionLogin extends LapsingLogin {
             throw SourceException.fatal("CouchDB refused the name or the password of " + Json.quote(settings.username())
                     + ": " + reply.describe());
         }
+        Server.retryIfUnrouted(reply);
         if (!reply.isOk()) {
             throw SourceException.fatal("There is no CouchDB login: " + reply.describe() + " " + CouchDbSettings.URL
                     + " is the server's address, without a database.");

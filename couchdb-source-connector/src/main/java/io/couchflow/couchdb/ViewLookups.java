@@ -33,6 +33,9 @@ final class ViewLookups {
         List<RemoteView.Result> results = view.query(Lists.transform(lookups, Lookup::query), allowance);
         for (int i = 0; i < lookups.size(); i++) {
             for (ViewRow row : results.get(i).rows()) {
+                if (!keys.bySeq()) {
+                    view.checkKeyedById(row);
+                }
                 if (lookups.get(i).ids().contains(row.id())) {
                     rows.computeIfAbsent(row.id(), id -> new ArrayList<>(1)).add(row);
                 }

@@ -9,7 +9,6 @@ import io.couchflow.feed.ChangePage;
 import io.couchflow.feed.Position;
 import io.couchflow.feed.http.ChangeRow;
 import io.couchflow.feed.http.PageRequest;
-import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -18,26 +17,23 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Each changed document's rows in a view. The feed says which documents changed, and the view is asked afterwards: key
  * by key for a few, and in one scan for a backlog.
  */
 final class ViewSelection implements Selection {
-    /** Any copy of a shard may answer for the view, so the others get this long to take a write that the feed showed. */
-    private static final Duration REPLICA_LAG = Duration.ofSeconds(2);
-
     /** Looking up one key costs the server as much as scanning at least this many rows. */
     private static final int ROWS_PER_LOOKUP = 20;
 
     private static final int MAX_SCAN_IDS = 100_000;
+    private static final int MAX_SCAN_PAGES = 100;
 
     private final RemoteDatabase database;
     private final ViewName name;
     private final RemoteView view;
     private final Changes changes;
-    private @Nullable Boolean replicated;
+    private final Replicas replicas;
     private int scanIds = MAX_SCAN_IDS;
 
     /** The pages whose rows a scan has found, and the seq at which the first of them starts. */
@@ -49,6 +45,7 @@ final class ViewSelection implements Selection {
     ViewSelection(RemoteDatabase database, CouchDbSettings settings, ViewName name) {
         this.database = database;
         this.name = name;
+        this.replicas = new Replicas(database);
         this.view = new RemoteView(database, name);
         this.changes = new Changes(database, settings);
     }
@@ -70,9 +67,10 @@ final class ViewSelection implements Selection {
         if (page.rows().isEmpty()) {
             return toPage(from, page, Map.of(), false);
         }
-        awaitReplicas();
+        // Any copy of a shard may answer for the view.
+        replicas.awaitLag();
         RemoteView.Keys keys = view.keys(request.allowance());
-        long backlog = Math.min(scanIds, page.rows().size() + page.pending());
+        long backlog = Math.min(idsPerScan(request), page.rows().size() + page.pending());
         if (!keys.bySeq() && !page.last() && backlog * ROWS_PER_LOOKUP > keys.rows() && scan(page, request)) {
             return nextScanned(from);
         }
@@ -85,11 +83,13 @@ final class ViewSelection implements Selection {
     private boolean scan(Changes.Page first, PageRequest request) throws InterruptedException {
         Deque<Changes.Page> pages = new ArrayDeque<>(List.of(first));
         Set<String> ids = new HashSet<>(liveIds(first));
-        for (int read = first.rows().size(); !pages.getLast().last() && read < scanIds; read += request.limit()) {
+        for (int read = first.rows().size();
+                !pages.getLast().last() && read < idsPerScan(request);
+                read += request.limit()) {
             pages.add(changes.ids(pages.getLast().next(), request.atOnce()));
             ids.addAll(liveIds(pages.getLast()));
         }
-        awaitReplicas();
+        replicas.awaitLag();
         Optional<Map<String, List<ViewRow>>> rows = ViewScan.rowsOf(view, ids, request.allowance());
         if (rows.isEmpty()) {
             scanIds /= 4;
@@ -98,6 +98,10 @@ final class ViewSelection implements Selection {
         scanned.addAll(pages);
         scannedRows = rows.get();
         return true;
+    }
+
+    private int idsPerScan(PageRequest request) {
+        return Math.min(scanIds, MAX_SCAN_PAGES * request.limit());
     }
 
     /** Never caught up, since the feed was read a while ago. */
@@ -137,15 +141,6 @@ final class ViewSelection implements Selection {
                         || revisions.get(row.id()).equals(row.change().rev()))
                 .map(ChangeRow::id)
                 .collect(toSet());
-    }
-
-    private void awaitReplicas() throws InterruptedException {
-        if (replicated == null) {
-            replicated = database.info().copies() > 1;
-        }
-        if (replicated) {
-            Thread.sleep(REPLICA_LAG.toMillis());
-        }
     }
 
     private static Set<String> liveIds(Changes.Page page) {

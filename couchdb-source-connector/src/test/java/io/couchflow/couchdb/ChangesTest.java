@@ -72,7 +72,7 @@ class ChangesTest {
     }
 
     @Test
-    void sendsAttachmentsConflictsAndDesignDocumentsOnRequest() {
+    void sendsAttachmentsConflictsAndDesignDocumentsOnlyWhileAskedTo() {
         database.put(doc("file", "'_attachments':{'f':{'content_type':'a/b','data':'aGk='}}"), doc("_design/app", ""));
         couch.request(
                 "POST",
@@ -90,6 +90,15 @@ class ChangesTest {
         assertThat(documents).containsKey("_design/app");
         assertThat(documents.get("file").at("/_attachments/f/data").asText()).isEqualTo("aGk=");
         assertThat(documents.get("torn").path("_conflicts")).isEqualTo(Mirror.json("[\"1-a\"]"));
+
+        mirror.with(
+                "couchdb.include.attachments",
+                "false",
+                "couchdb.include.conflicts",
+                "false",
+                "couchdb.include.design.docs",
+                "false");
+        assertThat(mirror.catchUp().documents()).isEqualTo(database.documents());
     }
 
     @Test

@@ -91,6 +91,18 @@ class FaultsTest {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"_session", "_all_dbs", "_changes"})
+    void aProxysOwnNotFoundIsRetried(String endpoint) {
+        database.put(doc("a", ""));
+        proxy.inject(request -> request.contains(endpoint), Fault.reply(404, "404 page not found", Map.of()));
+        assertThat(mirror.with("couchdb.databases.regex", database.name())
+                        .catchUp()
+                        .documents())
+                .containsOnlyKeys("a");
+        assertThat(mirror.warnings).hasSize(1);
+    }
+
     @Test
     void makesNoRequestBeforeRetryAfter() {
         proxy.inject(CHANGES, Fault.reply(429, "{}", Map.of("Retry-After", "3600")));

@@ -59,6 +59,16 @@ class HistoryTest {
     }
 
     @Test
+    void anEarlierPurgeDoesNotHideARecreation() {
+        database.put(doc("purged", ""), doc("vanishes", ""));
+        purge("purged");
+        mirror.catchUp().close();
+        mirror.positions.put(database.name(), mirror.position().with("instance", "0"));
+        recreate(docs(10, i -> ""));
+        assertThatThrownBy(mirror::catchUp).hasMessageContaining("created again");
+    }
+
+    @Test
     void readsARecreatedDatabaseAgainOnRequest() {
         database.put(docs(5, i -> ""));
         mirror.with("couchdb.on.replaced", "Reread").catchUp().close();

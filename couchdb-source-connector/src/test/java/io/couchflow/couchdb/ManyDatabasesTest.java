@@ -107,6 +107,18 @@ class ManyDatabasesTest {
     }
 
     @Test
+    void fromNowSkipsOnlyWhatWasThereAtTheVeryFirstStart() {
+        create(1);
+        mirror.with("couchdb.databases.regex", "user-.*", "couchdb.since", "now")
+                .catchUp()
+                .close();
+        couch.createDatabase("user-made-while-down", 1).put(doc("a", ""));
+        mirror.readUntil(() -> !mirror.changes.isEmpty());
+        assertThat(mirror.documents("user-made-while-down")).containsOnlyKeys("a");
+        assertThat(mirror.documents("user-0")).isEmpty();
+    }
+
+    @Test
     void aListedDatabaseThatNeverExistedIsAMistake() {
         create(1);
         mirror.with("couchdb.databases", "user-0,usr-1");

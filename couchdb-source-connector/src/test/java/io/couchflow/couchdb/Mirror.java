@@ -132,7 +132,11 @@ final class Mirror implements AutoCloseable {
             AbstractConfig config = new AbstractConfig(CouchDbSettings.definition(), settings, false);
             FeedSettings feed = new FeedSettings(config);
             reader = FeedReader.start(
-                    new CouchDbSource(config, Share.ALL, new Reporting(warnings::add, "Reload it.")),
+                    new CouchDbSource(
+                            config,
+                            Share.ALL,
+                            new Reporting(warnings::add, "Reload it."),
+                            names -> names.stream().anyMatch(positions::containsKey)),
                     names -> positions,
                     new Pace(feed.connections(), feed::batchSize, feed.patience(), feed.patience()),
                     warnings::add);

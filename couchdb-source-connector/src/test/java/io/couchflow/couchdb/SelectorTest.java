@@ -9,6 +9,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Maps;
 import io.couchflow.testkit.CouchDb;
 import io.couchflow.testkit.Database;
+import io.couchflow.testkit.Fault;
+import io.couchflow.testkit.FaultProxy;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
@@ -69,6 +71,36 @@ class SelectorTest {
             assertThat(mirror.documents()).containsOnlyKeys("a");
             replicate.accept(doc("a", "'_rev':'1-b','on':false"));
             assertThat(mirror.catchUp().documents()).isEmpty();
+        }
+    }
+
+    /** The proxy plays a cluster, in which the filtered feed comes from a copy that is behind. */
+    @Test
+    void aLaggingCopyDoesNotBringBackWhatWasBuried() {
+        Database database = couch.createDatabase();
+        database.put(doc("a", "'on':true"));
+        String stale = couch.request("GET", database.path() + "/_changes?include_docs=true", null)
+                .toString();
+        try (FaultProxy proxy = FaultProxy.start(couch.url());
+                Mirror mirror = Mirror.of(database, "couchdb.url", proxy.url(), "couchdb.selector", ON)) {
+            database.put(doc("a", "'on':false"));
+            mirror.catchUp().close();
+            String info = couch.request("GET", database.path(), null).toString().replace("\"n\":1", "\"n\":3");
+            proxy.always(request -> request.endsWith(database.path()), Fault.reply(200, info, Map.of()));
+            proxy.inject(request -> request.contains("include_docs"), Fault.reply(200, stale, Map.of()));
+            assertThat(mirror.catchUp().documents()).isEmpty();
+        }
+    }
+
+    @Test
+    void oneLargeMatchDoesNotShrinkThePagesOfIds() {
+        Database database = couch.createDatabase();
+        database.put(docs(300, i -> ""));
+        database.put(doc("large", "'on':true,'s':'" + "x".repeat(4_000_000) + "'"));
+        try (FaultProxy proxy = FaultProxy.start(couch.url());
+                Mirror mirror = Mirror.of(database, "couchdb.url", proxy.url(), "couchdb.selector", ON)) {
+            assertThat(mirror.catchUp().documents()).containsOnlyKeys("large");
+            assertThat(proxy.requests()).hasSizeLessThan(20);
         }
     }
 

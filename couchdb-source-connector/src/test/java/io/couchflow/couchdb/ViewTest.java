@@ -118,6 +118,38 @@ class ViewTest {
     }
 
     @Test
+    void refusesAJoinViewWhoseForeignKeysLieBetweenTheSamples() {
+        Database database = database(2, "emit([doc.customer || doc._id, 0], 1)");
+        database.put(docs(9, i -> ""));
+        database.put(doc("order", "'customer':'d5'"));
+        try (Mirror mirror = follow(database).with("batch.size", "100")) {
+            assertThatThrownBy(mirror::catchUp).hasMessageContaining("the rows of \"order\" cannot be found");
+        }
+    }
+
+    @Test
+    void refusesRawCollation() {
+        Database database = couch.createDatabase();
+        database.put(doc(
+                "_design/app", "'views':{'v':{'options':{'collation':'raw'},'map':'function (d) { emit(d._id) }'}}"));
+        try (Mirror mirror = follow(database)) {
+            assertThatThrownBy(mirror::catchUp).hasMessageContaining("raw collation");
+        }
+    }
+
+    @Test
+    void aDatabaseThatARegexFindsMayGetItsViewLater() {
+        Database database = couch.createDatabase();
+        database.put(doc("a", ""));
+        try (Mirror mirror =
+                follow(database).with("couchdb.databases", "", "couchdb.databases.regex", database.name())) {
+            mirror.readUntil(() -> !mirror.warnings.isEmpty());
+            define(database, "emit(doc._id, {})");
+            mirror.readUntil(() -> mirror.documents(database.name()).containsKey("a"));
+        }
+    }
+
+    @Test
     void aChangedMapFunctionIsNoticedAndReadAgain() {
         Database database = database(2, "if (doc.n == 1) emit(doc._id, {})");
         database.put(doc("one", "'n':1"), doc("two", "'n':2"));

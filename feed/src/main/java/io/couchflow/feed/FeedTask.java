@@ -43,8 +43,7 @@ public abstract class FeedTask extends SourceTask {
                 .splitting()
                 .map(splitting -> new Router(splitting, splitting.catalog().open()))
                 .orElse(null);
-        running = new RunningTask(
-                settings, router, pace -> FeedReader.start(source, this::storedPositions, pace, log::warn));
+        running = new RunningTask(settings, router, source, this::storedPositions, log::warn);
     }
 
     @Override
@@ -64,7 +63,7 @@ public abstract class FeedTask extends SourceTask {
     }
 
     /** One call for all: each reads the offsets topic to its end. */
-    private Map<String, Position> storedPositions(Set<String> databases) {
+    protected final Map<String, Position> storedPositions(Set<String> databases) {
         Map<String, Position> positions = new HashMap<>();
         context.offsetStorageReader()
                 .offsets(databases.stream().map(Records::partition).toList())

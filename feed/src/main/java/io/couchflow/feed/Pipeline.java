@@ -71,6 +71,15 @@ final class Pipeline {
         return Optional.empty();
     }
 
+    /** The split as offsets record it. */
+    String splitName() {
+        Split split = splitting().map(Splitting::split).orElse(Split.NONE);
+        if (split instanceof Split.ByField byField) {
+            return "field " + byField.path();
+        }
+        return split instanceof Split.ByIdPattern byId ? "id " + byId.pattern() : "none";
+    }
+
     private static CatalogTopic catalog(AbstractConfig settings, String prefix) {
         return TableSettings.catalog(settings)
                 .orElseThrow(() -> new ConfigException("A split keeps its tables in the catalog. Set " + prefix

@@ -24,6 +24,8 @@ import org.jspecify.annotations.Nullable;
 final class Records {
     static final String PARTITION_KEY = "database";
 
+    private static final String SPLIT = "split";
+
     /** Room for the headers and Kafka's framing. */
     private static final int RECORD_OVERHEAD_BYTES = 400;
 
@@ -40,11 +42,13 @@ final class Records {
     private final boolean keysAreBytes;
     private final boolean shared;
     private final int maxBytes;
+    private final String split;
 
     Records(FeedSettings settings, @Nullable Router router) {
         Pipeline pipeline = settings.pipeline();
         this.settings = settings;
         this.router = router;
+        this.split = pipeline.splitName();
         this.documentFormat = pipeline.documentFormat();
         this.heartbeatFormat = pipeline.converterFormat("value");
         this.keysAreBytes = pipeline.converterFormat("key") == Format.BYTES;
@@ -64,7 +68,7 @@ final class Records {
                 ? Lists.transform(page.changes(), change -> new Router.Delivery(change, topic, null))
                 : router.route(topic, page.changes(), keyOfId);
         Map<String, String> partition = partition(page.database());
-        Map<String, String> before = page.from().toOffset();
+        Map<String, String> before = offset(page.from());
         List<SourceRecord> records = new ArrayList<>(deliveries.size());
         for (Router.Delivery delivery : deliveries) {
             Change change = delivery.change();
@@ -73,7 +77,7 @@ final class Records {
             checkSize(page, change);
             records.add(new SourceRecord(
                     partition,
-                    records.size() == deliveries.size() - 1 ? page.to().toOffset() : before,
+                    records.size() == deliveries.size() - 1 ? offset(page.to()) : before,
                     delivery.topic(),
                     null,
                     keySchema(),
@@ -99,7 +103,7 @@ final class Records {
                 }));
         return new SourceRecord(
                 partition(database),
-                position.toOffset(),
+                offset(position),
                 RecordHeaders.HEARTBEAT_TOPIC,
                 null,
                 keySchema(),
@@ -108,6 +112,21 @@ final class Records {
                 value,
                 null,
                 new ConnectHeaders().addBoolean(RecordHeaders.HEARTBEAT, true));
+    }
+
+    /** Refuses a position that was reached under another split, whose tables would keep their rows for ever. */
+    void checkSplit(String database, Position stored) {
+        String before = requireNonNullElse(stored.mark(SPLIT), split);
+        if (!before.equals(split)) {
+            throw SourceException.fatal(
+                    "The split of " + Json.quote(database) + " was " + Json.quote(before) + " and is now "
+                            + Json.quote(split)
+                            + ". Change it back, or reload: stop the connector, empty its topics and tables, reset its offsets, and resume.");
+        }
+    }
+
+    private Map<String, String> offset(Position position) {
+        return position.with(SPLIT, split).toOffset();
     }
 
     private Headers headers(ChangePage page, Router.Delivery delivery) {

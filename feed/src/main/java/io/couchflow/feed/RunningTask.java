@@ -6,6 +6,8 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
@@ -24,16 +26,31 @@ final class RunningTask implements AutoCloseable {
 
     private @Nullable Long lastHeartbeatNanos;
 
-    RunningTask(FeedSettings settings, @Nullable Router router, Function<Pace, FeedReader> readers) {
+    RunningTask(
+            FeedSettings settings,
+            @Nullable Router router,
+            Source source,
+            Function<Set<String>, Map<String, Position>> storedPositions,
+            Consumer<String> warnings) {
         int batchSize = settings.batchSize();
         this.router = router;
-        this.records = new Records(settings, router);
+        Records made = new Records(settings, router);
+        this.records = made;
         this.heartbeatInterval = settings.heartbeatInterval();
-        this.reader = readers.apply(new Pace(
+        Pace pace = new Pace(
                 settings.connections(),
                 () -> router == null ? batchSize : Math.min(batchSize, router.pageLimit()),
                 settings.patience(),
-                settings.patience()));
+                settings.patience());
+        this.reader = FeedReader.start(
+                source,
+                databases -> {
+                    Map<String, Position> stored = storedPositions.apply(databases);
+                    stored.forEach(made::checkSplit);
+                    return stored;
+                },
+                pace,
+                warnings);
     }
 
     /** One whole page at most, so that each transaction of an exactly-once worker ends on a new position. */

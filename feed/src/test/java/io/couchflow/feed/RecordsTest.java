@@ -89,13 +89,13 @@ class RecordsTest {
                                 "a",
                                 Map.of(),
                                 Map.of("database", "shop"),
-                                Map.of("seq", "1-a", "version", "1")),
+                                Map.of("seq", "1-a", "version", "1", "split", "none")),
                         tuple(
                                 "couch.shop",
                                 "b",
                                 null,
                                 Map.of("database", "shop"),
-                                Map.of("seq", "9-z", "version", "1")));
+                                Map.of("seq", "9-z", "version", "1", "split", "none")));
         assertThat(records.get(0).headers())
                 .extracting(Header::key, Header::value)
                 .containsExactly(
@@ -181,6 +181,16 @@ class RecordsTest {
                         record -> record.value() == null,
                         record -> Iterables.getLast(record.headers()).value())
                 .containsExactly(tuple("shop", true, "shop_chosen"), tuple("shop", false, "shop"));
+    }
+
+    @Test
+    void aChangedSplitIsRefusedUnlessTheUserSetTheOffset() {
+        Position stored = Position.fromOffset(
+                records(Map.of()).of(page(change("a", "{}"))).get(0).sourceOffset());
+        records(Map.of()).checkSplit("shop", stored);
+        records(SPLIT).checkSplit("shop", Position.of("0"));
+        assertThatThrownBy(() -> records(SPLIT).checkSplit("shop", stored))
+                .hasMessageContainingAll("was \"none\"", "now \"field type\"", "reset its offsets");
     }
 
     @Test

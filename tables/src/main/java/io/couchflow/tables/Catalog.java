@@ -18,7 +18,7 @@ import java.util.Set;
  */
 public final class Catalog implements AutoCloseable {
     /** Past this, the split is on something like a name or a date, and would fill the cluster with topics. */
-    static final int MAX_TABLES_PER_SOURCE = 10_000;
+    static final int MAX_TABLES_PER_SOURCE = 2000;
 
     private final CatalogLog log;
     private final TableNames names;

@@ -148,6 +148,6 @@ class CatalogTest {
         Catalog catalog = open(TableNames.LOCAL);
         IntStream.range(0, Catalog.MAX_TABLES_PER_SOURCE).forEach(i -> catalog.table(Route.of("db", "v" + i)));
         assertThatThrownBy(() -> catalog.table(Route.of("db", "one more")))
-                .hasMessageContaining("more than 10000 values");
+                .hasMessageContaining("more than 2000 values");
     }
 }

@@ -1,0 +1,27 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.couchflow.feed.Change;
+import io.couchflow.feed.ChangePage;
+import io.couchflow.feed.Position;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.Collections;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class ProgressTest {
+    @Test
+    void drawsABarWithRateAndTimeLeft() {
+        StringWriter err = new StringWriter();
+        List<Change> changes = Collections.nCopies(250, new Change("a", null, null, null));
+        try (Progress progress = new Progress("shop", new PrintWriter(err))) {
+            progress.add(new ChangePage("shop", Position.of("0"), Position.of("1"), changes, false, 750));
+            await().untilAsserted(() ->
+                    assertThat(err.toString()).containsPattern("25% \\[=+> +] +250/1000 .* \\d+/s.*left"));
+        }
+    }
+}
