@@ -66,6 +66,7 @@ final class Progress implements AutoCloseable {
                 .setInitialMax(total)
                 .setStyle(ProgressBarStyle.ASCII)
                 .hideEta()
+                .continuousUpdate()
                 .setUpdateIntervalMillis(terminal ? 250 : 5000)
                 .setConsumer(new DelegatingProgressBarConsumer(this::draw, WIDTH))
                 .build();

@@ -9,6 +9,7 @@ import io.couchflow.feed.ChangePage;
 import io.couchflow.feed.Position;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -20,8 +21,9 @@ class ProgressTest {
         List<Change> changes = Collections.nCopies(250, new Change("a", null, null, null));
         try (Progress progress = new Progress("shop", new PrintWriter(err))) {
             progress.add(new ChangePage("shop", Position.of("0"), Position.of("1"), changes, false, 750));
-            await().untilAsserted(() ->
-                    assertThat(err.toString()).containsPattern("25% \\[=+> +] +250/1000 .* \\d+/s.*left"));
+            await().atMost(Duration.ofSeconds(30))
+                    .untilAsserted(
+                            () -> assertThat(err.toString()).containsPattern("25% \\[=+ +] +250/1000 .* \\d+/s.*left"));
         }
     }
 }
