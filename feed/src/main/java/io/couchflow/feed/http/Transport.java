@@ -25,6 +25,7 @@ import okhttp3.ConnectionPool;
 import okhttp3.ConnectionSpec;
 import okhttp3.HttpUrl;
 import okhttp3.OkHttpClient;
+import okhttp3.Protocol;
 import okhttp3.Request;
 import okhttp3.Response;
 import okio.BufferedSource;
@@ -84,6 +85,10 @@ public final class Transport implements AutoCloseable {
         }
         try (Response response = call.execute()) {
             BufferedSource body = response.body().source();
+            if (response.protocol() == Protocol.HTTP_1_1) {
+                // The socket has the same timeout. Okio's own wakes a thread for each of the server's small chunks.
+                body.timeout().clearTimeout();
+            }
             if (body.request(allowance.bytes() + 1)) {
                 call.cancel();
                 throw new Allowance.Exceeded(body.readUtf8(16_384));
