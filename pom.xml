@@ -22,6 +22,7 @@
     <module>feed</module>
     <module>couchdb-source-connector</module>
     <module>couchbase-connection</module>
+    <module>couchbase-source-connector</module>
     <module>flatten-smt</module>
     <module>cli</module>
     <module>testkit</module>
@@ -55,6 +56,11 @@
       <dependency>
         <groupId>io.couchflow</groupId>
         <artifactId>couchflow-couchdb-source-connector</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.couchflow</groupId>
+        <artifactId>couchflow-couchbase-source-connector</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

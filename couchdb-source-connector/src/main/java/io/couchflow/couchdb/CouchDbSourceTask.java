@@ -11,10 +11,6 @@ import org.apache.kafka.common.config.ConfigDef;
 
 /** Reads a share of the connector's databases. */
 public final class CouchDbSourceTask extends FeedTask {
-    private static final String RELOAD =
-            "To reload: stop the connector, empty the database's topics and tables, reset its"
-                    + " offset (DELETE or PATCH /connectors/NAME/offsets), and resume.";
-
     @Override
     protected ConfigDef definition() {
         return CouchDbSettings.definition();
@@ -23,9 +19,6 @@ public final class CouchDbSourceTask extends FeedTask {
     @Override
     protected Source source(AbstractConfig config, Share share, Consumer<String> warnings) {
         return new CouchDbSource(
-                config,
-                share,
-                new Reporting(warnings, RELOAD),
-                databases -> !storedPositions(databases).isEmpty());
+                config, share, Reporting.onWorker(warnings), databases -> !storedPositions(databases).isEmpty());
     }
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.feed;
 
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,17 +9,23 @@ import org.jspecify.annotations.Nullable;
  *
  * @param json the document, or null if it is deleted or no longer wanted
  * @param seq the change's own sequence, where the server sent one
+ * @param headers what else its records say
  */
 @SuppressWarnings("ArrayRecordComponent") // raw bytes from end to end; changes are never compared
 public record Change(
         String id,
         @Nullable String rev,
         byte @Nullable [] json,
-        @Nullable String seq) {
+        @Nullable String seq,
+        Map<String, String> headers) {
     private static final long OVERHEAD_BYTES = 200;
 
+    public Change(String id, @Nullable String rev, byte @Nullable [] json, @Nullable String seq) {
+        this(id, rev, json, seq, Map.of());
+    }
+
     public Change withJson(byte @Nullable [] replacement) {
-        return new Change(id, rev, replacement, seq);
+        return new Change(id, rev, replacement, seq, headers);
     }
 
     /** About the memory that it takes. */

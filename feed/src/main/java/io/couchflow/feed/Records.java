@@ -139,6 +139,7 @@ final class Records {
         if (change.rev() != null) {
             headers.addString(RecordHeaders.REV, change.rev());
         }
+        change.headers().forEach(headers::addString);
         if (shared) {
             headers.addBoolean(RecordHeaders.SHARED, true);
         }

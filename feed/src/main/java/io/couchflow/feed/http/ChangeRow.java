@@ -2,14 +2,17 @@
 package io.couchflow.feed.http;
 
 import io.couchflow.feed.Change;
+import java.util.List;
 
 /**
  * A row of {@code _changes}.
  *
  * @param change its JSON is the row's {@code doc}, also for a delete
  * @param leaves how many leaf revisions the row lists
+ * @param removed the channels of Sync Gateway that the document has left
+ * @param revoked whether Sync Gateway's user has lost the right to read it
  */
-public record ChangeRow(Change change, boolean deleted, int leaves) {
+public record ChangeRow(Change change, boolean deleted, int leaves, List<String> removed, boolean revoked) {
     public String id() {
         return change.id();
     }

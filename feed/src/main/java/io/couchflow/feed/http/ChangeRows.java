@@ -26,6 +26,8 @@ public final class ChangeRows {
     private byte @Nullable [] doc;
     private boolean deleted;
     private int leaves;
+    private List<String> removed = List.of();
+    private boolean revoked;
 
     private ChangeRows(Reply reply) {
         this.reply = reply;
@@ -66,11 +68,18 @@ public final class ChangeRows {
         doc = null;
         deleted = false;
         leaves = 0;
+        removed = List.of();
+        revoked = false;
         Fields.each(parser, name -> {
             switch (name) {
                 case "id" -> id = parser.getValueAsString("");
                 case "seq" -> seq = parser.getValueAsString();
                 case "deleted" -> deleted = parser.getValueAsBoolean();
+                case "removed" ->
+                    removed = Tree.read(parser).elements().stream()
+                            .map(Tree::text)
+                            .toList();
+                case "revoked" -> revoked = parser.getValueAsBoolean();
                 case "doc" -> doc = parser.isExpectedStartObjectToken() ? Json.slice(parser, reply.body()) : null;
                 case "changes" -> Fields.eachElement(parser, () -> readLeaf(parser));
                 default -> {}
@@ -79,7 +88,7 @@ public final class ChangeRows {
         if (id.isEmpty()) {
             throw reply.malformed("has a row without an id");
         }
-        rows.add(new ChangeRow(new Change(id, rev, doc, seq), deleted, leaves));
+        rows.add(new ChangeRow(new Change(id, rev, doc, seq), deleted, leaves, removed, revoked));
     }
 
     /** The winner comes first. */

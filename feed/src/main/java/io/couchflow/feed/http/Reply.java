@@ -46,12 +46,17 @@ public record Reply(HttpUrl url, int status, Headers headers, byte[] body) {
     }
 
     /** The server's own word on a refusal, or an empty text. */
-    public String field(String name) {
+    public String field(String... path) {
         try {
-            return tree().text(name);
+            return tree().text(path);
         } catch (SourceException notJson) {
             return "";
         }
+    }
+
+    /** For the answer at a server's root. A Sync Gateway greets as CouchDB does, but its feed means other things. */
+    public boolean isFromSyncGateway() {
+        return field("vendor", "name").contains("Sync Gateway");
     }
 
     /** The reason for a 500 is left out, because it may be a dump of a request or a document. */

@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.couchbase.source;
+
+import io.couchflow.feed.Position;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+
+/**
+ * Where the query feed has got to. As an offset's seq this is {@code watermark::newest}, which is also how Sync Gateway
+ * says that sequences below the newest may still come.
+ */
+record Cursors(long newest, List<Rescan> rescans) {
+    /** Where the delays or the seq have been changed, every rescan starts from the watermark. */
+    static Cursors of(Position position, List<Duration> delays) {
+        Token token = Token.parse(position.seq());
+        long watermark = Math.min(token.low(), token.seq());
+        Cursors stored = new Cursors(
+                token.seq(),
+                delays.stream()
+                        .map(delay -> Rescan.storedIn(position, delay)
+                                .filter(rescan -> rescan.target() <= token.seq())
+                                .orElse(Rescan.from(delay, watermark)))
+                        .toList());
+        return stored.watermark() == watermark
+                ? stored
+                : new Cursors(
+                        token.seq(),
+                        delays.stream()
+                                .map(delay -> Rescan.from(delay, watermark))
+                                .toList());
+    }
+
+    Position position() {
+        Position position = Position.of(watermark() == newest ? Long.toString(newest) : watermark() + "::" + newest);
+        for (Rescan rescan : rescans) {
+            position = rescan.storeIn(position);
+        }
+        return position;
+    }
+
+    /** Nothing up to here is scanned again. */
+    long watermark() {
+        return rescans.stream().mapToLong(Rescan::through).min().orElse(newest);
+    }
+
+    Optional<Rescan> due(long nowMillis) {
+        return rescans.stream().filter(rescan -> rescan.isDue(nowMillis)).findFirst();
+    }
+
+    Cursors withNewest(long seq) {
+        return new Cursors(seq, rescans);
+    }
+
+    Cursors with(Rescan moved) {
+        return change(rescan -> rescan.delay().equals(moved.delay()) ? moved : rescan);
+    }
+
+    /** Gives the rescans that have finished their next target. */
+    Cursors aimed(long nowMillis) {
+        return change(rescan -> rescan.following(newest, nowMillis));
+    }
+
+    private Cursors change(UnaryOperator<Rescan> change) {
+        return new Cursors(newest, rescans.stream().map(change).toList());
+    }
+}

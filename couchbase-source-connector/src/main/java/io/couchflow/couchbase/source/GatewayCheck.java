@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.couchbase.source;
+
+import com.google.common.collect.Iterables;
+import io.couchflow.feed.Findings;
+import io.couchflow.feed.SourceException;
+import io.couchflow.feed.http.Allowance;
+import io.couchflow.feed.http.Reply;
+import io.couchflow.feed.http.Tls;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Tries the settings against the gateway, and names the one that is at fault. */
+record GatewayCheck(GatewaySettings settings, Findings problems) {
+    /** Of a long list, the rest are checked when the task starts. */
+    private static final int MAX_KEYSPACES = 20;
+
+    void run() {
+        settings.check(problems);
+        Tls.check(settings.http(), problems);
+        if (problems.any()) {
+            return;
+        }
+        try (Gateway gateway = new Gateway(settings.http())) {
+            problems.attempt(GatewaySettings.URL, () -> checkUrl(gateway));
+            if (!problems.any()) {
+                problems.attempt(GatewaySettings.KEYSPACES, () -> checkKeyspaces(gateway));
+            }
+        }
+    }
+
+    /** The admin port may want a login even here. */
+    private void checkUrl(Gateway gateway) throws InterruptedException {
+        Reply reply = gateway.get(gateway.url());
+        if (reply.status() / 100 == 3) {
+            throw SourceException.fatal(Gateway.explain(reply));
+        }
+        boolean wantsLogin = reply.status() == 401 || reply.status() == 403;
+        if (!wantsLogin && !reply.isFromSyncGateway()) {
+            throw SourceException.fatal(settings.http().url() + " is not the root of a Sync Gateway. "
+                    + GatewaySettings.URL + " is the address of its public or admin port, without a database.");
+        }
+    }
+
+    private void checkKeyspaces(Gateway gateway) throws InterruptedException {
+        List<Reply> refusals = new ArrayList<>();
+        boolean loginWorks = false;
+        for (String name : Iterables.limit(settings.keyspaces(), MAX_KEYSPACES)) {
+            RemoteKeyspace keyspace = new RemoteKeyspace(gateway, name, settings.channels());
+            Reply reply = gateway.get(keyspace.databaseUrl());
+            if (reply.status() == 401 || reply.status() == 403) {
+                refusals.add(reply);
+            } else {
+                loginWorks |= reply.isOk();
+                problems.attempt(GatewaySettings.KEYSPACES, () -> checkFeed(keyspace));
+            }
+        }
+        // The public port refuses a missing database just as it does a wrong password.
+        for (Reply refusal : refusals) {
+            problems.accept(
+                    loginWorks ? GatewaySettings.KEYSPACES : GatewaySettings.PASSWORD, Gateway.explain(refusal));
+        }
+    }
+
+    private void checkFeed(RemoteKeyspace keyspace) throws InterruptedException {
+        Allowance usual = settings.http().usualAllowance();
+        // From the head, so that the gateway scans nothing.
+        keyspace.changes(keyspace.changesUrl(Long.toString(Head.of(keyspace).seq()), 1), usual);
+        if (keyspace.channels.size() > 1) {
+            problems.attempt(
+                    GatewaySettings.CHANNELS, () -> new Lookups(keyspace, usual).revisionsInChannels(List.of("any")));
+        }
+    }
+}

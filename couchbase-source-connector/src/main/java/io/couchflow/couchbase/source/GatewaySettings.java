@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.couchbase.source;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.couchflow.feed.FeedSettings;
+import io.couchflow.feed.http.HttpSettings;
+import io.couchflow.feed.http.ServerUrl;
+import io.couchflow.tables.Json;
+import io.couchflow.tables.TableSettings;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.regex.Pattern;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigDef.Importance;
+
+/** The settings of the REST feed. */
+public final class GatewaySettings {
+    private static final String PREFIX = "syncgateway";
+
+    public static final String URL = PREFIX + HttpSettings.URL;
+    public static final String PASSWORD = PREFIX + HttpSettings.PASSWORD;
+    public static final String KEYSPACES = "syncgateway.keyspaces";
+    public static final String CHANNELS = "syncgateway.channels";
+
+    static final String ALL_CHANNELS = "*";
+
+    private static final Pattern KEYSPACE = Pattern.compile("[a-z][a-z0-9_$()+/-]*(\\.[\\w%-]+){0,2}");
+
+    private final AbstractConfig config;
+
+    GatewaySettings(AbstractConfig config) {
+        this.config = config;
+    }
+
+    public static ConfigDef definition() {
+        ConfigDef def = new ConfigDef()
+                // A password, because it may hold one.
+                .define(
+                        URL,
+                        ConfigDef.Type.PASSWORD,
+                        "",
+                        TableSettings.parsedBy(ServerUrl::parse),
+                        Importance.HIGH,
+                        "The gateway's public or admin port, without a database. It may hold `name:password@`.")
+                .define(
+                        KEYSPACES,
+                        ConfigDef.Type.LIST,
+                        "",
+                        Importance.HIGH,
+                        "What to follow, with commas between: `db` for the default collection, or `db.scope.collection`.")
+                .define(
+                        CHANNELS,
+                        ConfigDef.Type.LIST,
+                        "",
+                        Importance.MEDIUM,
+                        "Only the documents in these channels. Empty for all that the user may read.");
+        return FeedSettings.define(HttpSettings.define(def, PREFIX));
+    }
+
+    /** Reports settings that are wrong in a way that their definition cannot tell. */
+    void check(BiConsumer<String, String> problems) {
+        if (config.getPassword(URL).value().isEmpty()) {
+            problems.accept(URL, "Set " + URL + " to the gateway's address, such as http://localhost:4984.");
+        } else {
+            http().check(problems);
+        }
+        if (keyspaces().isEmpty()) {
+            problems.accept(KEYSPACES, "Set " + KEYSPACES + " to a database, or to db.scope.collection.");
+        }
+        for (String name : keyspaces()) {
+            if (!KEYSPACE.matcher(name).matches()) {
+                // The text is not repeated where it may be a URL with a password.
+                problems.accept(
+                        KEYSPACES,
+                        (name.contains(":") ? "A URL" : Json.quote(name))
+                                + " is no keyspace. Give db or db.scope.collection, where db is lower case.");
+            }
+        }
+    }
+
+    HttpSettings http() {
+        return new HttpSettings(config, PREFIX);
+    }
+
+    GatewaySettings impatient() {
+        return new GatewaySettings(http().impatient(definition()));
+    }
+
+    List<String> keyspaces() {
+        return names(config, KEYSPACES);
+    }
+
+    /** Empty if there is no filter. */
+    List<String> channels() {
+        List<String> channels = names(config, CHANNELS);
+        return channels.contains(ALL_CHANNELS) ? List.of() : channels;
+    }
+
+    /** Sorted, so that every task deals them out alike. */
+    static List<String> names(AbstractConfig config, String setting) {
+        return requireNonNullElse(config.getList(setting), List.<String>of()).stream()
+                .filter(name -> !name.isEmpty())
+                .distinct()
+                .sorted()
+                .toList();
+    }
+}

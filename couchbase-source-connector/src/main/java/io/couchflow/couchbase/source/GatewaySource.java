@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.couchbase.source;
+
+import io.couchflow.feed.Feed;
+import io.couchflow.feed.Findings;
+import io.couchflow.feed.Position;
+import io.couchflow.feed.Reporting;
+import io.couchflow.feed.Share;
+import io.couchflow.feed.Source;
+import io.couchflow.feed.SourceException;
+import io.couchflow.tables.Json;
+import java.time.Duration;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.ConfigException;
+import org.jspecify.annotations.Nullable;
+
+/** The keyspaces of one Sync Gateway, by REST. The connector and the command line both read through this. */
+public final class GatewaySource implements Source {
+    /** For a task with too many keyspaces to give each a long poll. */
+    private static final Duration POLL_INTERVAL = Duration.ofSeconds(2);
+
+    private final GatewaySettings settings;
+    private final Reporting reporting;
+    private final Gateway gateway;
+    private final Rounds rounds;
+
+    /** Makes no request yet. The config's definition includes {@link GatewaySettings#definition}. */
+    public GatewaySource(AbstractConfig config, Share share, Reporting reporting) {
+        this.settings = new GatewaySettings(config);
+        settings.check((name, message) -> {
+            throw new ConfigException(message);
+        });
+        this.reporting = reporting;
+        this.gateway = new Gateway(settings.http());
+        this.rounds = new Rounds(share.of(settings.keyspaces()), POLL_INTERVAL);
+    }
+
+    /** Connects, and reports each problem with the name of the setting that causes it. */
+    public static void check(AbstractConfig config, BiConsumer<String, String> problems) {
+        new GatewayCheck(new GatewaySettings(config).impatient(), new Findings(problems)).run();
+    }
+
+    /** Throws a {@link SourceException} unless the keyspace's feed can resume there. */
+    static void checkPosition(AbstractConfig config, String name, Position position) {
+        Token token = Token.parse(position.seq());
+        GatewaySettings settings = new GatewaySettings(config).impatient();
+        if (!settings.keyspaces().contains(name)) {
+            throw SourceException.fatal(Json.quote(name) + " is not in " + GatewaySettings.KEYSPACES + ".");
+        }
+        try (Gateway gateway = new Gateway(settings.http())) {
+            RemoteKeyspace keyspace = new RemoteKeyspace(gateway, name, settings.channels());
+            Head head = Head.of(keyspace);
+            if (head.isBelow(token, keyspace)) {
+                throw SourceException.fatal("The database of " + keyspace + " is only at " + head.seq() + ".");
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw SourceException.fatal("The check was interrupted.");
+        }
+    }
+
+    @Override
+    public Set<String> awaitChanged() throws InterruptedException {
+        return rounds.awaitNext();
+    }
+
+    @Override
+    public Feed feed(String keyspace, @Nullable Position stored) {
+        return new KeyspaceFeed(new RemoteKeyspace(gateway, keyspace, settings.channels()), reporting, stored);
+    }
+
+    @Override
+    public void close() {
+        gateway.close();
+    }
+}

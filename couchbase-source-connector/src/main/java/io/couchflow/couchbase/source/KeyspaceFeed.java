@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.couchbase.source;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.base.Splitter;
+import io.couchflow.feed.Change;
+import io.couchflow.feed.ChangePage;
+import io.couchflow.feed.Feed;
+import io.couchflow.feed.Position;
+import io.couchflow.feed.Reporting;
+import io.couchflow.feed.SourceException;
+import io.couchflow.feed.http.ChangeRows;
+import io.couchflow.feed.http.PageRequest;
+import io.couchflow.feed.http.PageSize;
+import io.couchflow.tables.Json;
+import java.time.Duration;
+import java.util.List;
+import okhttp3.HttpUrl;
+import org.jspecify.annotations.Nullable;
+
+/** One keyspace's {@code _changes}, page by page. */
+final class KeyspaceFeed implements Feed {
+    private static final String CHANNELS = "channels";
+    private static final String CLUSTER = "cluster";
+
+    private final RemoteKeyspace keyspace;
+    private final Reporting reporting;
+    private final PageSize size = new PageSize();
+
+    private Position position;
+    /** What there is to catch up with. It is looked up anew after catching up, and after a failure. */
+    private @Nullable Head goal;
+
+    private boolean caughtUp;
+
+    /** Makes no request yet. */
+    KeyspaceFeed(RemoteKeyspace keyspace, Reporting reporting, @Nullable Position stored) {
+        this.keyspace = keyspace;
+        this.reporting = reporting;
+        this.position = withChannels(requireNonNullElse(stored, Position.of(Token.BEGINNING)));
+        if (stored != null) {
+            keyspace.hasWorked();
+        }
+    }
+
+    @Override
+    public ChangePage next(int limit, boolean wait) throws InterruptedException {
+        Head head = goal == null ? checkedHead() : goal;
+        goal = null;
+        ChangePage page = size.read(limit, wait, keyspace.gateway.settings.timeout(), request -> read(request, head));
+        keyspace.hasWorked();
+        position = page.to();
+        caughtUp = page.caughtUp();
+        goal = caughtUp ? null : head;
+        return page;
+    }
+
+    /** A plain request comes first, because a long poll's timeout would also cut a slow query short. */
+    private ChangePage read(PageRequest request, Head head) throws InterruptedException {
+        ChangeRows page = keyspace.changes(url(request), request.allowance());
+        boolean quiet = page.rows.isEmpty() && caughtUp;
+        if (page.rows.isEmpty() && (request.hold() || !(quiet || reaches(page, request, head)))) {
+            Duration hold = request.hold() ? request.allowance().silence() : Head.PROOF;
+            page = keyspace.awaitChanges(url(request), request.allowance(), hold);
+            quiet = page.rows.isEmpty();
+        }
+        List<Change> changes = new Visibility(keyspace, request.allowance()).changes(page.rows);
+        Position to = page.rows.isEmpty() ? position : position.at(page.lastSeq);
+        return new ChangePage(keyspace.name, position, to, changes, quiet || reaches(page, request, head), 0);
+    }
+
+    private HttpUrl.Builder url(PageRequest request) {
+        return keyspace.changesUrl(position.seq(), request.limit()).addQueryParameter("include_docs", "true");
+    }
+
+    private static boolean reaches(ChangeRows page, PageRequest request, Head head) {
+        return page.rows.size() < request.limit() && Token.parse(page.lastSeq).hasPassed(head.seq());
+    }
+
+    private Head checkedHead() throws InterruptedException {
+        Head head = Head.of(keyspace);
+        if (!head.cluster().isEmpty()) {
+            if (!head.cluster().equals(requireNonNullElse(position.mark(CLUSTER), head.cluster()))) {
+                throw needsReload(keyspace + " is on another Couchbase cluster than its offset was made on.");
+            }
+            position = position.with(CLUSTER, head.cluster());
+        }
+        if (head.isBelow(Token.parse(position.seq()), keyspace)) {
+            throw needsReload("The offset of " + keyspace + " is " + position.seq() + ", but its database is at "
+                    + head.seq() + ". The bucket was flushed or restored.");
+        }
+        return head;
+    }
+
+    /** The gateway neither backfills a channel that joins the filter, nor withdraws one that leaves it. */
+    private Position withChannels(Position stored) {
+        String now = keyspace.channels.isEmpty() ? GatewaySettings.ALL_CHANNELS : String.join(",", keyspace.channels);
+        String before = requireNonNullElse(stored.mark(CHANNELS), now);
+        if (before.equals(now)) {
+            return stored.with(CHANNELS, now);
+        }
+        if (!keyspace.channels.isEmpty()
+                && !keyspace.channels.containsAll(Splitter.on(',').splitToList(before))) {
+            throw needsReload(keyspace + " was read with the channels " + Json.quote(before) + ", and "
+                    + GatewaySettings.CHANNELS + " now leaves some out.");
+        }
+        reporting.warnings().accept("There are more channels to follow, so " + keyspace + " is read again.");
+        return stored.at(Token.BEGINNING).with(CHANNELS, now);
+    }
+
+    private SourceException needsReload(String cause) {
+        return SourceException.fatal(cause + " The copy may hold documents that it should not. " + reporting.reload());
+    }
+}

@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.couchbase.source;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.couchflow.couchbase.connection.Connection;
+import io.couchflow.couchbase.connection.ConnectionSettings;
+import io.couchflow.couchbase.connection.Keyspace;
+import io.couchflow.feed.Feed;
+import io.couchflow.feed.Findings;
+import io.couchflow.feed.Position;
+import io.couchflow.feed.Reporting;
+import io.couchflow.feed.Share;
+import io.couchflow.feed.Source;
+import io.couchflow.feed.SourceException;
+import io.couchflow.tables.Json;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.ConfigException;
+import org.jspecify.annotations.Nullable;
+
+/** The collections of one bucket that Sync Gateway writes to, read without the gateway. */
+final class QuerySource implements Source {
+    private final QuerySettings settings;
+    private final Reporting reporting;
+    private final Rounds rounds;
+    private final Connection connection;
+
+    /** Connects in the background. */
+    QuerySource(AbstractConfig config, Share share, Reporting reporting) {
+        this.settings = new QuerySettings(config);
+        settings.check((name, message) -> {
+            throw new ConfigException(message);
+        });
+        this.reporting = reporting;
+        this.rounds = new Rounds(share.of(List.copyOf(settings.keyspaces().keySet())), settings.pollInterval());
+        this.connection = Connection.open(settings.connection());
+    }
+
+    /** Connects, and reports each problem with the name of the setting that causes it. */
+    static void check(AbstractConfig config, BiConsumer<String, String> problems) {
+        QuerySettings settings = new QuerySettings(config);
+        Findings findings = new Findings(problems);
+        settings.check(findings);
+        if (findings.any()) {
+            return;
+        }
+        Connection.check(settings.connection(), findings, connection -> {
+            for (Keyspace keyspace : settings.keyspaces().values()) {
+                connection.reach(keyspace, ConnectionSettings.BUCKET, QuerySettings.COLLECTIONS);
+                SequenceIndex index = new AllDocsIndex(connection, keyspace, 1);
+                findings.attempt(QuerySettings.COLLECTIONS, () -> index.fetch(index.scan(0, Long.MAX_VALUE, 1), 0));
+            }
+        });
+    }
+
+    /** Throws a {@link SourceException} unless the collection's feed can resume there. */
+    static void checkPosition(AbstractConfig config, String name, Position position) {
+        Set<String> names = new QuerySettings(config).keyspaces().keySet();
+        if (!names.contains(name)) {
+            throw SourceException.fatal(Json.quote(name) + " is not among the followed collections, " + names + ".");
+        }
+        Token.parse(position.seq());
+    }
+
+    @Override
+    public Set<String> awaitChanged() throws InterruptedException {
+        return rounds.awaitNext();
+    }
+
+    @Override
+    public Feed feed(String name, @Nullable Position stored) {
+        return new IndexFeed(
+                name,
+                new AllDocsIndex(connection, requireNonNull(settings.keyspaces().get(name)), settings.concurrency()),
+                Cursors.of(requireNonNullElse(stored, Position.of(Token.BEGINNING)), settings.rescans()),
+                settings.pollInterval(),
+                InstantSource.system(),
+                reporting);
+    }
+
+    @Override
+    public void close() {
+        connection.close();
+    }
+}

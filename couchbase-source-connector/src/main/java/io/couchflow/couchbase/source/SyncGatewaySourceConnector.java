@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.couchbase.source;
+
+import io.couchflow.feed.FeedConnector;
+import io.couchflow.feed.Position;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigDef.Importance;
+import org.apache.kafka.connect.connector.Task;
+import org.apache.kafka.connect.source.ExactlyOnceSupport;
+import org.jspecify.annotations.Nullable;
+
+/** Follows Sync Gateway's sequences into Kafka topics, through its REST feed or its index in the bucket. */
+public final class SyncGatewaySourceConnector extends FeedConnector {
+    private static final String FEED = "feed";
+
+    static ConfigDef definition() {
+        return QuerySettings.define(GatewaySettings.definition())
+                .define(
+                        FEED,
+                        ConfigDef.Type.STRING,
+                        "rest",
+                        ConfigDef.CaseInsensitiveValidString.in("rest", "query"),
+                        Importance.HIGH,
+                        "`rest` reads the gateway's `_changes`. `query` reads its index in the bucket, without the gateway.");
+    }
+
+    static boolean isQuery(@Nullable String feed) {
+        return feed != null && feed.strip().equalsIgnoreCase("query");
+    }
+
+    static boolean isQuery(AbstractConfig config) {
+        return isQuery(config.getString(FEED));
+    }
+
+    @Override
+    public ConfigDef config() {
+        return definition();
+    }
+
+    @Override
+    public Class<? extends Task> taskClass() {
+        return SyncGatewaySourceTask.class;
+    }
+
+    /** After a restart, the query feed's rescans send again what they no longer know to have been sent. */
+    @Override
+    public ExactlyOnceSupport exactlyOnceSupport(Map<String, String> connectorConfig) {
+        return isQuery(connectorConfig.get(FEED)) ? ExactlyOnceSupport.UNSUPPORTED : ExactlyOnceSupport.SUPPORTED;
+    }
+
+    @Override
+    protected int usefulTasks(AbstractConfig config) {
+        return isQuery(config)
+                ? new QuerySettings(config).keyspaces().size()
+                : Math.max(1, new GatewaySettings(config).keyspaces().size());
+    }
+
+    @Override
+    protected void check(AbstractConfig config, BiConsumer<String, String> problems) {
+        if (isQuery(config)) {
+            QuerySource.check(config, problems);
+        } else {
+            GatewaySource.check(config, problems);
+        }
+    }
+
+    @Override
+    protected void checkPosition(AbstractConfig config, String keyspace, Position position) {
+        if (isQuery(config)) {
+            QuerySource.checkPosition(config, keyspace, position);
+        } else {
+            GatewaySource.checkPosition(config, keyspace, position);
+        }
+    }
+}

@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.couchbase.source;
+
+import io.couchflow.feed.FeedTask;
+import io.couchflow.feed.Reporting;
+import io.couchflow.feed.Share;
+import io.couchflow.feed.Source;
+import java.util.function.Consumer;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.ConfigDef;
+
+/** Reads a share of the connector's keyspaces. */
+public final class SyncGatewaySourceTask extends FeedTask {
+    @Override
+    protected ConfigDef definition() {
+        return SyncGatewaySourceConnector.definition();
+    }
+
+    @Override
+    protected Source source(AbstractConfig config, Share share, Consumer<String> warnings) {
+        Reporting reporting = Reporting.onWorker(warnings);
+        return SyncGatewaySourceConnector.isQuery(config)
+                ? new QuerySource(config, share, reporting)
+                : new GatewaySource(config, share, reporting);
+    }
+}
