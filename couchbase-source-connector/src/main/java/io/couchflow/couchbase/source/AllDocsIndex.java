@@ -6,14 +6,13 @@ import com.couchbase.client.core.error.CouchbaseException;
 import com.couchbase.client.core.error.DocumentNotFoundException;
 import com.couchbase.client.core.error.FeatureNotAvailableException;
 import com.couchbase.client.core.error.ParsingFailureException;
+import com.couchbase.client.core.error.subdoc.PathNotFoundException;
 import com.couchbase.client.java.ReactiveCollection;
 import com.couchbase.client.java.json.JsonObject;
-import com.couchbase.client.java.kv.LookupInSpec;
 import com.couchbase.client.java.kv.LookupInResult;
-import com.couchbase.client.core.error.subdoc.PathNotFoundException;
+import com.couchbase.client.java.kv.LookupInSpec;
 import com.couchbase.client.java.query.QueryOptions;
 import com.couchbase.client.java.query.QueryScanConsistency;
-import com.google.common.collect.Iterables;
 import io.couchflow.couchbase.connection.Connection;
 import io.couchflow.couchbase.connection.ConnectionException;
 import io.couchflow.couchbase.connection.ConnectionSettings;
@@ -75,7 +74,7 @@ final class AllDocsIndex implements SequenceIndex {
                 Iterator<StoredDocument> next = documents.iterator();
                 for (long bytes = 0; bytes <= maxBytes && next.hasNext(); ) {
                     Change change = next.next().change();
-changes.add(change);
+                    changes.add(change);
                     bytes += change.bytes();
                 }
             }
@@ -91,8 +90,7 @@ changes.add(change);
         }
         return collection
                 .lookupIn(entry.id(), xattrs ? List.of(BODY, SYNC) : List.of(BODY))
-                .map(found -> new StoredDocument(
-                        entry, found.contentAsBytes(0), xattrs ? xattr(found) : null))
+                .map(found -> new StoredDocument(entry, found.contentAsBytes(0), xattrs ? xattr(found) : null))
                 .onErrorResume(DocumentNotFoundException.class, notFound -> gone);
     }
 

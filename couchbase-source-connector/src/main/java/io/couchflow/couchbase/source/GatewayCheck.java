@@ -68,7 +68,7 @@ record GatewayCheck(GatewaySettings settings, Findings problems) {
         keyspace.changes(keyspace.changesUrl(Long.toString(Head.of(keyspace).seq()), 1), usual);
         if (keyspace.channels.size() > 1) {
             problems.attempt(
-                    GatewaySettings.CHANNELS, () -> new Lookups(keyspace, usual).revisionsInChannels(List.of("any")));
+                    GatewaySettings.CHANNELS, () -> new Lookups(keyspace, usual).inChannels(List.of("any")));
         }
     }
 }

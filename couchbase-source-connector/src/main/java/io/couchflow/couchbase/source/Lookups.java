@@ -25,10 +25,10 @@ record Lookups(RemoteKeyspace keyspace, Allowance allowance) {
     /** Forbidden, and deleted or purged. */
     private static final Set<String> GONE = Set.of("403", "404");
 
-    /** The revisions of those documents that are in a followed channel. */
-    Map<String, String> revisionsInChannels(List<String> ids) throws InterruptedException {
+    /** Those of the documents that are in a followed channel. */
+    Set<String> inChannels(List<String> ids) throws InterruptedException {
         if (ids.isEmpty()) {
-            return Map.of();
+            return Set.of();
         }
         HttpUrl.Builder url = keyspace.gateway.url(keyspace.name, "_all_docs").addQueryParameter("channels", "true");
         Reply reply = keyspace.gateway.send(url, Fields.list("keys", ids), allowance);
@@ -41,16 +41,16 @@ record Lookups(RemoteKeyspace keyspace, Allowance allowance) {
         if (rows.size() != ids.size()) {
             throw reply.malformed("lacks rows");
         }
-        Map<String, String> revisions = new HashMap<>();
+        Set<String> followed = new HashSet<>();
         for (Tree row : rows) {
             if (row.text("value", "rev").isEmpty()) {
                 checkGone(reply, row.text("key"), row);
             } else if (row.path("value", "channels").elements().stream()
                     .anyMatch(channel -> keyspace.channels.contains(channel.text()))) {
-                revisions.put(row.text("key"), row.text("value", "rev"));
+                followed.add(row.text("key"));
             }
         }
-        return revisions;
+        return followed;
     }
 
     /** Those of the documents that the user can read. */

@@ -31,26 +31,17 @@ final class Visibility {
         // The row of a user, whose access has changed, lists no revision.
         List<ChangeRow> documents =
                 rows.stream().filter(row -> row.leaves() > 0).toList();
-        Map<String, String> followed = lookups.revisionsInChannels(ids(documents, this::mayHaveLeft));
-        Predicate<ChangeRow> gone = row -> isGone(row) || (mayHaveLeft(row) && !followed.containsKey(row.id()));
-        Map<String, Change> fetched = lookups.documents(ids(documents, row -> !hasBody(row) && !gone.test(row)));
+        Set<String> followed = lookups.inChannels(ids(documents, this::mayHaveLeft));
+        Predicate<ChangeRow> gone = row -> isGone(row) || (mayHaveLeft(row) && !followed.contains(row.id()));
+        Map<String, Change> fetched = lookups.documents(ids(documents, row -> needsBody(row) && !gone.test(row)));
         List<Change> changes = new ArrayList<>(documents.size());
         for (ChangeRow row : documents) {
-            Change change = row.change();
-            if (gone.test(row)) {
+            Change current = needsBody(row) ? fetched.get(row.id()) : row.change();
+            if (current == null || gone.test(row)) {
                 changes.add(row.tombstone());
-                continue;
-            }
-            if (!hasBody(row)) {
-                Change current = fetched.get(row.id());
-                change = current == null
-                        ? row.tombstone()
-                        : new Change(row.id(), current.rev(), current.json(), change.seq());
-            }
-            // Under a filter, only its own row, which is still to come, tells whether a newer revision is wanted.
-            String latest = mayHaveLeft(row) ? followed.get(row.id()) : change.rev();
-            if (keyspace.channels.isEmpty() || (isOf(row, latest) && isOf(row, change.rev()))) {
-                changes.add(change);
+            } else if (keyspace.channels.isEmpty() || Objects.equals(current.rev(), row.change().rev())) {
+                // Under a filter, only its own row, which is still to come, tells whether a newer revision is wanted.
+                changes.add(new Change(row.id(), current.rev(), current.json(), row.change().seq()));
             }
         }
         return changes;
@@ -63,18 +54,20 @@ final class Visibility {
                 || (!keyspace.channels.isEmpty() && row.removed().containsAll(keyspace.channels));
     }
 
-    /** A row lists the channels that its document left. Its body shows only that some channel still allows reading it. */
+    /** A row lists the channels that its document left, but not those that it is still in. */
     private boolean mayHaveLeft(ChangeRow row) {
         return !row.removed().isEmpty() && !keyspace.channels.isEmpty() && !isGone(row);
     }
 
-    private static boolean hasBody(ChangeRow row) {
+    /**
+     * A removal's body is not trusted. It may be readable through a channel that was granted only after the document had
+     * left that one too, and no row tells of that: a backfill omits removals.
+     */
+    private static boolean needsBody(ChangeRow row) {
         byte[] json = row.change().json();
-        return json != null && !Arrays.equals(json, 0, Math.min(json.length, STUB.length), STUB, 0, STUB.length);
-    }
-
-    private static boolean isOf(ChangeRow row, @Nullable String rev) {
-        return Objects.equals(row.change().rev(), rev);
+        return json == null
+                || !row.removed().isEmpty()
+                || Arrays.equals(json, 0, Math.min(json.length, STUB.length), STUB, 0, STUB.length);
     }
 
     private static List<String> ids(List<ChangeRow> rows, Predicate<ChangeRow> wanted) {

@@ -1,0 +1,245 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.couchbase.source;
+
+import static io.couchflow.couchbase.source.Copy.ids;
+import static io.couchflow.feed.SourceException.Remedy.RETRY;
+import static io.couchflow.feed.SourceException.Remedy.STOP;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.couchflow.feed.Change;
+import io.couchflow.feed.Feed;
+import io.couchflow.feed.SourceException;
+import io.couchflow.testkit.GatewayDatabase;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What the REST feed must do, on the fake and on a real gateway alike. */
+class RestFeedContractTest extends GatewayFixture {
+    @Test
+    void documentsComeAsTheyAreAndDeletesAsTombstones() throws Exception {
+        db.write(db.name(), List.of("{\"_id\":\"a/é +\",\"text\":\"Zoë\",\"n\":12345678901234567890}"));
+        db.put("b");
+        db.delete("b");
+
+        List<Change> changes = drain(asAdmin(""));
+
+        assertThat(ids(changes)).containsExactly("a/é +", "-b");
+        assertThat(Copy.text(changes.get(0))).contains("\"text\":\"Zoë\"", "\"n\":12345678901234567890");
+        assertThat(copy.revisions).isEqualTo(db.revisions(db.name()));
+        assertThat(copy.position.seq()).isEqualTo(changes.get(1).seq());
+    }
+
+    @Test
+    void aUsersRowOnlyMovesTheOffset() throws Exception {
+        db.grant("red");
+
+        assertThat(drain(asUser(""))).isEmpty();
+        assertThat(copy.position.seq()).isEqualTo("1");
+    }
+
+    @Test
+    void aGrantBackfillsUnderCompoundTokensAndResumesAtEveryRow() throws Exception {
+        db.grant("red");
+        db.put("old1", "blue");
+        db.put("old2", "blue");
+        db.put("red", "red");
+        assertThat(ids(drain(asUser("")))).containsExactly("red");
+        db.grant("red", "blue");
+        db.put("new", "blue");
+
+        List<Change> changes = drainRowByRow(asUser(""));
+
+        assertThat(ids(changes)).containsExactly("old1", "old2", "new");
+        assertThat(changes)
+                .extracting(change -> change.seq().replaceAll("\\d+", "n"))
+                .containsExactly("n:n", "n:n", "n");
+    }
+
+    @Test
+    void aRevocationBuriesOnlyWhatNoOtherChannelShowsAndResumesAtEveryRow() throws Exception {
+        db.grant("red", "blue");
+        db.put("a", "red");
+        db.put("both", "red", "blue");
+        db.put("b", "red");
+        drain(asUser(""));
+        db.grant("blue");
+
+        assertThat(ids(drainRowByRow(asUser("")))).containsExactly("-a", "-b");
+        assertThat(copy.revisions).containsOnlyKeys("both");
+    }
+
+    @Test
+    void aRemovalBuriesOnlyWhatTheUserCanNoLongerRead() throws Exception {
+        db.grant("red", "blue");
+        db.put("lost", "red");
+        db.put("kept", "red", "blue");
+        db.put("back", "red");
+        drain(asUser(""));
+        db.put("lost", "green");
+        db.put("kept", "blue");
+        db.put("back", "green");
+        db.put("back", "blue");
+
+        assertThat(ids(drain(asUser("")))).containsExactly("-lost", "kept", "back", "back");
+    }
+
+    @Test
+    void aRemovalsBodyIsNotKeptForAChannelThatItLeftBeforeTheGrant() throws Exception {
+        db.grant("red");
+        db.put("a", "red");
+        drain(asUser(""));
+        db.put("a", "blue");
+        db.put("a", "green");
+        db.grant("red", "blue");
+
+        assertThat(ids(drain(asUser("")))).containsExactly("-a");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void underAFilterARemovalBuriesWhatHasLeftEveryFollowedChannel(boolean admin) throws Exception {
+        Map<String, String> settings = admin ? asAdmin("red, blue") : asUser(" blue,red,");
+        db.grant("red", "blue", "green");
+        db.put("never", "green");
+        db.put("left", "red");
+        db.put("leftBoth", "red", "blue");
+        db.put("kept", "red", "blue");
+        assertThat(ids(drain(settings))).containsExactly("left", "leftBoth", "kept");
+        db.put("left", "green");
+        db.put("leftBoth", "green");
+        String kept = db.put("kept", "blue");
+
+        assertThat(ids(drain(settings))).containsExactly("-left", "-leftBoth", "kept");
+        assertThat(copy.revisions).isEqualTo(Map.of("kept", kept));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"admin, ''", "admin, 'a,b,z'", "user, ''", "user, 'a,b,c,z'", "gaining user, 'a,b,z'"})
+    void afterRandomWritesAndGrantsTheCopyIsWhatTheChannelsShow(String who, String filter) throws Exception {
+        Random random = new Random((who + filter).hashCode());
+        Map<String, String> settings = who.equals("admin") ? asAdmin(filter) : asUser(filter);
+        Map<String, List<String>> channels = new HashMap<>();
+        Set<String> granted = new HashSet<>(who.equals("admin") ? List.of("a", "b", "c", "z") : List.of("z"));
+        db.grant("z");
+        for (int round = 0; round < 12; round++) {
+            int grantAt = random.nextInt(10);
+            for (int step = 0; step < 10; step++) {
+                if (step == grantAt && !who.equals("admin")) {
+                    granted.retainAll(who.equals("user") ? Set.of("z") : granted);
+                    granted.addAll(someChannels(random));
+                    db.grant(granted.toArray(String[]::new));
+                }
+                String id = "d" + random.nextInt(12);
+                if (random.nextInt(5) == 0 && channels.remove(id) != null) {
+                    db.delete(id);
+                } else {
+                    channels.put(id, someChannels(random));
+                    db.put(id, channels.get(id).toArray(String[]::new));
+                }
+            }
+            // A last write that is visible spares the feed its wait for proof that it has caught up.
+            channels.put("last", List.of("z"));
+            db.put("last", "z");
+            Map<String, String> expected = new HashMap<>(db.revisions(db.name()));
+            if (!who.equals("admin") || !filter.isEmpty()) {
+                expected.keySet()
+                        .removeIf(id -> channels.get(id).stream()
+                                .noneMatch(channel ->
+                                        granted.contains(channel) && (filter.isEmpty() || filter.contains(channel))));
+            }
+
+            List<Change> changes = round % 2 == 0 ? drainRowByRow(settings) : drain(settings);
+
+            assertThat(copy.revisions).as("round %d: %s", round, ids(changes)).isEqualTo(expected);
+        }
+    }
+
+    @Test
+    void aLongPollBringsALiveChange() throws Exception {
+        Feed feed = open(asAdmin(""));
+        copy.drain(feed, 10);
+        CompletableFuture<String> written = CompletableFuture.supplyAsync(() -> db.put("a"));
+
+        await().until(() -> !copy.add(feed.next(10, true)).changes().isEmpty());
+
+        assertThat(copy.revisions).isEqualTo(Map.of("a", written.get()));
+    }
+
+    @Test
+    void anOfflineDatabaseIsRetried() throws Exception {
+        db.put("a");
+        db.put("b");
+        Feed feed = open(asAdmin(""));
+        await().until(() -> !copy.add(feed.next(1, false)).changes().isEmpty());
+        db.command("_offline");
+
+        assertFails(feed, RETRY, "503");
+        assertFails(feed, RETRY, "Offline");
+
+        db.command("_online");
+        await().ignoreException(SourceException.class)
+                .until(() -> copy.add(feed.next(10, false)).caughtUp());
+        assertThat(copy.revisions).containsOnlyKeys("a", "b");
+    }
+
+    @Test
+    void aFlushedBucketStopsTheFeed() throws Exception {
+        db.put("a");
+        db.put("b");
+        Feed feed = open(asAdmin(""));
+        copy.drain(feed, 10);
+        db.command("_flush");
+        db.put("c");
+
+        assertFails(feed, STOP, "flushed or restored", "Reload.");
+    }
+
+    @Test
+    void aChannelThatJoinsTheFilterIsReadFromTheBeginning() throws Exception {
+        db.put("blue", "blue");
+        db.put("red", "red");
+        drain(asAdmin("red"));
+
+        drain(asAdmin("red,blue"));
+
+        assertThat(copy.revisions).containsOnlyKeys("red", "blue");
+        assertThat(copy.warnings).singleElement().asString().contains("read again");
+        assertThat(drain(asAdmin("blue, red"))).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "*", "red,blue"})
+    void aChannelThatLeavesTheFilterNeedsAReload(String before) throws Exception {
+        drain(asAdmin(before));
+
+        assertThatThrownBy(() -> open(asAdmin("red"))).hasMessageContainingAll("syncgateway.channels", "Reload.");
+    }
+
+    @Test
+    void eachCollectionHasItsOwnFeed() throws Exception {
+        try (GatewayDatabase shop = gateway.createDatabase("users", "orders")) {
+            shop.grant("red");
+            shop.write(shop.keyspace("users"), List.of("{\"_id\":\"ann\",\"channels\":[\"red\"]}"));
+            shop.write(shop.keyspace("orders"), List.of("{\"_id\":\"o1\",\"channels\":[\"red\"]}"));
+
+            assertThat(ids(drain(with(asUser(""), "syncgateway.keyspaces", shop.keyspace("users")))))
+                    .containsExactly("ann");
+        }
+    }
+
+    private static List<String> someChannels(Random random) {
+        return Stream.of("a", "b", "c").filter(channel -> random.nextBoolean()).toList();
+    }
+}
