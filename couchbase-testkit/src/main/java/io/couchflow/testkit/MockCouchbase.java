@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.testkit;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.couchbase.mock.Bucket;
 import com.couchbase.mock.BucketAlreadyExistsException;
 import com.couchbase.mock.BucketConfiguration;
@@ -97,6 +99,21 @@ public final class MockCouchbase implements AutoCloseable {
     /** As it is stored, even if it has expired. The SDK cannot read an expiry from the mock. */
     public @Nullable Item item(String id) {
         return items().get(new KeySpec(id, bucket.getVbIndexForKey(id)));
+    }
+
+    /** Stores a JSON document without a client. The xattrs are one JSON object. */
+    void put(String id, String json, @Nullable String xattrs) {
+        KeySpec key = new KeySpec(id, bucket.getVbIndexForKey(id));
+        byte[] attributes = xattrs == null ? null : xattrs.getBytes(UTF_8);
+        node.getStorage()
+                .getCache(key.vbId)
+                .getMap()
+                .put(key, new Item(key, 0, 0, json.getBytes(UTF_8), attributes, 1, (byte) 0));
+    }
+
+    void remove(String id) {
+        KeySpec key = new KeySpec(id, bucket.getVbIndexForKey(id));
+        node.getStorage().getCache(key.vbId).getMap().remove(key);
     }
 
     /** A live view. */

@@ -4,6 +4,15 @@ package io.couchflow.testkit;
 import com.couchbase.mock.deps.org.apache.http.HttpEntityEnclosingRequest;
 import com.couchbase.mock.deps.org.apache.http.util.EntityUtils;
 import com.couchbase.mock.httpio.HandlerUtil;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Couchbase's mock with documents as Sync Gateway stores them. The mock has no SQL++, so this answers in its place: a
@@ -23,10 +32,12 @@ public final class SyncedBucket implements AutoCloseable {
         this.indexName = indexName;
         this.mock = MockCouchbase.start(latency);
         mock.onQuery((request, response, context) -> {
-            JsonNode query = Json.parse(EntityUtils.toString(((HttpEntityEnclosingRequest) request).getEntity(), "UTF-8"));
+            JsonNode query =
+                    Json.parse(EntityUtils.toString(((HttpEntityEnclosingRequest) request).getEntity(), "UTF-8"));
             queries.add(query);
             HandlerUtil.makeJsonResponse(
-                    response, "{\"requestID\":\"1\",\"results\":" + Json.write(rows(query)) + ",\"status\":\"success\"}");
+                    response,
+                    "{\"requestID\":\"1\",\"results\":" + Json.write(rows(query)) + ",\"status\":\"success\"}");
         });
     }
 
@@ -57,7 +68,14 @@ public final class SyncedBucket implements AutoCloseable {
         if (query.path("statement").asText().contains("system:indexes")) {
             return indexName.isEmpty() ? List.of() : List.of(Map.of("name", indexName));
         }
-        return index.subMap(query.path("$after").asLong(), false, query.path("$upTo").asLong(), true).values().stream()
+        return index
+                .subMap(
+                        query.path("$after").asLong(),
+                        false,
+                        query.path("$upTo").asLong(),
+                        true)
+                .values()
+                .stream()
                 .limit(query.path("$size").asLong())
                 .toList();
     }

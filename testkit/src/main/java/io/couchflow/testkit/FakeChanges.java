@@ -46,8 +46,7 @@ final class FakeChanges {
         ObjectNode answer = JsonNodeFactory.instance.objectNode();
         ArrayNode results = answer.putArray("results");
         int limit = Integer.parseInt(query.getOrDefault("limit", "0"));
-        for (Map.Entry<Place, ObjectNode> row :
-                rows.tailMap(start, false).entrySet()) {
+        for (Map.Entry<Place, ObjectNode> row : rows.tailMap(start, false).entrySet()) {
             if (limit > 0 && results.size() == limit) {
                 break;
             }
@@ -82,22 +81,26 @@ final class FakeChanges {
             row(0, document.current);
             return;
         }
-        Stream.concat(document.current.channels().stream(), document.left.keySet().stream()).forEach(channel -> {
-            FakeBucket.Revision revision = document.left.getOrDefault(channel, document.current);
-            boolean removal = document.left.containsKey(channel);
-            Long granted = admin ? Long.valueOf(0) : bucket.granted.get(channel);
-            FakeBucket.Period access = admin || !query.containsKey("revocations") ? null : bucket.revoked.get(channel);
-            ObjectNode row = null;
-            if (granted != null && (filter == null || filter.contains(channel))) {
-                boolean backfill = revision.seq() < granted;
-                row = backfill && removal ? null : row(backfill ? granted : 0, revision);
-            } else if (access != null && !bucket.userMayRead(document.current) && (revision.seq() <= start.seq() || document.wasIn(channel, access))) {
-                row = row(access.end(), revision).put("revoked", true);
-            }
-            if (row != null && removal) {
-                row.withArrayProperty("removed").add(channel);
-            }
-        });
+        Stream.concat(document.current.channels().stream(), document.left.keySet().stream())
+                .forEach(channel -> {
+                    FakeBucket.Revision revision = document.left.getOrDefault(channel, document.current);
+                    boolean removal = document.left.containsKey(channel);
+                    Long granted = admin ? Long.valueOf(0) : bucket.granted.get(channel);
+                    FakeBucket.Period access =
+                            admin || !query.containsKey("revocations") ? null : bucket.revoked.get(channel);
+                    ObjectNode row = null;
+                    if (granted != null && (filter == null || filter.contains(channel))) {
+                        boolean backfill = revision.seq() < granted;
+                        row = backfill && removal ? null : row(backfill ? granted : 0, revision);
+                    } else if (access != null
+                            && !bucket.userMayRead(document.current)
+                            && (revision.seq() <= start.seq() || document.wasIn(channel, access))) {
+                        row = row(access.end(), revision).put("revoked", true);
+                    }
+                    if (row != null && removal) {
+                        row.withArrayProperty("removed").add(channel);
+                    }
+                });
     }
 
     private ObjectNode row(long trigger, FakeBucket.Revision revision) {

@@ -67,8 +67,7 @@ record GatewayCheck(GatewaySettings settings, Findings problems) {
         // From the head, so that the gateway scans nothing.
         keyspace.changes(keyspace.changesUrl(Long.toString(Head.of(keyspace).seq()), 1), usual);
         if (keyspace.channels.size() > 1) {
-            problems.attempt(
-                    GatewaySettings.CHANNELS, () -> new Lookups(keyspace, usual).inChannels(List.of("any")));
+            problems.attempt(GatewaySettings.CHANNELS, () -> new Lookups(keyspace, usual).inChannels(List.of("any")));
         }
     }
 }

@@ -12,6 +12,7 @@ import io.couchflow.feed.http.Tree;
 import io.couchflow.tables.Json;
 import java.io.IOException;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

@@ -11,8 +11,8 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
 /** Turns rows into changes: a document while a followed channel shows it, and a tombstone once none does. */
 final class Visibility {
@@ -39,9 +39,11 @@ final class Visibility {
             Change current = needsBody(row) ? fetched.get(row.id()) : row.change();
             if (current == null || gone.test(row)) {
                 changes.add(row.tombstone());
-            } else if (keyspace.channels.isEmpty() || Objects.equals(current.rev(), row.change().rev())) {
+            } else if (keyspace.channels.isEmpty()
+                    || Objects.equals(current.rev(), row.change().rev())) {
                 // Under a filter, only its own row, which is still to come, tells whether a newer revision is wanted.
-                changes.add(new Change(row.id(), current.rev(), current.json(), row.change().seq()));
+                changes.add(new Change(
+                        row.id(), current.rev(), current.json(), row.change().seq()));
             }
         }
         return changes;
