@@ -17,6 +17,14 @@
       <artifactId>couchflow-testkit</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.couchflow</groupId>
+      <artifactId>couchflow-couchbase-testkit</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.couchbase.client</groupId>
+      <artifactId>java-client</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-clients</artifactId>
     </dependency>

@@ -17,6 +17,17 @@
       <artifactId>couchflow-couchdb-source-connector</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.couchflow</groupId>
+      <artifactId>couchflow-couchbase-source-connector</artifactId>
+      <!-- Only the REST feed is used, which needs no Couchbase SDK. -->
+      <exclusions>
+        <exclusion>
+          <groupId>io.couchflow</groupId>
+          <artifactId>couchflow-couchbase-connection</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-clients</artifactId>
       <!-- Only its ConfigDef is used, and none of its compressors. -->

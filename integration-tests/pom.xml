@@ -20,6 +20,11 @@
     </dependency>
     <dependency>
       <groupId>io.couchflow</groupId>
+      <artifactId>couchflow-couchbase-source-connector</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.couchflow</groupId>
       <artifactId>couchflow-flatten-smt</artifactId>
       <scope>test</scope>
     </dependency>
@@ -27,6 +32,11 @@
     <dependency>
       <groupId>io.couchflow</groupId>
       <artifactId>couchflow-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.couchflow</groupId>
+      <artifactId>couchflow-couchbase-testkit</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

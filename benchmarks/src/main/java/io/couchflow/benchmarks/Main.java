@@ -25,6 +25,8 @@ public final class Main implements Callable<Integer> {
         ALL.put("view", TopicBenchmarks::view);
         ALL.put("databases", TopicBenchmarks::manyDatabases);
         ALL.put("latency", new LatencyBenchmark());
+        ALL.put("gateway", GatewayBenchmarks::rest);
+        ALL.put("query", GatewayBenchmarks::query);
     }
 
     @Parameters(paramLabel = "NAME", description = "The benchmarks to run.")

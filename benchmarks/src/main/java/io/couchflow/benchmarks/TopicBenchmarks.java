@@ -74,7 +74,7 @@ final class TopicBenchmarks {
         return config;
     }
 
-    private static void compare(
+    static void compare(
             Bench bench, String label, Bench.Timed drain, Map<String, String> config, String topic, long records)
             throws Exception {
         Cluster cluster = bench.cluster();

@@ -1,15 +1,12 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.cli;
 
-import io.couchflow.couchdb.CouchDbSettings;
-import io.couchflow.couchdb.CouchDbSource;
 import io.couchflow.feed.ChangePage;
 import io.couchflow.feed.FeedReader;
 import io.couchflow.feed.FeedSettings;
 import io.couchflow.feed.Pace;
 import io.couchflow.feed.Position;
 import io.couchflow.feed.Reporting;
-import io.couchflow.feed.Share;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.List;
@@ -43,7 +40,7 @@ final class Sync {
 
     void run() throws InterruptedException {
         // Before the file is touched: a mistyped password must not cost the tables that --reset drops.
-        CouchDbSource.check(config, (setting, problem) -> {
+        options.origin().check(config, (setting, problem) -> {
             throw new CommandException(problem);
         });
         try (CtrlC ctrlC = new CtrlC();
@@ -75,14 +72,11 @@ final class Sync {
         Consumer<String> warnings = warning -> progress.warn(Options.inFlags(warning));
         boolean unlimited = settings.patience().equals(Pace.FOR_EVER);
         int batchSize = settings.batchSize();
-        // Building a view's index, or scanning for a selector's first match, fails by timing out until it is done.
-        boolean slowStart =
-                !(config.getString(CouchDbSettings.VIEW) + config.getString(CouchDbSettings.SELECTOR)).isEmpty();
+        boolean slowStart = options.startsSlowly();
         Duration oncePatience = slowStart ? SLOW_ONCE_PATIENCE : ONCE_PATIENCE;
         Duration patience = unlimited && options.once ? oncePatience : settings.patience();
         return FeedReader.start(
-                new CouchDbSource(
-                        config, Share.ALL, new Reporting(warnings, "To load it anew, run again with --reset.")),
+                options.origin().open(config, new Reporting(warnings, "To load it anew, run again with --reset.")),
                 databases -> stored == null ? Map.of() : Map.of(options.database(), stored),
                 new Pace(2, () -> batchSize, unlimited && !slowStart ? FIRST_PATIENCE : patience, patience),
                 warnings);

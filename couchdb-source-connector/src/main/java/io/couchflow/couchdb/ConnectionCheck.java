@@ -51,6 +51,10 @@ final class ConnectionCheck {
         if (reply.status() / 100 == 3) {
             throw Server.refusal(reply);
         }
+        if (reply.isFromSyncGateway()) {
+            throw SourceException.fatal(settings.url() + " is a Sync Gateway. Use SyncGatewaySourceConnector, or the"
+                    + " command's --sync-gateway.");
+        }
         if (isDatabase || (!wantsLogin && reply.field("couchdb").isEmpty())) {
             throw SourceException.fatal(settings.url() + " is not the root of a CouchDB server. " + CouchDbSettings.URL
                     + " is the server's address, without a database.");

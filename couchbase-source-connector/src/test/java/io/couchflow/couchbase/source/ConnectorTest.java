@@ -38,7 +38,7 @@ class ConnectorTest extends GatewayFixture {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            feed                    | dcp                | rest
+            feed                    | dcp                | REST
             syncgateway.url         | ''                 | Set syncgateway.url
             syncgateway.url         | gateway:4984       | http://
             syncgateway.url         | URL/DB             | without a database

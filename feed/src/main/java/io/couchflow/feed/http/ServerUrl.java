@@ -12,7 +12,7 @@ public record ServerUrl(HttpUrl base, String username, String password) {
     public static ServerUrl parse(String text) {
         HttpUrl url = HttpUrl.parse(text);
         if (url == null || url.encodedPath().contains("@") || url.query() != null || url.fragment() != null) {
-            throw new IllegalArgumentException("Give an address such as http://localhost:5984, with http:// or https://"
+            throw new IllegalArgumentException("Give an address such as http://host:port, with http:// or https://"
                     + " in front. In a password, write / as %2F, ? as %3F, # as %23 and % as %25.");
         }
         HttpUrl base = url.newBuilder()
