@@ -48,7 +48,8 @@ final class GatewayBenchmarks {
                 var sdk = com.couchbase.client.java.Cluster.connect(
                         bucket.mock.connectionString(), MockCouchbase.BUCKET, bucket.mock.password())) {
             for (int i = 0; i < documents.size(); i++) {
-                bucket.commit("d" + i, i + 1L, "1-a", documents.get(i));
+                // The mock crashes on looking up any other text than ASCII.
+                bucket.commit("d" + i, i + 1L, "1-a", documents.get(i).replaceAll("\\P{ASCII}", "?"));
             }
             Collection collection = sdk.bucket(MockCouchbase.BUCKET).defaultCollection();
             collection.get("d0");

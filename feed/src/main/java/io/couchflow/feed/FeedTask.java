@@ -39,10 +39,17 @@ public abstract class FeedTask extends SourceTask {
         AbstractConfig config = new AbstractConfig(definition(), properties, false);
         FeedSettings settings = new FeedSettings(config);
         Source source = source(config, Share.of(properties), log::warn);
-        Router router = settings.pipeline()
-                .splitting()
-                .map(splitting -> new Router(splitting, splitting.catalog().open()))
-                .orElse(null);
+        Router router;
+        try {
+            router = settings.pipeline()
+                    .splitting()
+                    .map(splitting -> new Router(splitting, splitting.catalog().open()))
+                    .orElse(null);
+        } catch (RuntimeException e) {
+            // A source may have started threads of its own.
+            source.close();
+            throw e;
+        }
         running = new RunningTask(settings, router, source, this::storedPositions, log::warn);
     }
 

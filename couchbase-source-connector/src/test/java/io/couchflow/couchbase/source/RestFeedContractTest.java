@@ -166,6 +166,17 @@ class RestFeedContractTest extends GatewayFixture {
         }
     }
 
+    /** The manual states this limit. A gateway that lifts it will fail here. */
+    @Test
+    void theGatewayIsSilentOnARevocationIfAChannelOutsideTheFilterAllowsReading() throws Exception {
+        db.grant("red", "green");
+        db.put("a", "red", "green");
+        drain(asUser("red"));
+        db.grant("green");
+
+        assertThat(drain(asUser("red"))).isEmpty();
+    }
+
     @Test
     void aLongPollBringsALiveChange() throws Exception {
         Feed feed = open(asAdmin(""));
