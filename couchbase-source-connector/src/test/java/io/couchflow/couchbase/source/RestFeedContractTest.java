@@ -148,6 +148,10 @@ class RestFeedContractTest extends GatewayFixture {
                     channels.put(id, someChannels(random));
                     db.put(id, channels.get(id).toArray(String[]::new));
                 }
+                if (random.nextInt(4) == 0) {
+                    db.put("last", "z");
+                    copy.add(open(settings).next(1 + random.nextInt(2), false));
+                }
             }
             // A last write that is visible spares the feed its wait for proof that it has caught up.
             channels.put("last", List.of("z"));

@@ -21,6 +21,7 @@ import java.security.cert.Certificate;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import okhttp3.tls.HandshakeCertificates;
 import okhttp3.tls.HeldCertificate;
 import org.junit.jupiter.api.AutoClose;
@@ -31,8 +32,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Answers that a healthy gateway on its own does not give, put in by a proxy. */
 class RestFeedFaultsTest extends GatewayFixture {
-    private static final Predicate<String> CHANGES = request -> request.contains("/_changes");
-    private static final Predicate<String> INFO = request -> request.endsWith("/");
+    private static final Predicate<String> CHANGES =
+            Pattern.compile("/_changes").asPredicate();
+    private static final Predicate<String> INFO = Pattern.compile("/$").asPredicate();
 
     @AutoClose
     private final FaultProxy proxy = FaultProxy.start(gateway.adminUrl());
