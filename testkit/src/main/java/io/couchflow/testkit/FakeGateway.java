@@ -69,6 +69,9 @@ final class FakeGateway {
         if (request.keyspace().isEmpty()) {
             return FakeAnswer.ok(Map.of("couchdb", "Welcome", "vendor", Map.of("name", "Couchbase Sync Gateway")));
         }
+        if (request.endpoint() == null) {
+            return FakeAnswer.error(301, "Moved Permanently", "A database's path ends with a slash");
+        }
         String name = request.keyspace().replaceFirst("\\..*", "");
         FakeBucket bucket = databases.get(name);
         if (!request.admin() && (bucket == null || !request.isFrom(bucket.login))) {

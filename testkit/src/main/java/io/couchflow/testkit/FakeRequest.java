@@ -12,13 +12,14 @@ import java.util.Base64;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A request to a {@link FakeGateway}, for the path {@code /keyspace/endpoint}. */
 record FakeRequest(
         boolean admin,
         String method,
         String keyspace,
-        String endpoint,
+        @Nullable String endpoint,
         Map<String, String> query,
         String login,
         JsonNode body) {
@@ -34,7 +35,7 @@ record FakeRequest(
                 admin,
                 exchange.getRequestMethod(),
                 path[1],
-                path.length > 2 ? path[2] : "",
+                path.length > 2 ? path[2] : null,
                 query,
                 requireNonNullElse(exchange.getRequestHeaders().getFirst("Authorization"), ""),
                 Json.parse(new String(exchange.getRequestBody().readAllBytes(), UTF_8)));

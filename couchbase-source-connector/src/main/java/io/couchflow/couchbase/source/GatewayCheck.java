@@ -29,9 +29,9 @@ record GatewayCheck(GatewaySettings settings, Findings problems) {
         }
     }
 
-    /** The admin port may want a login even here. */
+    /** With a final slash, or a database in the URL would redirect. The admin port may want a login even here. */
     private void checkUrl(Gateway gateway) throws InterruptedException {
-        Reply reply = gateway.get(gateway.url());
+        Reply reply = gateway.get(gateway.url(""));
         if (reply.status() / 100 == 3) {
             throw SourceException.fatal(Gateway.explain(reply));
         }

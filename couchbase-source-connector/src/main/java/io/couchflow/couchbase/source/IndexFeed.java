@@ -68,7 +68,7 @@ final class IndexFeed implements Feed {
     /** The scan begins on the last sequence, to learn whether the index still reaches that far. */
     private ChangePage newest(PageRequest request) throws InterruptedException {
         long after = cursors.newest();
-        List<SequenceIndex.Entry> entries = index.scan(after - 1, Long.MAX_VALUE, request.limit() + 1);
+        List<SequenceIndex.Entry> entries = index.scan(after - 1, SequenceIndex.END, request.limit() + 1);
         noteReach(after == 0 || !entries.isEmpty());
         List<SequenceIndex.Entry> fresh = entries.stream()
                 .filter(entry -> entry.seq() > after)

@@ -53,7 +53,7 @@ final class QuerySource implements Source {
             for (Keyspace keyspace : settings.keyspaces().values()) {
                 connection.reach(keyspace, ConnectionSettings.BUCKET, QuerySettings.COLLECTIONS);
                 SequenceIndex index = new AllDocsIndex(connection, keyspace, 1);
-                findings.attempt(QuerySettings.COLLECTIONS, () -> index.fetch(index.scan(0, Long.MAX_VALUE, 1), 0));
+                findings.attempt(QuerySettings.COLLECTIONS, () -> index.fetch(index.scan(0, SequenceIndex.END, 1), 0));
             }
         });
     }

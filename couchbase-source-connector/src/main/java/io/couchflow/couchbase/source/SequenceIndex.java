@@ -12,6 +12,9 @@ interface SequenceIndex {
     /** Sync Gateway's flags for a record, as a decimal number. They have nothing to do with a document's KV flags. */
     String FLAGS_HEADER = "couchflow.sync.flags";
 
+    /** Above any sequence, yet exact as a double, which is how SQL++ may take a number. */
+    long END = (1L << 53) - 1;
+
     /** What Sync Gateway has noted of one document. */
     record Entry(String id, long seq, String rev, int flags) {
         private static final int DELETED = 1;

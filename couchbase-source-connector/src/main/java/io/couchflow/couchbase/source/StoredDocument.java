@@ -9,6 +9,7 @@ import io.couchflow.feed.SourceException;
 import io.couchflow.feed.http.Tree;
 import io.couchflow.tables.Json;
 import java.io.ByteArrayOutputStream;
+import java.io.CharConversionException;
 import java.io.IOException;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -47,7 +48,7 @@ record StoredDocument(SequenceIndex.Entry indexed, byte @Nullable [] body, byte 
             });
             json.write(names, 1, names.length - 1);
             return current.change(current.isDeleted() ? null : json.toByteArray());
-        } catch (JsonParseException overwrittenWithSomethingElse) {
+        } catch (JsonParseException | CharConversionException overwrittenWithSomethingElse) {
             return indexed.change(null);
         } catch (IOException e) {
             throw SourceException.fatal("The document " + Json.quote(indexed.id()) + " " + Json.fault(e) + ".");
@@ -59,7 +60,9 @@ record StoredDocument(SequenceIndex.Entry indexed, byte @Nullable [] body, byte 
         byte[] sync = null;
         to.write('{');
         try (JsonParser parser = Json.FACTORY.createParser(body)) {
-            if (parser.nextToken() != JsonToken.START_OBJECT) {
+            // Jackson has no byte offsets where it has guessed another encoding than UTF-8.
+            if (parser.nextToken() != JsonToken.START_OBJECT
+                    || parser.currentLocation().getByteOffset() < 0) {
                 throw new JsonParseException(parser, "not an object");
             }
             for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {

@@ -3,6 +3,7 @@ package io.couchflow.couchbase.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.couchflow.testkit.GatewayDatabase;
 import java.util.Map;
@@ -62,6 +63,8 @@ class ConnectorTest extends GatewayFixture {
 
     @Test
     void severalChannelsNeedAllDocs() {
+        String version = gateway.request("GET", "/", null).at("/vendor/version").asText();
+        assumeTrue(!version.matches("3\\.[0-2]"), "The gateway at SYNC_GATEWAY_URL is too old to disable _all_docs");
         try (GatewayDatabase closed = gateway.createDatabase(Map.of("disable_public_all_docs", true))) {
             closed.grant("red");
 

@@ -58,7 +58,7 @@ class QueryPartsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", "[1]", "not JSON", "{\"cut\":"})
+    @ValueSource(strings = {"", "[1]", "not JSON", "\0\0\0\1\177\177\177\177", "\0\0\1\0", "{\0}\0", "{\"cut\":"})
     void aDocumentOverwrittenWithSomethingElseIsGone(String stored) {
         assertThat(new StoredDocument(INDEXED, stored.getBytes(UTF_8), SYNC)
                         .change()

@@ -218,7 +218,8 @@ class RestFeedContractTest extends GatewayFixture {
         db.command("_flush");
         db.put("c");
 
-        assertFails(feed, STOP, "flushed or restored", "Reload.");
+        // A real gateway may fail a request or two while it reopens the database.
+        await().untilAsserted(() -> assertFails(feed, STOP, "flushed or restored", "Reload."));
     }
 
     @Test
