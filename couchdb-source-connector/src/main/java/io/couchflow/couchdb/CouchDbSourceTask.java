@@ -19,6 +19,9 @@ public final class CouchDbSourceTask extends FeedTask {
     @Override
     protected Source source(AbstractConfig config, Share share, Consumer<String> warnings) {
         return new CouchDbSource(
-                config, share, Reporting.onWorker(warnings), databases -> !storedPositions(databases).isEmpty());
+                config,
+                share,
+                Reporting.onWorker(warnings),
+                databases -> !storedPositions(databases).isEmpty());
     }
 }
