@@ -19,6 +19,7 @@
 
   <modules>
     <module>tables</module>
+    <module>connect-values</module>
     <module>feed</module>
     <module>couchdb-source-connector</module>
     <module>couchbase-connection</module>
@@ -46,6 +47,11 @@
       <dependency>
         <groupId>io.couchflow</groupId>
         <artifactId>couchflow-tables</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.couchflow</groupId>
+        <artifactId>couchflow-connect-values</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

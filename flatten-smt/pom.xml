@@ -14,7 +14,7 @@
   <dependencies>
     <dependency>
       <groupId>io.couchflow</groupId>
-      <artifactId>couchflow-tables</artifactId>
+      <artifactId>couchflow-connect-values</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.kafka</groupId>

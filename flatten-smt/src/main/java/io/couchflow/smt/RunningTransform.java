@@ -15,6 +15,7 @@ import io.couchflow.tables.Split;
 import io.couchflow.tables.Table;
 import io.couchflow.tables.TableException;
 import io.couchflow.tables.TableSettings;
+import io.couchflow.values.ConnectJson;
 import org.apache.kafka.connect.connector.ConnectRecord;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.header.Header;
@@ -47,7 +48,9 @@ final class RunningTransform implements AutoCloseable {
         }
         RowKey key = RecordKeys.of(record);
         String givenId = key == null ? null : key.documentId();
-        byte[] json = record.value() == null ? null : ConnectJson.of(record.valueSchema(), record.value(), givenId);
+        byte[] json = record.value() == null
+                ? null
+                : ConnectJson.FOR_DOUBLES.of(record.valueSchema(), record.value(), givenId);
         Document document = json == null ? null : Document.parse(json, givenId, settings.columns());
         if (key == null) {
             key = RecordKeys.of(document, record);

@@ -15,7 +15,7 @@ public record FieldPath(List<String> keys) {
     private static final Pattern ESCAPED = Pattern.compile("\\\\([.:,])");
 
     /** Reads {@code address.zip}. A backslash makes a dot, colon or comma part of a key. */
-    static FieldPath parse(String text) {
+    public static FieldPath parse(String text) {
         List<String> keys = split(text, '.');
         if (keys.contains("")) {
             throw new TableException(Json.quote(text) + " is not a path such as address.zip.");

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-package io.couchflow.smt;
+package io.couchflow.values;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -20,14 +20,17 @@ import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.data.Time;
 import org.jspecify.annotations.Nullable;
 
-/** Gives any of Connect's values as JSON, so that one walker serves them all. */
-final class ConnectJson {
+/** Gives any of Connect's values as JSON, so that one walker serves them all. Bytes and text stay as they are. */
+public enum ConnectJson {
+    /** Every decimal is a number, with all its digits. */
+    EXACT,
+    /** For a reader that takes fractions as doubles. */
+    FOR_DOUBLES;
+
     /** Maps and Structs are walked by recursion. Converters refuse them long before this. */
     private static final int MAX_DEPTH = 3000;
 
-    private ConnectJson() {}
-
-    static byte[] of(@Nullable Schema schema, Object value, @Nullable String id) {
+    public byte[] of(@Nullable Schema schema, Object value, @Nullable String id) {
         if (value instanceof byte[] bytes) {
             return bytes;
         }
@@ -44,7 +47,7 @@ final class ConnectJson {
         }
     }
 
-    private static void write(JsonGenerator json, @Nullable Schema schema, @Nullable Object value, int depth)
+    private void write(JsonGenerator json, @Nullable Schema schema, @Nullable Object value, int depth)
             throws IOException {
         if (depth > MAX_DEPTH) {
             throw new IllegalArgumentException(
@@ -75,15 +78,14 @@ final class ConnectJson {
         }
     }
 
-    private static void writeScalar(JsonGenerator json, @Nullable Schema schema, @Nullable Object value)
-            throws IOException {
+    private void writeScalar(JsonGenerator json, @Nullable Schema schema, @Nullable Object value) throws IOException {
         if (value == null) {
             json.writeNull();
         } else if (value instanceof String text) {
             json.writeString(text);
         } else if (value instanceof Boolean flag) {
             json.writeBoolean(flag);
-        } else if (value instanceof BigDecimal decimal && !survivesAsNumber(decimal)) {
+        } else if (value instanceof BigDecimal decimal && this == FOR_DOUBLES && !survivesAsNumber(decimal)) {
             json.writeString(decimal.toString());
         } else if (value instanceof Double || value instanceof Float) {
             // NaN and the infinities are written as text.

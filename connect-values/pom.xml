@@ -1,0 +1,25 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 http://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.couchflow</groupId>
+    <artifactId>couchflow</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>couchflow-connect-values</artifactId>
+  <description>Connect's keys and values as text and JSON, for the transform and the sink.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.couchflow</groupId>
+      <artifactId>couchflow-tables</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>connect-api</artifactId>
+      <scope>provided</scope>
+    </dependency>
+  </dependencies>
+</project>
