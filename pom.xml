@@ -24,6 +24,7 @@
     <module>couchdb-source-connector</module>
     <module>couchbase-connection</module>
     <module>couchbase-source-connector</module>
+    <module>couchbase-sink-connector</module>
     <module>flatten-smt</module>
     <module>cli</module>
     <module>testkit</module>
@@ -72,6 +73,11 @@
       <dependency>
         <groupId>io.couchflow</groupId>
         <artifactId>couchflow-couchbase-connection</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.couchflow</groupId>
+        <artifactId>couchflow-couchbase-sink-connector</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.couchbase.sink;
+
+import static java.util.Objects.requireNonNull;
+
+import io.couchflow.tables.Release;
+import java.util.Collection;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.apache.kafka.connect.sink.SinkTask;
+import org.jspecify.annotations.Nullable;
+
+/** Writes the records of its partitions to Couchbase. */
+public final class CouchbaseSinkTask extends SinkTask {
+    private @Nullable RunningTask running;
+
+    @Override
+    public String version() {
+        return Release.VERSION;
+    }
+
+    @Override
+    public void start(Map<String, String> properties) {
+        running = new RunningTask(new SinkSettings(properties), context);
+    }
+
+    @Override
+    public void put(Collection<SinkRecord> records) {
+        requireNonNull(running).put(records);
+    }
+
+    @Override
+    public Map<TopicPartition, OffsetAndMetadata> preCommit(Map<TopicPartition, OffsetAndMetadata> delivered) {
+        return running == null ? Map.of() : running.acknowledged(delivered);
+    }
+
+    @Override
+    public void close(Collection<TopicPartition> partitions) {
+        if (running != null) {
+            running.release(partitions);
+        }
+    }
+
+    @Override
+    public void stop() {
+        if (running != null) {
+            running.close();
+            running = null;
+        }
+    }
+}

@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.couchbase.sink;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.couchflow.tables.RecordHeaders;
+import java.util.Set;
+import org.apache.kafka.connect.sink.SinkRecord;
+
+/** {@code record.format=document}: the value is the document. */
+final class DocumentFormat {
+    private static final Set<String> COUCHDB_IDENTITY = Set.of("_id", "_rev");
+
+    private DocumentFormat() {}
+
+    static Content read(SinkRecord record, TopicSettings settings) {
+        Object value = record.value();
+        byte[] bytes = Values.bytes(record.valueSchema(), value);
+        JsonText json = JsonText.parse(bytes);
+        if (json == null) {
+            int flags = flags(record, settings, value instanceof String ? Flags.TEXT : Flags.BINARY);
+            return new Content(record.key(), new Body(bytes, flags), path -> null);
+        }
+        if (record.headers().lastWithName(RecordHeaders.DATABASE) != null) {
+            // A source can be told to send the last body of a deleted document in place of a tombstone.
+            JsonText deleted = json.member("_deleted");
+            if (deleted != null && !deleted.isString() && "true".equals(deleted.scalar())) {
+                return new Content(record.key(), null, json::at);
+            }
+            bytes = settings.keepsIdAndRev() ? bytes : json.without(COUCHDB_IDENTITY);
+        }
+        return new Content(record.key(), new Body(bytes, flags(record, settings, Flags.JSON)), json::at);
+    }
+
+    private static int flags(SinkRecord record, TopicSettings settings, int ofContent) {
+        Object header = Values.header(record, settings.flagsHeader());
+        return header == null
+                ? requireNonNullElse(settings.flags(), ofContent)
+                : Values.parse(header, "The header of " + TopicSettings.FLAGS_HEADER, Flags::parse);
+    }
+}

@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.couchbase.sink;
+
+import io.couchflow.tables.Json;
+import java.util.Collection;
+import java.util.Map;
+import org.apache.kafka.connect.data.Struct;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.jspecify.annotations.Nullable;
+
+/** {@code record.format=envelope}: the value is {@code {key, data: {data, flags}}}. */
+final class EnvelopeFormat {
+    private EnvelopeFormat() {}
+
+    static Content read(SinkRecord record, TopicSettings settings) {
+        Object envelope = open(record, settings);
+        Object data = Values.field(envelope, "data");
+        Collection<?> names = Values.names(data);
+        if (names == null || !names.contains("data")) {
+            throw new BadRecordException("The envelope has no data.data.");
+        }
+        Object value = Values.field(data, "data");
+        Object flags = Values.field(data, "flags");
+        Body body = value == null
+                ? null
+                : body(value, flags == null ? flagsOf(value) : Values.parse(flags, "data.flags", Flags::parse));
+        return new Content(Values.field(envelope, "key"), body, path -> {
+            JsonText inBody = body == null ? null : Values.at(body.bytes(), path);
+            return inBody == null ? Values.at(envelope, path) : inBody;
+        });
+    }
+
+    private static Object open(SinkRecord record, TopicSettings settings) {
+        Object value = record.value();
+        if (value instanceof Struct || value instanceof Map) {
+            return value;
+        }
+        byte[] bytes = Values.bytes(record.valueSchema(), value);
+        JsonText json = JsonText.parse(bytes);
+        if (json != null && json.isObject()) {
+            return json;
+        }
+        if (Values.isBytes(value)) {
+            return settings.avro().decode(bytes);
+        }
+        throw new BadRecordException("The envelope is not a JSON object.");
+    }
+
+    private static Body body(Object value, int flags) {
+        String text = asString(value);
+        if (text == null) {
+            return new Body(Values.bytes(null, value), flags);
+        }
+        if (!Flags.sayJson(flags)) {
+            return new Body(Values.bytes(null, text), flags);
+        }
+        return new Body(
+                value instanceof JsonText json ? json.bytes() : Json.write(out -> out.writeString(text)), flags);
+    }
+
+    private static int flagsOf(Object value) {
+        if (Values.isBytes(value)) {
+            return Flags.BINARY;
+        }
+        return asString(value) == null ? Flags.JSON : Flags.TEXT;
+    }
+
+    private static @Nullable String asString(Object value) {
+        if (value instanceof JsonText json) {
+            return json.isString() ? json.scalar() : null;
+        }
+        return value instanceof String text ? text : null;
+    }
+}

@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.couchbase.sink;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.google.common.collect.Lists;
+import io.couchflow.tables.FieldPath;
+import io.couchflow.tables.Json;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Valid JSON, kept as its bytes so that no number or escape is ever rewritten. */
+final class JsonText {
+    /** Where a member's name starts, where its value starts, and where that ends. */
+    private record Member(String name, int start, int valueStart, int end) {}
+
+    private final byte[] bytes;
+    /** Null unless this is an object. */
+    private final @Nullable List<Member> members;
+
+    private JsonText(byte[] bytes, @Nullable List<Member> members) {
+        this.bytes = bytes;
+        this.members = members;
+    }
+
+    /** Null if the bytes are not one JSON value in UTF-8. */
+    static @Nullable JsonText parse(byte[] bytes) {
+        // Jackson would take these for a byte order mark, UTF-16 or UTF-32.
+        if (bytes.length == 0 || bytes[0] <= 0 || (bytes.length > 1 && bytes[1] == 0)) {
+            return null;
+        }
+        try (JsonParser parser = Json.FACTORY.createParser(bytes)) {
+            JsonToken first = parser.nextToken();
+            List<Member> members = first == JsonToken.START_OBJECT ? members(parser) : null;
+            parser.skipChildren();
+            return first == null || parser.nextToken() != null ? null : new JsonText(bytes, members);
+        } catch (StreamConstraintsException e) {
+            throw new BadRecordException("The JSON " + Json.fault(e) + ".");
+        } catch (IOException e) {
+            return null;
+        }
+    }
+
+    byte[] bytes() {
+        return bytes;
+    }
+
+    boolean isObject() {
+        return members != null;
+    }
+
+    boolean isString() {
+        return bytes[0] == '"';
+    }
+
+    List<String> names() {
+        return members == null ? List.of() : Lists.transform(members, Member::name);
+    }
+
+    /** Of a repeated name, the last. Null for a missing one and for JSON's null. */
+    @Nullable
+    JsonText member(String name) {
+        int index = names().lastIndexOf(name);
+        Member member = members == null || index < 0 ? null : members.get(index);
+        return member == null || bytes[member.valueStart()] == 'n'
+                ? null
+                : parse(Arrays.copyOfRange(bytes, member.valueStart(), member.end()));
+    }
+
+    @Nullable
+    JsonText at(FieldPath path) {
+        JsonText value = this;
+        for (String key : path.keys()) {
+            value = value.member(key);
+            if (value == null) {
+                return null;
+            }
+        }
+        return value;
+    }
+
+    /** A string without its quotes, or a number or boolean as it is written. Null for anything else. */
+    @Nullable
+    String scalar() {
+        try (JsonParser parser = Json.FACTORY.createParser(bytes)) {
+            parser.nextToken();
+            return parser.getValueAsString();
+        } catch (IOException e) {
+            throw new BadRecordException("A string " + Json.fault(e) + ".");
+        }
+    }
+
+    byte[] without(Set<String> names) {
+        if (members == null) {
+            return bytes;
+        }
+        ByteArrayOutputStream kept = new ByteArrayOutputStream(bytes.length);
+        kept.write('{');
+        for (Member member : members) {
+            if (!names.contains(member.name())) {
+                if (kept.size() > 1) {
+                    kept.write(',');
+                }
+                kept.write(bytes, member.start(), member.end() - member.start());
+            }
+        }
+        kept.write('}');
+        return kept.toByteArray();
+    }
+
+    private static List<Member> members(JsonParser parser) throws IOException {
+        List<Member> members = new ArrayList<>();
+        for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+            int start = (int) parser.currentTokenLocation().getByteOffset();
+            parser.nextToken();
+            int valueStart = (int) parser.currentTokenLocation().getByteOffset();
+            parser.skipChildren().finishToken();
+            members.add(new Member(
+                    name, start, valueStart, (int) parser.currentLocation().getByteOffset()));
+        }
+        return members;
+    }
+}

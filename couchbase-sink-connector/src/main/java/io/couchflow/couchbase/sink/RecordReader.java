@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.couchbase.sink;
+
+import com.google.common.cache.CacheBuilder;
+import com.google.common.cache.CacheLoader;
+import com.google.common.cache.LoadingCache;
+import io.couchflow.couchbase.connection.Keyspace;
+import io.couchflow.tables.RecordHeaders;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.apache.kafka.connect.sink.SinkRecord;
+
+/** Turns records into writes, by their topic's settings. */
+final class RecordReader {
+    private static final int MAX_BODY_BYTES = 20 << 20;
+
+    /** @param exclusive whether no other topic can name the same document */
+    private record Route(TopicSettings settings, Keyspace keyspace, boolean exclusive) {}
+
+    private final TopicSettings usual;
+    private final Map<String, TopicSettings> own = new HashMap<>();
+    private final boolean oneTopic;
+    /** A transform may make up topics without end. */
+    private final LoadingCache<String, Route> routes =
+            CacheBuilder.newBuilder().concurrencyLevel(1).maximumSize(10_000).build(CacheLoader.from(this::route));
+
+    RecordReader(SinkSettings settings) {
+        usual = settings.topic(Map.of());
+        settings.overrides().forEach((topic, overrides) -> own.put(topic, settings.topic(overrides)));
+        oneTopic = settings.hasOneTopic();
+    }
+
+    /** @throws BadRecordException if the record is at fault, and otherwise something that stops the task */
+    Write read(SinkRecord record) {
+        Route route = routes.getUnchecked(record.topic());
+        if (!route.exclusive() && isSplit(record)) {
+            throw new ConnectException("The topic " + record.topic() + " is one part of a split database, so its"
+                    + " tombstones could delete documents that have moved to another part. Take the split off the source,"
+                    + " or give each topic its own documents with ${topic} in " + TopicSettings.COLLECTION + " or "
+                    + TopicSettings.ID + ".");
+        }
+        TopicSettings settings = route.settings();
+        Content content = content(record, settings);
+        Write.Target target = new Write.Target(route.keyspace(), settings.id().idOf(record, content));
+        Body body = content.body();
+        if (body == null) {
+            return new Write(record, target, null, new Expiry.Never());
+        }
+        try {
+            Expiry expiry = settings.expiry().of(record, content);
+            Instant now = Instant.now();
+            if (body.bytes().length > MAX_BODY_BYTES && !expiry.asOf(now).isOver(now)) {
+                throw new BadRecordException("It has " + body.bytes().length + " bytes, and Couchbase takes 20 MiB.");
+            }
+            return new Write(record, target, body, expiry);
+        } catch (BadRecordException e) {
+            throw new BadRecordException("The document " + target + " cannot be stored. " + e.getMessage());
+        }
+    }
+
+    private static Content content(SinkRecord record, TopicSettings settings) {
+        if (record.value() == null) {
+            return Content.tombstone(record);
+        }
+        return switch (settings.format()) {
+            case DOCUMENT -> DocumentFormat.read(record, settings);
+            case ENVELOPE -> EnvelopeFormat.read(record, settings);
+        };
+    }
+
+    private static boolean isSplit(SinkRecord record) {
+        return record.headers().lastWithName(RecordHeaders.TABLE) != null
+                || record.headers().lastWithName(RecordHeaders.SOURCE) != null;
+    }
+
+    private Route route(String topic) {
+        TopicSettings settings = own.getOrDefault(topic, usual);
+        Keyspace keyspace = settings.keyspace(topic);
+        boolean sharesKeyspace = (!usual.collectionNamesTopic()
+                        && usual.keyspace(topic).equals(keyspace))
+                || own.entrySet().stream()
+                        .anyMatch(other -> !other.getKey().equals(topic)
+                                && other.getValue().keyspace(other.getKey()).equals(keyspace));
+        return new Route(settings, keyspace, oneTopic || settings.idNamesTopic() || !sharesKeyspace);
+    }
+}

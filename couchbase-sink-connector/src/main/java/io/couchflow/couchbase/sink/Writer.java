@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.couchbase.sink;
+
+import com.couchbase.client.core.error.CouchbaseException;
+import com.couchbase.client.core.error.DocumentExistsException;
+import com.couchbase.client.core.error.DocumentLockedException;
+import com.couchbase.client.core.error.DocumentNotFoundException;
+import com.couchbase.client.core.error.DurabilityAmbiguousException;
+import com.couchbase.client.core.error.DurabilityImpossibleException;
+import com.couchbase.client.core.error.DurableWriteInProgressException;
+import com.couchbase.client.core.error.DurableWriteReCommitInProgressException;
+import com.couchbase.client.core.error.InternalServerFailureException;
+import com.couchbase.client.core.error.InvalidArgumentException;
+import com.couchbase.client.core.error.RateLimitedException;
+import com.couchbase.client.core.error.RequestCanceledException;
+import com.couchbase.client.core.error.ServerOutOfMemoryException;
+import com.couchbase.client.core.error.TemporaryFailureException;
+import com.couchbase.client.core.error.TimeoutException;
+import com.couchbase.client.core.error.ValueTooLargeException;
+import com.google.common.util.concurrent.RateLimiter;
+import io.couchflow.couchbase.connection.Connection;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Sees a write through. This is the one place that decides what is retried, what is a bad record, and what stops the task. */
+final class Writer {
+    private static final Logger LOG = LoggerFactory.getLogger(Writer.class);
+
+    private static final long FIRST_DELAY_MS = 20;
+    /** Short, because a task that gives up a partition waits for its writes to notice. */
+    private static final long MAX_DELAY_MS = 1000;
+
+    private static final List<Class<? extends CouchbaseException>> TRANSIENT = List.of(
+            TimeoutException.class,
+            RequestCanceledException.class,
+            TemporaryFailureException.class,
+            ServerOutOfMemoryException.class,
+            InternalServerFailureException.class,
+            RateLimitedException.class,
+            DocumentLockedException.class,
+            DurabilityAmbiguousException.class,
+            DurabilityImpossibleException.class,
+            DurableWriteInProgressException.class,
+            DurableWriteReCommitInProgressException.class);
+
+    private final Operations operations;
+    private final SinkSettings.Mode mode;
+    private final long retryLimit;
+    private final Duration retryTimeout;
+    private final RateLimiter warnings = RateLimiter.create(0.1);
+
+    Writer(Connection connection, SinkSettings settings) {
+        this.operations = new Operations(connection, settings);
+        this.mode = settings.mode();
+        this.retryLimit = settings.retryLimit();
+        this.retryTimeout = settings.retryTimeout();
+    }
+
+    static Throwable unwrap(Throwable error) {
+        return error instanceof CompletionException && error.getCause() != null ? error.getCause() : error;
+    }
+
+    CompletableFuture<?> write(Write write) {
+        Attempts attempts = new Attempts(write);
+        attempts.next();
+        return attempts.outcome;
+    }
+
+    private @Nullable String refusal(Throwable error) {
+        if (error instanceof DocumentExistsException) {
+            return "Another body has that id, and " + SinkSettings.MODE + " is insert.";
+        }
+        if (error instanceof DocumentNotFoundException && mode == SinkSettings.Mode.REPLACE) {
+            return "It does not exist, and " + SinkSettings.MODE + " is replace.";
+        }
+        if (error instanceof ValueTooLargeException) {
+            return "It is too large for the bucket.";
+        }
+        return error instanceof InvalidArgumentException || error instanceof BadRecordException
+                ? error.getMessage()
+                : null;
+    }
+
+    private boolean isTransient(Throwable error) {
+        // Here, not found means that the document in an insert's way has gone since.
+        return error instanceof DocumentNotFoundException
+                || TRANSIENT.stream().anyMatch(type -> type.isInstance(error));
+    }
+
+    private final class Attempts {
+        private final CompletableFuture<Boolean> outcome = new CompletableFuture<>();
+        private final long startNanos = System.nanoTime();
+        private final Write write;
+        private long retries;
+
+        Attempts(Write write) {
+            this.write = write;
+        }
+
+        @SuppressWarnings("FutureReturnValueIgnored") // The callback deals with every outcome.
+        void next() {
+            if (write.abandoned) {
+                outcome.cancel(false);
+                return;
+            }
+            try {
+                operations.attempt(write).whenComplete((result, error) -> {
+                    if (error == null) {
+                        outcome.complete(true);
+                    } else {
+                        failed(unwrap(error));
+                    }
+                });
+            } catch (RuntimeException e) {
+                failed(e);
+            }
+        }
+
+        private void failed(Throwable error) {
+            String refusal = refusal(error);
+            if (refusal != null) {
+                outcome.completeExceptionally(new BadRecordException(
+                        "The document " + write.target + " cannot be stored. " + refusal, error));
+            } else if (write.abandoned || !isTransient(error)) {
+                giveUp("", error);
+            } else if (retries >= retryLimit) {
+                giveUp(" within " + SinkSettings.RETRY_LIMIT, error);
+            } else if (Duration.ofNanos(System.nanoTime() - startNanos).compareTo(retryTimeout) >= 0) {
+                giveUp(" within " + SinkSettings.RETRY_TIMEOUT, error);
+            } else {
+                retryLater(error);
+            }
+        }
+
+        private void retryLater(Throwable error) {
+            if (warnings.tryAcquire()) {
+                LOG.warn("Trying to write {} again: {}", write.target, error.toString());
+            }
+            long ceiling = Math.min(MAX_DELAY_MS, FIRST_DELAY_MS << Math.min(retries++, 10));
+            long delay = ThreadLocalRandom.current().nextLong(ceiling / 2, ceiling + 1);
+            CompletableFuture.delayedExecutor(delay, TimeUnit.MILLISECONDS, Runnable::run)
+                    .execute(this::next);
+        }
+
+        private void giveUp(String bound, Throwable error) {
+            outcome.completeExceptionally(
+                    new ConnectException("Could not write " + write.target + bound + ": " + error, error));
+        }
+    }
+}

@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.couchbase.sink;
+
+import com.google.common.collect.Iterables;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.Test;
+import static io.couchflow.couchbase.sink.Records.ORDERS;
+import static io.couchflow.couchbase.sink.Records.at;
+import static io.couchflow.couchbase.sink.Records.read;
+import static io.couchflow.couchbase.sink.Records.settings;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** The queue against a writer whose replies the test gives, in any order. */
+class WriteQueueTest {
+    private static final TopicPartition OTHER = new TopicPartition("orders", 1);
+
+    private final Map<Write, CompletableFuture<Boolean>> inFlight = new LinkedHashMap<>();
+    private final List<Write> sent = new ArrayList<>();
+
+    @Test
+    void queuedUpsertsOfOneDocumentCollapseToTheLast() {
+        WriteQueue queue = queue();
+        List<Write> writes = List.of(write(0, "a"), write(1, "a"), write(2, "a"), write(3, "b"));
+        queue.add(writes.subList(0, 1));
+        queue.add(writes.subList(1, 4));
+        acknowledge(writes.get(0));
+
+        assertThat(sent).containsExactly(writes.get(0), writes.get(3), writes.get(2));
+        assertThat(queue.firstPendingOffsets()).containsEntry(ORDERS, 1L);
+    }
+
+    @Test
+    void aWriteThatKeepsTheExpiryWaitsForTheOneThatSetsIt() {
+        Write sets = write(0, "a");
+        Write keeps = read(at(ORDERS, 1, "a", "{}"), "ttl=keep");
+        Write last = read(at(ORDERS, 2, "a", "{}"), "ttl=keep");
+        queue().add(List.of(sets, keeps, last));
+        acknowledge(sets);
+
+        assertThat(sent).containsExactly(sets, last);
+    }
+
+    @Test
+    void theSameIdInAnotherCollectionIsAnotherDocument() {
+        queue().add(List.of(write(0, "a"), read(at(ORDERS, 1, "a", "{}"), "couchbase.collection=other")));
+        assertThat(inFlight).hasSize(2);
+    }
+
+    @Test
+    void aReleasedPartitionIsForgottenAndTheOthersGoOn() {
+        WriteQueue queue = queue("max.in.flight=1");
+        Write first = write(0, "a");
+        Write other = read(at(OTHER, 9, "c", "{}"));
+        queue.add(List.of(first, write(1, "b"), other));
+        queue.add(List.of(write(2, "a")));
+
+        queue.abandon(write -> Write.partitionOf(write.record).equals(ORDERS), Duration.ZERO);
+        assertThat(queue.firstPendingOffsets()).isEqualTo(Map.of(OTHER, 9L));
+        inFlight.remove(first).cancel(false);
+        acknowledge(other);
+
+        assertThat(sent).containsExactly(first, other);
+        assertThat(queue.isIdle()).isTrue();
+        queue.throwIfFailed();
+    }
+
+    @Test
+    void writesThatFailAtOnceDoNotOverflowTheStack() {
+        WriteQueue queue = new WriteQueue(write -> CompletableFuture.failedFuture(new BadRecordException("no")), settings());
+        RecordReader reader = new RecordReader(settings());
+        queue.add(IntStream.range(0, 20_000).mapToObj(i -> reader.read(at(ORDERS, i, "k" + i, "{}"))).toList());
+
+        List<WriteQueue.Rejection> rejections = new ArrayList<>();
+        queue.reportRejections(rejections::add);
+        assertThat(rejections).hasSize(20_000);
+    }
+
+    /** Every fifth record is refused. Each document must end as its last good record, and no offset may pass a gap. */
+    @Property(seed = "11", tries = 200)
+    void anyOrderOfRepliesGivesTheResultOfWritingOneByOne(@ForAll long seed, @ForAll SinkSettings.Mode mode) {
+        Random random = new Random(seed);
+        inFlight.clear();
+        WriteQueue queue = queue("max.in.flight=3", "buffer.bytes=1", "write.mode=" + mode);
+        RecordReader reader = new RecordReader(settings());
+        List<Write> added = new ArrayList<>();
+        Map<String, Long> stored = new HashMap<>();
+        Set<Write> reported = new HashSet<>();
+        while (added.size() < 60 || !queue.isIdle()) {
+            int step = random.nextInt(5);
+            if (step < 2 && added.size() < 60) {
+                added.add(reader.read(at(ORDERS, added.size(), "k" + random.nextInt(6), "{}")));
+                queue.add(added.subList(added.size() - 1, added.size()));
+            } else if (step == 4) {
+                queue.reportRejections(rejection -> reported.add(rejection.write()));
+            } else if (!inFlight.isEmpty()) {
+                reply(Iterables.get(inFlight.keySet(), random.nextInt(inFlight.size())), stored);
+            }
+            assertThat(inFlight.keySet().stream().map(write -> write.target)).doesNotHaveDuplicates().hasSizeLessThanOrEqualTo(3);
+            long committed = queue.firstPendingOffsets().getOrDefault(ORDERS, (long) added.size());
+            assertThat(added.subList(0, (int) committed))
+                    .allMatch(write -> reported.contains(write) || stored.getOrDefault(write.target.id(), -1L) >= offset(write));
+        }
+        Map<String, Long> expected = new HashMap<>();
+        added.stream().filter(write -> !isRefused(write)).forEach(write -> expected.put(write.target.id(), offset(write)));
+        assertThat(stored).isEqualTo(expected);
+        assertThat(queue.awaitRoom(Duration.ZERO)).as("all memory is given back").isTrue();
+        if (mode != SinkSettings.Mode.UPSERT) {
+            assertThat(reported).hasSize(12);
+        }
+    }
+
+    private void reply(Write write, Map<String, Long> stored) {
+        if (isRefused(write)) {
+            inFlight.remove(write).completeExceptionally(new BadRecordException("refused"));
+        } else {
+            stored.put(write.target.id(), offset(write));
+            acknowledge(write);
+        }
+    }
+
+    private WriteQueue queue(String... settings) {
+        return new WriteQueue(
+                write -> {
+                    sent.add(write);
+                    return inFlight.computeIfAbsent(write, same -> new CompletableFuture<>());
+                },
+                settings(settings));
+    }
+
+    private void acknowledge(Write write) {
+        inFlight.remove(write).complete(true);
+    }
+
+    private static boolean isRefused(Write write) {
+        return offset(write) % 5 == 4;
+    }
+
+    private static long offset(Write write) {
+        return write.record.kafkaOffset();
+    }
+
+    private static Write write(long offset, String id) {
+        return read(at(ORDERS, offset, id, "{}"));
+    }
+}
