@@ -25,6 +25,11 @@
     </dependency>
     <dependency>
       <groupId>io.couchflow</groupId>
+      <artifactId>couchflow-couchbase-sink-connector</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.couchflow</groupId>
       <artifactId>couchflow-flatten-smt</artifactId>
       <scope>test</scope>
     </dependency>

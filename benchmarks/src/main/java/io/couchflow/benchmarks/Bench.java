@@ -6,6 +6,7 @@ import io.couchflow.testkit.CouchDb;
 import io.couchflow.testkit.Database;
 import io.couchflow.testkit.SampleDocuments;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -29,14 +30,16 @@ final class Bench implements AutoCloseable {
 
     final int documents;
     final List<SampleDocuments> shapes;
-    private final int rounds;
+    final int rounds;
+    private final List<Path> plugins;
     private final Map<SampleDocuments, Database> databases = new HashMap<>();
     private @Nullable Cluster cluster;
 
-    Bench(int documents, List<SampleDocuments> shapes, int rounds) {
+    Bench(int documents, List<SampleDocuments> shapes, int rounds, List<Path> plugins) {
         this.documents = documents;
         this.shapes = shapes;
         this.rounds = rounds;
+        this.plugins = plugins;
     }
 
     Database database(SampleDocuments shape) {
@@ -49,7 +52,7 @@ final class Bench implements AutoCloseable {
 
     Cluster cluster() throws IOException {
         if (cluster == null) {
-            cluster = new Cluster();
+            cluster = new Cluster(plugins);
         }
         return cluster;
     }

@@ -19,7 +19,7 @@ import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.TopicPartition;
 
-/** A broker, and a worker with the packaged plugins. */
+/** A broker, and a worker with the packaged plugins and any peers. */
 final class Cluster implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofMinutes(30);
 
@@ -28,10 +28,10 @@ final class Cluster implements AutoCloseable {
             Admin.create(Map.of("bootstrap.servers", Kafka.shared().bootstrapServers()));
     private int topics;
 
-    Cluster() throws IOException {
+    Cluster(List<Path> peers) throws IOException {
         try (Stream<Path> archives = Files.find(
                 Path.of("."), 3, (file, unused) -> file.toString().matches("\\./[^/]+/target/couchflow-.*\\.zip"))) {
-            worker = ConnectWorker.start(Kafka.shared(), archives.toList(), Map.of());
+            worker = ConnectWorker.start(Kafka.shared(), Stream.concat(archives, peers.stream()).toList(), Map.of());
         }
     }
 

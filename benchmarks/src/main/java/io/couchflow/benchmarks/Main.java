@@ -1,17 +1,18 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.benchmarks;
 
-import static java.util.Objects.requireNonNull;
-
 import io.couchflow.testkit.SampleDocuments;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine;
+import static java.util.Objects.requireNonNull;
 
 /** Runs benchmarks by name, from the root of the checkout. */
 @Command(name = "benchmarks/run", mixinStandardHelpOptions = true, showDefaultValues = true)
@@ -27,6 +28,7 @@ public final class Main implements Callable<Integer> {
         ALL.put("latency", new LatencyBenchmark());
         ALL.put("gateway", GatewayBenchmarks::rest);
         ALL.put("query", GatewayBenchmarks::query);
+        ALL.put("couchbase-sink", new CouchbaseSinkBenchmark());
     }
 
     @Parameters(paramLabel = "NAME", description = "The benchmarks to run.")
@@ -41,6 +43,9 @@ public final class Main implements Callable<Integer> {
     @Option(names = "--rounds", description = "How often each pair is timed. The round with the median ratio is shown.")
     private int rounds = 3;
 
+    @Option(names = "--plugin", description = "The folder of a peer's plugin to compare with, such as Couchbase's own sink.")
+    private List<Path> plugins = new ArrayList<>();
+
     public static void main(String[] args) {
         System.exit(new CommandLine(new Main())
                 .setCaseInsensitiveEnumValuesAllowed(true)
@@ -53,7 +58,7 @@ public final class Main implements Callable<Integer> {
             System.err.println("The benchmarks are " + String.join(", ", ALL.keySet()) + ".");
             return 2;
         }
-        try (Bench bench = new Bench(documents, shapes, rounds)) {
+        try (Bench bench = new Bench(documents, shapes, rounds, plugins)) {
             for (String name : names) {
                 requireNonNull(ALL.get(name)).run(bench);
             }

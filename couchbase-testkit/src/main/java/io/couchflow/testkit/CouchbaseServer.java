@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.testkit;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.github.dockerjava.api.model.PortBinding;
 import com.github.dockerjava.api.model.Ports;
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.Map;
 import java.util.Objects;
 import org.testcontainers.couchbase.BucketDefinition;
@@ -63,9 +66,16 @@ public final class CouchbaseServer implements AutoCloseable {
                         container.getMappedPort(TLS_MANAGER_PORT));
     }
 
-    /** The REST API, without TLS. */
-    public String managerUrl() {
-        return "http://" + container.getHost() + ":" + container.getBootstrapHttpDirectPort();
+    /** The certificate of the cluster's own authority. */
+    public String authorityPem() {
+        String login = container.getUsername() + ":" + container.getPassword();
+        RestClient rest = new RestClient(
+                "http://" + container.getHost() + ":" + container.getBootstrapHttpDirectPort(),
+                Map.of("Authorization", "Basic " + Base64.getEncoder().encodeToString(login.getBytes(UTF_8))));
+        return Json.parse(rest.send("GET", "/pools/default/trustedCAs", null).body())
+                .path(0)
+                .path("pem")
+                .asText();
     }
 
     @Override

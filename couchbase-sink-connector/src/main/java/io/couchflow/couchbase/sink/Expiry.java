@@ -10,7 +10,6 @@ sealed interface Expiry {
     /** Couchbase's last second, in 2106. */
     Instant LATEST = Instant.ofEpochSecond(0xFFFFFFFFL);
 
-
     record Never() implements Expiry {}
 
     /** Whatever the stored document has. */

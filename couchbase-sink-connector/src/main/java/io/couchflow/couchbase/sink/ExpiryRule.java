@@ -5,7 +5,6 @@ import io.couchflow.tables.Durations;
 import io.couchflow.tables.FieldPath;
 import io.couchflow.tables.TableSettings;
 import java.math.BigDecimal;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.Locale;
 import java.util.concurrent.TimeUnit;

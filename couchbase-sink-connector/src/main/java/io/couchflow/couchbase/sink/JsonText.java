@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchbase.sink;
 
+import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
@@ -20,6 +21,12 @@ final class JsonText {
     /** Where a member's name starts, where its value starts, and where that ends. */
     private record Member(String name, int start, int valueStart, int end) {}
 
+    /**
+     * Jackson's detection would take some binary for UTF-16. Once compiled by Java 17.0.15, it can also read past the
+     * end of an input of one byte.
+     */
+    private static final JsonFactory UTF_8_ONLY = Json.FACTORY.rebuild().disable(JsonFactory.Feature.CHARSET_DETECTION).build();
+
     private final byte[] bytes;
     /** Null unless this is an object. */
     private final @Nullable List<Member> members;
@@ -31,11 +38,7 @@ final class JsonText {
 
     /** Null if the bytes are not one JSON value in UTF-8. */
     static @Nullable JsonText parse(byte[] bytes) {
-        // Jackson would take these for a byte order mark, UTF-16 or UTF-32.
-        if (bytes.length == 0 || bytes[0] <= 0 || (bytes.length > 1 && bytes[1] == 0)) {
-            return null;
-        }
-        try (JsonParser parser = Json.FACTORY.createParser(bytes)) {
+        try (JsonParser parser = UTF_8_ONLY.createParser(bytes)) {
             JsonToken first = parser.nextToken();
             List<Member> members = first == JsonToken.START_OBJECT ? members(parser) : null;
             parser.skipChildren();
@@ -88,7 +91,7 @@ final class JsonText {
     /** A string without its quotes, or a number or boolean as it is written. Null for anything else. */
     @Nullable
     String scalar() {
-        try (JsonParser parser = Json.FACTORY.createParser(bytes)) {
+        try (JsonParser parser = UTF_8_ONLY.createParser(bytes)) {
             parser.nextToken();
             return parser.getValueAsString();
         } catch (IOException e) {

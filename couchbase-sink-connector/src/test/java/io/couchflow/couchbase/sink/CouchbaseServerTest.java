@@ -1,6 +1,11 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchbase.sink;
 
+import static io.couchflow.couchbase.sink.Records.TIMESTAMP;
+import static io.couchflow.couchbase.sink.Records.properties;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import com.couchbase.client.java.Collection;
 import com.couchbase.client.java.kv.GetOptions;
 import com.couchbase.client.java.kv.GetResult;
@@ -18,10 +23,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static io.couchflow.couchbase.sink.Records.TIMESTAMP;
-import static io.couchflow.couchbase.sink.Records.properties;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 /** What the mock lacks, against Couchbase Server in Docker. */
 class CouchbaseServerTest {
@@ -45,7 +46,8 @@ class CouchbaseServerTest {
 
     @Test
     void aTopicGoesToItsCollection() {
-        CollectionManager collections = connection.cluster().bucket(CouchbaseServer.BUCKET).collections();
+        CollectionManager collections =
+                connection.cluster().bucket(CouchbaseServer.BUCKET).collections();
         collections.createScope("sales");
         collections.createCollection("sales", "orders");
         write("1", "couchbase.collection=sales.${topic}");
@@ -80,7 +82,11 @@ class CouchbaseServerTest {
     void writesOverTls(@TempDir Path folder) throws IOException {
         Path authority = Files.writeString(folder.resolve("ca.pem"), server.authorityPem());
         // The node's certificate names its address inside Docker.
-        write("6", "couchbase.connection.string=" + server.tlsConnectionString(), "couchbase.tls.ca.file=" + authority, "couchbase.tls.verify.hostname=false");
+        write(
+                "6",
+                "couchbase.connection.string=" + server.tlsConnectionString(),
+                "couchbase.tls.ca.file=" + authority,
+                "couchbase.tls.verify.hostname=false");
         assertThat(collection("").get("a").contentAs(Integer.class)).isEqualTo(6);
     }
 

@@ -1,6 +1,12 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchbase.sink;
 
+import static io.couchflow.couchbase.sink.Records.ORDERS;
+import static io.couchflow.couchbase.sink.Records.record;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import com.couchbase.mock.memcached.protocol.CommandCode;
 import com.couchbase.mock.memcached.protocol.ErrorCode;
 import io.couchflow.tables.RecordHeaders;
@@ -12,11 +18,6 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static io.couchflow.couchbase.sink.Records.ORDERS;
-import static io.couchflow.couchbase.sink.Records.record;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /** The task and the real SDK against Couchbase's mock. */
 class DeliveryTest {
@@ -110,7 +111,9 @@ class DeliveryTest {
         start(setting, REPORTER);
         mock.fail(CommandCode.SET, error, -1);
 
-        assertThatThrownBy(() -> sink.write("a", "1")).isInstanceOf(ConnectException.class).hasMessageContaining(cause);
+        assertThatThrownBy(() -> sink.write("a", "1"))
+                .isInstanceOf(ConnectException.class)
+                .hasMessageContaining(cause);
         assertThat(sink.reported).isEmpty();
         assertThat(sink.committed()).isZero();
     }
@@ -118,7 +121,8 @@ class DeliveryTest {
     @Test
     void withoutAReporterTheFirstRefusalStopsTheTask() {
         start("write.mode=replace");
-        assertThatThrownBy(() -> sink.write("a", "1")).hasMessageContainingAll("offset 0 of orders-0", "does not exist");
+        assertThatThrownBy(() -> sink.write("a", "1"))
+                .hasMessageContainingAll("offset 0 of orders-0", "does not exist");
         assertThat(sink.committed()).isZero();
     }
 

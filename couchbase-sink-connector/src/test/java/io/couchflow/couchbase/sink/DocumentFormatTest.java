@@ -1,6 +1,14 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchbase.sink;
 
+import static io.couchflow.couchbase.sink.Records.assertBad;
+import static io.couchflow.couchbase.sink.Records.assertStores;
+import static io.couchflow.couchbase.sink.Records.bytes;
+import static io.couchflow.couchbase.sink.Records.json;
+import static io.couchflow.couchbase.sink.Records.read;
+import static io.couchflow.couchbase.sink.Records.record;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.couchflow.tables.RecordHeaders;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
@@ -19,13 +27,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static io.couchflow.couchbase.sink.Records.assertBad;
-import static io.couchflow.couchbase.sink.Records.assertStores;
-import static io.couchflow.couchbase.sink.Records.bytes;
-import static io.couchflow.couchbase.sink.Records.json;
-import static io.couchflow.couchbase.sink.Records.read;
-import static io.couchflow.couchbase.sink.Records.record;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class DocumentFormatTest {
     private static final Object[] FROM_SOURCE = {RecordHeaders.DATABASE, "shop"};
@@ -84,7 +85,8 @@ class DocumentFormatTest {
     @Test
     void tombstonesAndASourcesDeletedBodiesDelete() {
         assertThat(read(record("a", null)).body).isNull();
-        assertThat(read(record("a", bytes("{'_deleted':true,'n':1}"), FROM_SOURCE)).body).isNull();
+        assertThat(read(record("a", bytes("{'_deleted':true,'n':1}"), FROM_SOURCE)).body)
+                .isNull();
         assertThat(read(record("a", bytes("{'_deleted':true}"))).body).isNotNull();
     }
 

@@ -1,6 +1,14 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchbase.sink;
 
+import static io.couchflow.couchbase.sink.Records.assertBad;
+import static io.couchflow.couchbase.sink.Records.assertStores;
+import static io.couchflow.couchbase.sink.Records.bytes;
+import static io.couchflow.couchbase.sink.Records.json;
+import static io.couchflow.couchbase.sink.Records.read;
+import static io.couchflow.couchbase.sink.Records.record;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.HexFormat;
@@ -14,13 +22,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static io.couchflow.couchbase.sink.Records.assertBad;
-import static io.couchflow.couchbase.sink.Records.assertStores;
-import static io.couchflow.couchbase.sink.Records.bytes;
-import static io.couchflow.couchbase.sink.Records.json;
-import static io.couchflow.couchbase.sink.Records.read;
-import static io.couchflow.couchbase.sink.Records.record;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class EnvelopeFormatTest {
     private static final String ENVELOPE = "record.format=Envelope";
@@ -43,21 +44,38 @@ class EnvelopeFormatTest {
 
     @Test
     void aStructKeepsItsBytesAndMayHaveANumberForAKey() {
-        Schema data = SchemaBuilder.struct().field("data", Schema.OPTIONAL_BYTES_SCHEMA).field("flags", Schema.INT32_SCHEMA).build();
-        Struct envelope = new Struct(SchemaBuilder.struct().field("key", Schema.INT64_SCHEMA).field("data", data).build())
+        Schema data = SchemaBuilder.struct()
+                .field("data", Schema.OPTIONAL_BYTES_SCHEMA)
+                .field("flags", Schema.INT32_SCHEMA)
+                .build();
+        Struct envelope = new Struct(SchemaBuilder.struct()
+                        .field("key", Schema.INT64_SCHEMA)
+                        .field("data", data)
+                        .build())
                 .put("key", 42L)
-                .put("data", new Struct(data).put("data", ByteBuffer.wrap(new byte[] {0, -1})).put("flags", Flags.BINARY));
+                .put(
+                        "data",
+                        new Struct(data)
+                                .put("data", ByteBuffer.wrap(new byte[] {0, -1}))
+                                .put("flags", Flags.BINARY));
 
         Write write = read(record("ignored", envelope), ENVELOPE);
 
         assertThat(write.target.id()).isEqualTo("42");
-        assertThat(write.body.isSameAs(new Body(new byte[] {0, -1}, Flags.BINARY))).isTrue();
+        assertThat(write.body.isSameAs(new Body(new byte[] {0, -1}, Flags.BINARY)))
+                .isTrue();
     }
 
     @Test
     void aMapGivesTheSameAsItsJson() {
-        assertStores(read(record(null, Map.of("key", "k", "data", Map.of("data", "x", "flags", 33554432L))), ENVELOPE), "'x'", Flags.JSON);
-        assertStores(read(record(null, Map.of("key", "k", "data", Map.of("data", Map.of("n", 1)))), ENVELOPE), "{'n':1}", Flags.JSON);
+        assertStores(
+                read(record(null, Map.of("key", "k", "data", Map.of("data", "x", "flags", 33554432L))), ENVELOPE),
+                "'x'",
+                Flags.JSON);
+        assertStores(
+                read(record(null, Map.of("key", "k", "data", Map.of("data", Map.of("n", 1)))), ENVELOPE),
+                "{'n':1}",
+                Flags.JSON);
     }
 
     @Test
@@ -73,14 +91,29 @@ class EnvelopeFormatTest {
         String schema = json("envelope.avro.schema={'type':'record','name':'e','fields':[{'name':'key','type':'long'},"
                 + "{'name':'time','type':'long'},{'name':'data','type':{'type':'record','name':'d','fields':["
                 + "{'name':'data','type':'string'},{'name':'flags','type':'int'}]}}]}");
-        Write write = read(record(null, hex("54 14 046869 0e")), ENVELOPE, schema, "ttl=1s", "ttl.origin.field=time", "ttl.origin.unit=days");
+        Write write = read(
+                record(null, hex("54 14 046869 0e")),
+                ENVELOPE,
+                schema,
+                "ttl=1s",
+                "ttl.origin.field=time",
+                "ttl.origin.unit=days");
         assertThat(write.target.id()).isEqualTo("42");
         assertStores(write, "hi", 7);
         assertThat(write.expiry).isEqualTo(new Expiry.At(Instant.ofEpochSecond(864_001)));
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", "026b 00 047b", "026b 00 047b7d 02 00", "0000000001 026b00047b7d02", "02ff 00 00 02", "e0ffffff0f 6b", "026b 00 e0ffffff0f"})
+    @ValueSource(
+            strings = {
+                "",
+                "026b 00 047b",
+                "026b 00 047b7d 02 00",
+                "0000000001 026b00047b7d02",
+                "02ff 00 00 02",
+                "e0ffffff0f 6b",
+                "026b 00 e0ffffff0f"
+            })
     void brokenAvroIsABadRecord(String bytes) {
         assertBad(record(null, hex(bytes)), "neither a JSON object nor plain Avro", ENVELOPE);
     }

@@ -1,6 +1,13 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchbase.sink;
 
+import static io.couchflow.couchbase.sink.Records.assertBad;
+import static io.couchflow.couchbase.sink.Records.bytes;
+import static io.couchflow.couchbase.sink.Records.read;
+import static io.couchflow.couchbase.sink.Records.record;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.TimeUnit;
@@ -9,12 +16,6 @@ import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static io.couchflow.couchbase.sink.Records.assertBad;
-import static io.couchflow.couchbase.sink.Records.bytes;
-import static io.couchflow.couchbase.sink.Records.read;
-import static io.couchflow.couchbase.sink.Records.record;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class ExpiryTest {
     private static final Instant NOW = Instant.parse("2030-01-01T00:00:00Z");
@@ -33,12 +34,15 @@ class ExpiryTest {
             """)
     void lifeCountsFromANestedOrigin(String origin, String unit) {
         String body = "{'header':{'time':" + origin + "}}";
-        String[] settings = {"ttl=2d", "ttl.origin.field=header.time", "ttl.origin.unit=" + unit, "record.format=document"};
+        String[] settings = {
+            "ttl=2d", "ttl.origin.field=header.time", "ttl.origin.unit=" + unit, "record.format=document"
+        };
         Expiry expected = new Expiry.At(Instant.ofEpochSecond(1_568_413_199));
 
         assertThat(read(record("k", bytes(body)), settings).expiry).isEqualTo(expected);
         settings[3] = "record.format=envelope";
-        assertThat(read(record(null, bytes("{'key':'k','data':{'data':" + body + "}}")), settings).expiry).isEqualTo(expected);
+        assertThat(read(record(null, bytes("{'key':'k','data':{'data':" + body + "}}")), settings).expiry)
+                .isEqualTo(expected);
     }
 
     @Test
@@ -48,7 +52,18 @@ class ExpiryTest {
     }
 
     @ParameterizedTest
-    @CsvSource(quoteCharacter = '`', value = {"-1000", "-999", "0", "2591000000", "-9223372036854775808", "-1e999", "'1969-12-31'", "'-999999999-01-01'"})
+    @CsvSource(
+            quoteCharacter = '`',
+            value = {
+                "-1000",
+                "-999",
+                "0",
+                "2591000000",
+                "-9223372036854775808",
+                "-1e999",
+                "'1969-12-31'",
+                "'-999999999-01-01'"
+            })
     void anOriginLongAgoHasExpired(String origin) {
         Write write = read(record("k", bytes("{'t':" + origin + "}")), "ttl=1s", "ttl.origin.field=t");
         assertThat(write.expiry.isOver(NOW)).isTrue();
@@ -94,10 +109,10 @@ class ExpiryTest {
     void whatIsSentMeansWhatWasAsked(@ForAll long number, @ForAll TimeUnit unit) {
         Duration ttl = Times.amount(Long.toString(number), unit);
         Expiry asked = new Expiry.After(ttl);
-        if (ttl.getSeconds() > 0xFFFFFFFFL - NOW.getEpochSecond()) {
+        if (ttl.toSeconds() > 0xFFFFFFFFL - NOW.getEpochSecond()) {
             assertThatThrownBy(() -> asked.asOf(NOW)).isInstanceOf(BadRecordException.class);
         } else if (asked.asOf(NOW) instanceof Expiry.After sent) {
-            assertThat(sent.ttl().getSeconds()).isBetween(1L, 2_591_999L);
+            assertThat(sent.ttl().toSeconds()).isBetween(1L, 2_591_999L);
             assertThat(sent.ttl()).isBetween(ttl, ttl.plusSeconds(1));
         } else if (number <= 0) {
             assertThat(asked.asOf(NOW).isOver(NOW)).isTrue();

@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchbase.sink;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.kafka.common.TopicPartition;
@@ -8,9 +12,6 @@ import org.apache.kafka.common.record.TimestampType;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.sink.SinkRecord;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /** Records and settings for tests, and the write that they come to. */
 final class Records {
@@ -26,7 +27,15 @@ final class Records {
     static SinkRecord at(TopicPartition partition, long offset, Object key, Object value, Object... headers) {
         Schema schema = value instanceof Struct struct ? struct.schema() : null;
         SinkRecord record = new SinkRecord(
-                partition.topic(), partition.partition(), null, key, schema, value, offset, TIMESTAMP, TimestampType.CREATE_TIME);
+                partition.topic(),
+                partition.partition(),
+                null,
+                key,
+                schema,
+                value,
+                offset,
+                TIMESTAMP,
+                TimestampType.CREATE_TIME);
         for (int i = 0; i < headers.length; i += 2) {
             record.headers().add((String) headers[i], headers[i + 1], null);
         }

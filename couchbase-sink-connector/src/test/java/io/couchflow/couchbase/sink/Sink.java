@@ -1,6 +1,11 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchbase.sink;
 
+import static io.couchflow.couchbase.sink.Records.ORDERS;
+import static io.couchflow.couchbase.sink.Records.at;
+import static io.couchflow.couchbase.sink.Records.properties;
+import static org.awaitility.Awaitility.await;
+
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,10 +19,6 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.sink.ErrantRecordReporter;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.apache.kafka.connect.sink.SinkTaskContext;
-import static io.couchflow.couchbase.sink.Records.ORDERS;
-import static io.couchflow.couchbase.sink.Records.at;
-import static io.couchflow.couchbase.sink.Records.properties;
-import static org.awaitility.Awaitility.await;
 
 /** A task, driven as a worker would drive it, on one partition. */
 final class Sink implements SinkTaskContext, AutoCloseable {
@@ -45,15 +46,20 @@ final class Sink implements SinkTaskContext, AutoCloseable {
     }
 
     long committed() {
-        return task.preCommit(Map.of(ORDERS, new OffsetAndMetadata(delivered))).get(ORDERS).offset();
+        return task.preCommit(Map.of(ORDERS, new OffsetAndMetadata(delivered)))
+                .get(ORDERS)
+                .offset();
     }
 
     /** Polls until the condition holds, or the task throws. */
     void pollUntil(BooleanSupplier condition) {
-        await().atMost(Duration.ofSeconds(90)).pollInSameThread().pollInterval(Duration.ofMillis(10)).until(() -> {
-            put();
-            return condition.getAsBoolean();
-        });
+        await().atMost(Duration.ofSeconds(90))
+                .pollInSameThread()
+                .pollInterval(Duration.ofMillis(10))
+                .until(() -> {
+                    put();
+                    return condition.getAsBoolean();
+                });
     }
 
     void write(Object... keysAndValues) {

@@ -1,6 +1,14 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchbase.sink;
 
+import static io.couchflow.couchbase.sink.Records.assertBad;
+import static io.couchflow.couchbase.sink.Records.bytes;
+import static io.couchflow.couchbase.sink.Records.json;
+import static io.couchflow.couchbase.sink.Records.read;
+import static io.couchflow.couchbase.sink.Records.record;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.couchflow.tables.RecordHeaders;
 import java.util.List;
 import java.util.Map;
@@ -9,13 +17,6 @@ import org.apache.kafka.connect.sink.SinkRecord;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static io.couchflow.couchbase.sink.Records.assertBad;
-import static io.couchflow.couchbase.sink.Records.bytes;
-import static io.couchflow.couchbase.sink.Records.json;
-import static io.couchflow.couchbase.sink.Records.read;
-import static io.couchflow.couchbase.sink.Records.record;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class TargetTest {
     @Test
@@ -29,14 +30,19 @@ class TargetTest {
     @Test
     void aTemplateJoinsFieldsAndHeaders() {
         SinkRecord record = record(json("{'region':'eu'}"), bytes("{'order':{'no':7}}"), "tenant", "acme");
-        assertThat(read(record, "document.id=${topic}:${headers.tenant}:${key.region}:${ value.order.no }$").target.id())
+        assertThat(read(record, "document.id=${topic}:${headers.tenant}:${key.region}:${ value.order.no }$")
+                        .target
+                        .id())
                 .isEqualTo("orders:acme:eu:7$");
     }
 
     @Test
     void aTombstoneReproducesAnIdFromItsKeyAndHeadersOnly() {
         SinkRecord tombstone = record(Map.of("a", 1, "b", 2), null, "h", "x");
-        assertThat(read(tombstone, "document.id=${key.a}-${key.b}-${headers.h}").target.id()).isEqualTo("1-2-x");
+        assertThat(read(tombstone, "document.id=${key.a}-${key.b}-${headers.h}")
+                        .target
+                        .id())
+                .isEqualTo("1-2-x");
         assertBad(tombstone, "A tombstone has no ${value.id}", "document.id=${value.id}");
     }
 
@@ -76,7 +82,11 @@ class TargetTest {
                     .isExactlyInstanceOf(ConnectException.class)
                     .hasMessageContaining("split");
         }
-        for (String apart : List.of("topics=orders", "couchbase.collection=${topic}", "couchbase.collection[orders]=a.b", "document.id=${topic}:${key}")) {
+        for (String apart : List.of(
+                "topics=orders",
+                "couchbase.collection=${topic}",
+                "couchbase.collection[orders]=a.b",
+                "document.id=${topic}:${key}")) {
             assertThat(read(cleared, apart).body).isNull();
         }
     }

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchbase.sink;
 
+import static io.couchflow.couchbase.sink.Records.properties;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.couchflow.testkit.MockCouchbase;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -9,8 +12,6 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static io.couchflow.couchbase.sink.Records.properties;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class ValidationTest {
     @AutoClose
@@ -18,8 +19,14 @@ class ValidationTest {
 
     @Test
     void settingsPassAsPeopleTypeThem() {
-        assertThat(problems("ttl= 2D ", "ttl.origin.field= header.time", "ttl.origin.unit=Seconds", "write.mode=UPSERT",
-                        "couchbase.durability=persistToMajority", "failure.allowance=0.5 %", "couchbase.collection=app.${topic}"))
+        assertThat(problems(
+                        "ttl= 2D ",
+                        "ttl.origin.field= header.time",
+                        "ttl.origin.unit=Seconds",
+                        "write.mode=UPSERT",
+                        "couchbase.durability=persistToMajority",
+                        "failure.allowance=0.5 %",
+                        "couchbase.collection=app.${topic}"))
                 .isEmpty();
     }
 
@@ -50,8 +57,9 @@ class ValidationTest {
 
     private static Map<String, String> problems(String... settings) {
         Map<String, String> patient = properties(MOCK.settings(), "couchbase.timeout=60s");
-        return new CouchbaseSinkConnector().validate(properties(patient, settings)).configValues().stream()
-                .filter(value -> !value.errorMessages().isEmpty())
-                .collect(Collectors.toMap(ConfigValue::name, value -> String.join(" ", value.errorMessages())));
+        return new CouchbaseSinkConnector()
+                .validate(properties(patient, settings)).configValues().stream()
+                        .filter(value -> !value.errorMessages().isEmpty())
+                        .collect(Collectors.toMap(ConfigValue::name, value -> String.join(" ", value.errorMessages())));
     }
 }

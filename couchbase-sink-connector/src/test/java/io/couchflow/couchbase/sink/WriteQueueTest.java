@@ -1,6 +1,12 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchbase.sink;
 
+import static io.couchflow.couchbase.sink.Records.ORDERS;
+import static io.couchflow.couchbase.sink.Records.at;
+import static io.couchflow.couchbase.sink.Records.read;
+import static io.couchflow.couchbase.sink.Records.settings;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.google.common.collect.Iterables;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -17,11 +23,6 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
-import static io.couchflow.couchbase.sink.Records.ORDERS;
-import static io.couchflow.couchbase.sink.Records.at;
-import static io.couchflow.couchbase.sink.Records.read;
-import static io.couchflow.couchbase.sink.Records.settings;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** The queue against a writer whose replies the test gives, in any order. */
 class WriteQueueTest {
@@ -79,9 +80,12 @@ class WriteQueueTest {
 
     @Test
     void writesThatFailAtOnceDoNotOverflowTheStack() {
-        WriteQueue queue = new WriteQueue(write -> CompletableFuture.failedFuture(new BadRecordException("no")), settings());
+        WriteQueue queue =
+                new WriteQueue(write -> CompletableFuture.failedFuture(new BadRecordException("no")), settings());
         RecordReader reader = new RecordReader(settings());
-        queue.add(IntStream.range(0, 20_000).mapToObj(i -> reader.read(at(ORDERS, i, "k" + i, "{}"))).toList());
+        queue.add(IntStream.range(0, 20_000)
+                .mapToObj(i -> reader.read(at(ORDERS, i, "k" + i, "{}")))
+                .toList());
 
         List<WriteQueue.Rejection> rejections = new ArrayList<>();
         queue.reportRejections(rejections::add);
@@ -108,15 +112,22 @@ class WriteQueueTest {
             } else if (!inFlight.isEmpty()) {
                 reply(Iterables.get(inFlight.keySet(), random.nextInt(inFlight.size())), stored);
             }
-            assertThat(inFlight.keySet().stream().map(write -> write.target)).doesNotHaveDuplicates().hasSizeLessThanOrEqualTo(3);
+            assertThat(inFlight.keySet().stream().map(write -> write.target))
+                    .doesNotHaveDuplicates()
+                    .hasSizeLessThanOrEqualTo(3);
             long committed = queue.firstPendingOffsets().getOrDefault(ORDERS, (long) added.size());
             assertThat(added.subList(0, (int) committed))
-                    .allMatch(write -> reported.contains(write) || stored.getOrDefault(write.target.id(), -1L) >= offset(write));
+                    .allMatch(write ->
+                            reported.contains(write) || stored.getOrDefault(write.target.id(), -1L) >= offset(write));
         }
         Map<String, Long> expected = new HashMap<>();
-        added.stream().filter(write -> !isRefused(write)).forEach(write -> expected.put(write.target.id(), offset(write)));
+        added.stream()
+                .filter(write -> !isRefused(write))
+                .forEach(write -> expected.put(write.target.id(), offset(write)));
         assertThat(stored).isEqualTo(expected);
-        assertThat(queue.awaitRoom(Duration.ZERO)).as("all memory is given back").isTrue();
+        assertThat(queue.awaitRoom(Duration.ZERO))
+                .as("all memory is given back")
+                .isTrue();
         if (mode != SinkSettings.Mode.UPSERT) {
             assertThat(reported).hasSize(12);
         }

@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.it;
+
+import com.google.common.util.concurrent.Futures;
+import io.couchflow.testkit.Kafka;
+import io.couchflow.testkit.MockCouchbase;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.common.serialization.StringSerializer;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** A topic, the bucket that a sink copies it to, and that sink's consumer group, which has the topic's name. */
+final class CouchbaseTopic implements AutoCloseable {
+    private static final AtomicInteger COUNT = new AtomicInteger();
+
+    final String name = "couchbase" + COUNT.incrementAndGet();
+    final String deadLetters = name + "-dead";
+
+    private final Map<String, Object> client = Map.of("bootstrap.servers", Kafka.shared().bootstrapServers());
+    private final KafkaProducer<String, byte[]> producer = new KafkaProducer<>(client, new StringSerializer(), new ByteArraySerializer());
+    private final Admin admin = Admin.create(client);
+    private final Deployment deployment;
+    private final MockCouchbase mock;
+    private long sent;
+
+    CouchbaseTopic(Deployment deployment, MockCouchbase mock, int partitions) {
+        this.deployment = deployment;
+        this.mock = mock;
+        Topics.create(name, partitions, Map.of());
+    }
+
+    /** A shipped sink for this topic and bucket, with further names and values in turn. */
+    Map<String, String> sink(String payload, String... settings) {
+        Map<String, String> config = Project.config(payload);
+        config.putAll(mock.settings());
+        config.put("topics", name);
+        config.put("consumer.override.group.id", name);
+        config.replace("errors.deadletterqueue.topic.name", deadLetters);
+        for (int i = 0; i < settings.length; i += 2) {
+            config.put(settings[i], settings[i + 1]);
+        }
+        return config;
+    }
+
+    /** The value is text, bytes or null. Headers' names and values follow in turn. */
+    RecordMetadata send(String key, Object value, String... headers) {
+        return Futures.getUnchecked(enqueue(key, value, headers));
+    }
+
+    /** Writes, each different, and a tenth deletes. */
+    void sendChanges(Random random, int count, int keys) {
+        IntStream.range(0, count)
+                .mapToObj(i -> enqueue("k" + random.nextInt(keys), random.nextInt(10) == 0 ? null : "[" + sent + "]"))
+                .toList()
+                .forEach(Futures::getUnchecked);
+    }
+
+    /** The sum over the partitions. */
+    long committed() {
+        return Futures.getUnchecked(admin.listConsumerGroupOffsets(name).partitionsToOffsetAndMetadata()).values().stream()
+                .mapToLong(OffsetAndMetadata::offset)
+                .sum();
+    }
+
+    void awaitCommitted() {
+        deployment.eventually(() -> assertThat(committed()).isEqualTo(sent));
+    }
+
+    /** How many tasks have partitions. */
+    long owners() {
+        return Futures.getUnchecked(admin.describeConsumerGroups(List.of(name)).all()).get(name).members().stream()
+                .filter(member -> !member.assignment().topicPartitions().isEmpty())
+                .count();
+    }
+
+    Map<String, String> documents() {
+        Map<String, String> documents = new HashMap<>();
+        mock.items().forEach((id, item) -> documents.put(id.key, new String(item.getValue(), UTF_8)));
+        return documents;
+    }
+
+    @Override
+    public void close() {
+        producer.close();
+        admin.close();
+    }
+
+    private Future<RecordMetadata> enqueue(String key, Object value, String... headers) {
+        var record = new ProducerRecord<>(name, key, value instanceof String text ? text.getBytes(UTF_8) : (byte[]) value);
+        for (int i = 0; i < headers.length; i += 2) {
+            record.headers().add(headers[i], headers[i + 1].getBytes(UTF_8));
+        }
+        sent++;
+        return producer.send(record);
+    }
+}
