@@ -31,7 +31,8 @@ final class Cluster implements AutoCloseable {
     Cluster(List<Path> peers) throws IOException {
         try (Stream<Path> archives = Files.find(
                 Path.of("."), 3, (file, unused) -> file.toString().matches("\\./[^/]+/target/couchflow-.*\\.zip"))) {
-            worker = ConnectWorker.start(Kafka.shared(), Stream.concat(archives, peers.stream()).toList(), Map.of());
+            worker = ConnectWorker.start(
+                    Kafka.shared(), Stream.concat(archives, peers.stream()).toList(), Map.of());
         }
     }
 

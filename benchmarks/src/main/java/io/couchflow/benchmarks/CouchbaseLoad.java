@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.benchmarks;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.couchbase.mock.memcached.Item;
 import com.google.common.util.concurrent.Futures;
 import io.couchflow.testkit.Kafka;
@@ -11,7 +13,6 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.StringSerializer;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Records of about 220 bytes in a topic of one partition, and how to tell that a bucket has them all. */
 final class CouchbaseLoad {
@@ -26,7 +27,8 @@ final class CouchbaseLoad {
         this.topic = cluster.newTopic("documents") + "documents";
         this.records = records;
         this.hot = hot;
-        Map<String, Object> settings = Map.of("bootstrap.servers", Kafka.shared().bootstrapServers(), "batch.size", 262_144);
+        Map<String, Object> settings =
+                Map.of("bootstrap.servers", Kafka.shared().bootstrapServers(), "batch.size", 262_144);
         try (var producer = new KafkaProducer<>(settings, new StringSerializer(), new ByteArraySerializer())) {
             IntStream.range(0, records)
                     .mapToObj(i -> producer.send(new ProducerRecord<>(topic, key(i), value(i))))
@@ -40,16 +42,19 @@ final class CouchbaseLoad {
     }
 
     byte[] value(int number) {
-        return ("{\"note\":\"" + "x".repeat(160) + "\",\"number\":" + number + ",\"total\":12.5,\"type\":\"order\"}").getBytes(UTF_8);
+        return ("{\"note\":\"" + "x".repeat(160) + "\",\"number\":" + number + ",\"total\":12.5,\"type\":\"order\"}")
+                .getBytes(UTF_8);
     }
 
     /** Whether every key is there, and each hot one holds its last record. */
     boolean isIn(MockCouchbase mock) {
         return mock.items().size() == documents()
-                && IntStream.range(records - 5 * HOT_KEYS, records).filter(this::isHot).allMatch(last -> {
-                    Item item = mock.item(key(last));
-                    return item != null && new String(item.getValue(), UTF_8).contains(":" + last + ",");
-                });
+                && IntStream.range(records - 5 * HOT_KEYS, records)
+                        .filter(this::isHot)
+                        .allMatch(last -> {
+                            Item item = mock.item(key(last));
+                            return item != null && new String(item.getValue(), UTF_8).contains(":" + last + ",");
+                        });
     }
 
     int documents() {

@@ -42,15 +42,20 @@ final class CouchbaseSinkBenchmark implements Benchmark {
         runs.put("bare SDK loop", mock -> bareLoop(mock, distinct));
         runs.put("sink", mock -> deploy(cluster, ours(mock), mock, distinct));
         runs.put("sink, hot keys", mock -> deploy(cluster, ours(mock), mock, hot));
-        if (cluster.worker.request("GET", "/connector-plugins", null).body().findValuesAsText("class").contains(OFFICIAL)) {
+        if (cluster.worker
+                .request("GET", "/connector-plugins", null)
+                .body()
+                .findValuesAsText("class")
+                .contains(OFFICIAL)) {
             runs.put("official sink", mock -> deploy(cluster, official(mock), mock, distinct));
             runs.put("official sink, hot keys", mock -> deploy(cluster, official(mock), mock, hot));
         }
         measure(runs, Duration.ZERO, 1);
         for (int millis : List.of(0, 2)) {
-            measure(runs, Duration.ofMillis(millis), bench.rounds).forEach((name, rates) -> Bench.print(
-                    "%-36s %,7.0f records/s (%,.0f to %,.0f)",
-                    name + " +" + millis + " ms", rates[rates.length / 2], rates[0], rates[rates.length - 1]));
+            measure(runs, Duration.ofMillis(millis), bench.rounds)
+                    .forEach((name, rates) -> Bench.print(
+                            "%-36s %,7.0f records/s (%,.0f to %,.0f)",
+                            name + " +" + millis + " ms", rates[rates.length / 2], rates[0], rates[rates.length - 1]));
         }
     }
 
@@ -60,7 +65,8 @@ final class CouchbaseSinkBenchmark implements Benchmark {
         for (int round = 0; round < rounds; round++) {
             for (Map.Entry<String, Run> run : runs.entrySet()) {
                 try (MockCouchbase mock = MockCouchbase.start(latency)) {
-                    rates.computeIfAbsent(run.getKey(), name -> new double[rounds])[round] = run.getValue().recordsPerSecond(mock);
+                    rates.computeIfAbsent(run.getKey(), name -> new double[rounds])[round] =
+                            run.getValue().recordsPerSecond(mock);
                 }
             }
         }
@@ -68,7 +74,8 @@ final class CouchbaseSinkBenchmark implements Benchmark {
         return rates;
     }
 
-    private double deploy(Cluster cluster, Map<String, String> config, MockCouchbase mock, CouchbaseLoad load) throws InterruptedException {
+    private double deploy(Cluster cluster, Map<String, String> config, MockCouchbase mock, CouchbaseLoad load)
+            throws InterruptedException {
         String name = "couchbase" + connectors++;
         config.put("topics", load.topic);
         cluster.worker.deploy(name, config);
@@ -81,11 +88,14 @@ final class CouchbaseSinkBenchmark implements Benchmark {
 
     /** Upserts from memory, with no Kafka and no order. */
     private static double bareLoop(MockCouchbase mock, CouchbaseLoad load) throws InterruptedException {
-        try (var sdk = com.couchbase.client.java.Cluster.connect(mock.connectionString(), MockCouchbase.BUCKET, mock.password())) {
+        try (var sdk = com.couchbase.client.java.Cluster.connect(
+                mock.connectionString(), MockCouchbase.BUCKET, mock.password())) {
             Bucket bucket = sdk.bucket(MockCouchbase.BUCKET);
             bucket.waitUntilReady(Duration.ofMinutes(1));
             AsyncCollection collection = bucket.defaultCollection().async();
-            UpsertOptions raw = UpsertOptions.upsertOptions().transcoder(RawJsonTranscoder.INSTANCE).timeout(Duration.ofSeconds(LIMIT_SECONDS));
+            UpsertOptions raw = UpsertOptions.upsertOptions()
+                    .transcoder(RawJsonTranscoder.INSTANCE)
+                    .timeout(Duration.ofSeconds(LIMIT_SECONDS));
             Disposable loop = Flux.range(0, load.records)
                     .flatMap(i -> Mono.fromFuture(collection.upsert(load.key(i), load.value(i), raw)), IN_FLIGHT)
                     .subscribe();

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.benchmarks;
 
+import static java.util.Objects.requireNonNull;
+
 import io.couchflow.testkit.SampleDocuments;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -8,11 +10,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine;
-import static java.util.Objects.requireNonNull;
 
 /** Runs benchmarks by name, from the root of the checkout. */
 @Command(name = "benchmarks/run", mixinStandardHelpOptions = true, showDefaultValues = true)
@@ -43,7 +44,9 @@ public final class Main implements Callable<Integer> {
     @Option(names = "--rounds", description = "How often each pair is timed. The round with the median ratio is shown.")
     private int rounds = 3;
 
-    @Option(names = "--plugin", description = "The folder of a peer's plugin to compare with, such as Couchbase's own sink.")
+    @Option(
+            names = "--plugin",
+            description = "The folder of a peer's plugin to compare with, such as Couchbase's own sink.")
     private List<Path> plugins = new ArrayList<>();
 
     public static void main(String[] args) {

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.it;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.couchbase.mock.memcached.protocol.CommandCode;
 import com.couchbase.mock.memcached.protocol.ErrorCode;
 import io.couchflow.testkit.ConnectWorker;
@@ -11,7 +13,6 @@ import java.util.Random;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** The bucket must end as the topic's last record of each key, whatever fails on the way. */
 class CouchbaseDeliveryIT {

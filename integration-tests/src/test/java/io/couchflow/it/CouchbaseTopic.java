@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.it;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.google.common.util.concurrent.Futures;
 import io.couchflow.testkit.Kafka;
 import io.couchflow.testkit.MockCouchbase;
@@ -18,8 +21,6 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.StringSerializer;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** A topic, the bucket that a sink copies it to, and that sink's consumer group, which has the topic's name. */
 final class CouchbaseTopic implements AutoCloseable {
@@ -28,8 +29,10 @@ final class CouchbaseTopic implements AutoCloseable {
     final String name = "couchbase" + COUNT.incrementAndGet();
     final String deadLetters = name + "-dead";
 
-    private final Map<String, Object> client = Map.of("bootstrap.servers", Kafka.shared().bootstrapServers());
-    private final KafkaProducer<String, byte[]> producer = new KafkaProducer<>(client, new StringSerializer(), new ByteArraySerializer());
+    private final Map<String, Object> client =
+            Map.of("bootstrap.servers", Kafka.shared().bootstrapServers());
+    private final KafkaProducer<String, byte[]> producer =
+            new KafkaProducer<>(client, new StringSerializer(), new ByteArraySerializer());
     private final Admin admin = Admin.create(client);
     private final Deployment deployment;
     private final MockCouchbase mock;
@@ -69,7 +72,9 @@ final class CouchbaseTopic implements AutoCloseable {
 
     /** The sum over the partitions. */
     long committed() {
-        return Futures.getUnchecked(admin.listConsumerGroupOffsets(name).partitionsToOffsetAndMetadata()).values().stream()
+        return Futures.getUnchecked(admin.listConsumerGroupOffsets(name).partitionsToOffsetAndMetadata())
+                .values()
+                .stream()
                 .mapToLong(OffsetAndMetadata::offset)
                 .sum();
     }
@@ -98,7 +103,8 @@ final class CouchbaseTopic implements AutoCloseable {
     }
 
     private Future<RecordMetadata> enqueue(String key, Object value, String... headers) {
-        var record = new ProducerRecord<>(name, key, value instanceof String text ? text.getBytes(UTF_8) : (byte[]) value);
+        var record =
+                new ProducerRecord<>(name, key, value instanceof String text ? text.getBytes(UTF_8) : (byte[]) value);
         for (int i = 0; i < headers.length; i += 2) {
             record.headers().add(headers[i], headers[i + 1].getBytes(UTF_8));
         }

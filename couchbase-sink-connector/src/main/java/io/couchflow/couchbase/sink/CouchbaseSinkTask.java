@@ -27,6 +27,11 @@ public final class CouchbaseSinkTask extends SinkTask {
     }
 
     @Override
+    public void open(Collection<TopicPartition> partitions) {
+        requireNonNull(running).take(partitions);
+    }
+
+    @Override
     public void put(Collection<SinkRecord> records) {
         requireNonNull(running).put(records);
     }

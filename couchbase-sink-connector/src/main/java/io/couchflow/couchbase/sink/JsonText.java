@@ -25,7 +25,10 @@ final class JsonText {
      * Jackson's detection would take some binary for UTF-16. Once compiled by Java 17.0.15, it can also read past the
      * end of an input of one byte.
      */
-    private static final JsonFactory UTF_8_ONLY = Json.FACTORY.rebuild().disable(JsonFactory.Feature.CHARSET_DETECTION).build();
+    private static final JsonFactory UTF_8_ONLY = Json.FACTORY
+            .rebuild()
+            .disable(JsonFactory.Feature.CHARSET_DETECTION)
+            .build();
 
     private final byte[] bytes;
     /** Null unless this is an object. */

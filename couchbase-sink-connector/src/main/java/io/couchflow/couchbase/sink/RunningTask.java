@@ -71,6 +71,11 @@ final class RunningTask implements AutoCloseable {
         return offsets;
     }
 
+    /** The worker pauses again what was paused before a rebalance, though the writes that filled the queue are gone. */
+    void take(Collection<TopicPartition> partitions) {
+        context.resume(partitions.toArray(TopicPartition[]::new));
+    }
+
     void release(Collection<TopicPartition> partitions) {
         Set<TopicPartition> released = Set.copyOf(partitions);
         queue.abandon(write -> released.contains(Write.partitionOf(write.record)), longestAttempt);
