@@ -86,17 +86,17 @@ class DeliveryTest {
     @ParameterizedTest
     @CsvSource({"ETMPFAIL", "ENOMEM"})
     void aReleasedPartitionsWritesAreNotSentAgain(ErrorCode error) {
-        start("couchbase.timeout=60s");
+        start("couchbase.timeout=60s", "write.mode=insert");
         sink.write("warm", "1");
-        mock.fail(CommandCode.SET, error, -1);
+        mock.fail(CommandCode.ADD, error, -1);
         sink.put("a", "stale");
         assertThat(sink.committed()).isEqualTo(1);
 
         sink.task.close(List.of(ORDERS));
-        mock.fail(CommandCode.SET, ErrorCode.SUCCESS, 0);
-        sink.write("b", "1");
+        mock.fail(CommandCode.ADD, ErrorCode.SUCCESS, 0);
+        sink.write("a", "fresh");
 
-        assertThat(mock.item("a")).isNull();
+        assertThat(body("a")).isEqualTo("fresh");
     }
 
     @ParameterizedTest
