@@ -26,8 +26,6 @@ final class CouchbaseSinkBenchmark implements Benchmark {
     private static final int IN_FLIGHT = 1024;
     /** A run that takes longer is cut short, and its rate is that of the part that it stored. */
     private static final int LIMIT_SECONDS = 30;
-    /** The official sink would need minutes for hot keys. */
-    private static final int SHORT_LIMIT_SECONDS = 4;
 
     private interface Run {
         double recordsPerSecond(MockCouchbase mock) throws Exception;
@@ -42,15 +40,15 @@ final class CouchbaseSinkBenchmark implements Benchmark {
         CouchbaseLoad hot = new CouchbaseLoad(cluster, bench.documents, true);
         Map<String, Run> runs = new LinkedHashMap<>();
         runs.put("bare SDK loop", mock -> bareLoop(mock, distinct));
-        runs.put("sink", mock -> deploy(cluster, ours(mock), mock, distinct, LIMIT_SECONDS));
-        runs.put("sink, hot keys", mock -> deploy(cluster, ours(mock), mock, hot, LIMIT_SECONDS));
+        runs.put("sink", mock -> deploy(cluster, ours(mock), mock, distinct));
+        runs.put("sink, hot keys", mock -> deploy(cluster, ours(mock), mock, hot));
         if (cluster.worker
                 .request("GET", "/connector-plugins", null)
                 .body()
                 .findValuesAsText("class")
                 .contains(OFFICIAL)) {
-            runs.put("official sink", mock -> deploy(cluster, official(mock), mock, distinct, LIMIT_SECONDS));
-            runs.put("official sink, hot keys", mock -> deploy(cluster, official(mock), mock, hot, SHORT_LIMIT_SECONDS));
+            runs.put("official sink", mock -> deploy(cluster, official(mock), mock, distinct));
+            runs.put("official sink, hot keys", mock -> deploy(cluster, official(mock), mock, hot));
         }
         measure(runs, Duration.ZERO, 1);
         for (int millis : List.of(0, 2)) {
@@ -76,13 +74,13 @@ final class CouchbaseSinkBenchmark implements Benchmark {
         return rates;
     }
 
-    private double deploy(Cluster cluster, Map<String, String> config, MockCouchbase mock, CouchbaseLoad load, int limit)
+    private double deploy(Cluster cluster, Map<String, String> config, MockCouchbase mock, CouchbaseLoad load)
             throws InterruptedException {
         String name = "couchbase" + connectors++;
         config.put("topics", load.topic);
         cluster.worker.deploy(name, config);
         try {
-            return watch(mock, load, limit);
+            return watch(mock, load);
         } finally {
             cluster.worker.delete(name);
         }
@@ -102,14 +100,14 @@ final class CouchbaseSinkBenchmark implements Benchmark {
                     .flatMap(i -> Mono.fromFuture(collection.upsert(load.key(i), load.value(i), raw)), IN_FLIGHT)
                     .subscribe();
             try {
-                return watch(mock, load, LIMIT_SECONDS);
+                return watch(mock, load);
             } finally {
                 loop.dispose();
             }
         }
     }
 
-    private static double watch(MockCouchbase mock, CouchbaseLoad load, int limit) throws InterruptedException {
+    private static double watch(MockCouchbase mock, CouchbaseLoad load) throws InterruptedException {
         long start = System.nanoTime();
         while (mock.items().isEmpty()) {
             if (Bench.secondsSince(start) > 60) {
@@ -117,9 +115,10 @@ final class CouchbaseSinkBenchmark implements Benchmark {
             }
             Thread.sleep(5);
         }
+        mock.replyWithoutDelay();
         start = System.nanoTime();
         int before = mock.items().size();
-        while (!load.isIn(mock) && Bench.secondsSince(start) < limit) {
+        while (!load.isIn(mock) && Bench.secondsSince(start) < LIMIT_SECONDS) {
             Thread.sleep(10);
         }
         return (double) load.records * (mock.items().size() - before) / load.documents() / Bench.secondsSince(start);

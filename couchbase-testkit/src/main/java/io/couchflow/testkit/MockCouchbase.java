@@ -16,7 +16,10 @@ import com.couchbase.mock.memcached.protocol.CommandCode;
 import com.couchbase.mock.memcached.protocol.ErrorCode;
 import java.io.IOException;
 import java.lang.reflect.Field;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
 import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -119,6 +122,23 @@ public final class MockCouchbase implements AutoCloseable {
     /** A live view. */
     public Map<KeySpec, Item> items() {
         return Collections.unmodifiableMap(node.getStorage().getCache((short) 0).getMap());
+    }
+
+    /**
+     * Turns Nagle's algorithm off on the open connections. The mock leaves it on, which costs a client that waits for
+     * its last reply about 40 ms each time.
+     */
+    public void replyWithoutDelay() {
+        try {
+            for (SelectionKey key :
+                    ((Selector) field(MemcachedServer.class, "selector").get(node)).keys()) {
+                if (key.channel() instanceof SocketChannel client && client.isOpen()) {
+                    client.socket().setTcpNoDelay(true);
+                }
+            }
+        } catch (IOException | ReflectiveOperationException e) {
+            throw new IllegalStateException(e);
+        }
     }
 
     public MemcachedServer node() {
