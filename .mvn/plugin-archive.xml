@@ -13,10 +13,6 @@
     <dependencySet>
       <outputDirectory>lib</outputDirectory>
       <scope>runtime</scope>
-      <!-- The worker has it. This plugin follows libraries to it even where a module says that it is provided. -->
-      <excludes>
-        <exclude>org.slf4j:slf4j-api</exclude>
-      </excludes>
     </dependencySet>
   </dependencySets>
 </assembly>

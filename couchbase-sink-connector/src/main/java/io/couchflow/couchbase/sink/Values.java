@@ -6,7 +6,6 @@ import io.couchflow.tables.FieldPath;
 import io.couchflow.tables.TableException;
 import io.couchflow.values.ConnectJson;
 import io.couchflow.values.ConnectKeys;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.Collection;
 import java.util.Date;
@@ -42,8 +41,6 @@ final class Values {
             return ConnectJson.EXACT.of(schema, value, null);
         } catch (TableException e) {
             throw new BadRecordException(String.valueOf(e.getMessage()));
-        } catch (UncheckedIOException e) {
-            throw new BadRecordException("The value holds text that cannot be written as JSON.");
         }
     }
 
