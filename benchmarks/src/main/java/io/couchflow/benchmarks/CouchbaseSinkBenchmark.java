@@ -135,6 +135,7 @@ final class CouchbaseSinkBenchmark implements Benchmark {
         Map<String, String> config = ours(mock);
         config.put("connector.class", OFFICIAL);
         config.put("couchbase.seed.nodes", config.remove("couchbase.connection.string"));
+        config.put("key.converter", "org.apache.kafka.connect.storage.StringConverter");
         config.put("value.converter", "org.apache.kafka.connect.json.JsonConverter");
         config.put("value.converter.schemas.enable", "false");
         return config;

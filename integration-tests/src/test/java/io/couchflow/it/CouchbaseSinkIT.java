@@ -138,6 +138,7 @@ class CouchbaseSinkIT {
     void badRecordsReachTheDeadLetterTopicWithTheirCause() {
         String good = "{\"t\":" + start * 1000 + "}";
         topic.send(null, good);
+        topic.send(new byte[] {-1}, good);
         topic.send("k".repeat(251), good);
         topic.send("bad origin", "{\"t\":\"soon\"}");
         topic.send("refused", good);
@@ -150,6 +151,7 @@ class CouchbaseSinkIT {
                 .extracting(record -> Topics.header(record, "__connect.errors.exception.message"))
                 .satisfiesExactly(
                         cause -> assertThat(cause).contains("${key} is missing"),
+                        cause -> assertThat(cause).contains("${key} is not text"),
                         cause -> assertThat(cause).contains("251 bytes"),
                         cause -> assertThat(cause).contains("bad origin", "ttl.origin.field"),
                         cause -> assertThat(cause).contains("refused", "too large"));

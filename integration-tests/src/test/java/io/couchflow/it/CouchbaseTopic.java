@@ -20,7 +20,6 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
-import org.apache.kafka.common.serialization.StringSerializer;
 
 /** A topic, the bucket that a sink copies it to, and that sink's consumer group, which has the topic's name. */
 final class CouchbaseTopic implements AutoCloseable {
@@ -31,8 +30,8 @@ final class CouchbaseTopic implements AutoCloseable {
 
     private final Map<String, Object> client =
             Map.of("bootstrap.servers", Kafka.shared().bootstrapServers());
-    private final KafkaProducer<String, byte[]> producer =
-            new KafkaProducer<>(client, new StringSerializer(), new ByteArraySerializer());
+    private final KafkaProducer<byte[], byte[]> producer =
+            new KafkaProducer<>(client, new ByteArraySerializer(), new ByteArraySerializer());
     private final Admin admin = Admin.create(client);
     private final Deployment deployment;
     private final MockCouchbase mock;
@@ -57,8 +56,8 @@ final class CouchbaseTopic implements AutoCloseable {
         return config;
     }
 
-    /** The value is text, bytes or null. Headers' names and values follow in turn. */
-    RecordMetadata send(String key, Object value, String... headers) {
+    /** The key and the value are text, bytes or null. Headers' names and values follow in turn. */
+    RecordMetadata send(Object key, Object value, String... headers) {
         return Futures.getUnchecked(enqueue(key, value, headers));
     }
 
@@ -102,13 +101,16 @@ final class CouchbaseTopic implements AutoCloseable {
         admin.close();
     }
 
-    private Future<RecordMetadata> enqueue(String key, Object value, String... headers) {
-        var record =
-                new ProducerRecord<>(name, key, value instanceof String text ? text.getBytes(UTF_8) : (byte[]) value);
+    private Future<RecordMetadata> enqueue(Object key, Object value, String... headers) {
+        var record = new ProducerRecord<>(name, bytes(key), bytes(value));
         for (int i = 0; i < headers.length; i += 2) {
             record.headers().add(headers[i], headers[i + 1].getBytes(UTF_8));
         }
         sent++;
         return producer.send(record);
+    }
+
+    private static byte[] bytes(Object textOrBytes) {
+        return textOrBytes instanceof String text ? text.getBytes(UTF_8) : (byte[]) textOrBytes;
     }
 }
