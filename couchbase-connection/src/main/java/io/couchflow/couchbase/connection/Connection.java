@@ -2,11 +2,13 @@
 package io.couchflow.couchbase.connection;
 
 import com.couchbase.client.core.env.ConnectionStringPropertyLoader;
+import com.couchbase.client.core.env.TimeoutConfig;
 import com.couchbase.client.core.error.CouchbaseException;
 import com.couchbase.client.java.Cluster;
 import com.couchbase.client.java.ClusterOptions;
 import com.couchbase.client.java.Collection;
 import com.couchbase.client.java.env.ClusterEnvironment;
+import com.google.common.collect.Comparators;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -66,6 +68,12 @@ public final class Connection implements AutoCloseable {
         return cluster;
     }
 
+    /** The longest that one read or write may take. The connection string can raise it above {@code couchbase.timeout}. */
+    public Duration longestAttempt() {
+        TimeoutConfig timeouts = cluster.environment().timeoutConfig();
+        return Comparators.max(timeouts.kvTimeout(), timeouts.kvDurableTimeout());
+    }
+
     public Collection collection(Keyspace keyspace) {
         return cluster.bucket(keyspace.bucket()).scope(keyspace.scope()).collection(keyspace.collection());
     }
@@ -107,6 +115,9 @@ public final class Connection implements AutoCloseable {
 
     private static ConnectionException refused(RuntimeException e) {
         String setting = ConnectionSettings.CONNECTION_STRING;
-        return new ConnectionException(setting, "The SDK refuses " + setting + ": " + e.getMessage());
+        // The SDK repeats a parameter's value, which may be a misplaced password.
+        String cause =
+                String.valueOf(e.getMessage()).replaceFirst("(?s) with value '.*", ". Check its name and value.");
+        return new ConnectionException(setting, "The SDK refuses " + setting + ": " + cause);
     }
 }

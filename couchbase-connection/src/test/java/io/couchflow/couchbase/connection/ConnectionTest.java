@@ -94,6 +94,24 @@ class ConnectionTest {
                 .hasMessageNotContaining("hunter2");
     }
 
+    @ParameterizedTest
+    @CsvSource({"?password=hunter2", "?username=ann&Password=hunter2", "?io.numKvConnections=1;password=hunter2"})
+    void aPasswordAmongTheSdksSettingsIsNotShown(String parameters) {
+        assertThat(problems(MOCK.settings(), CONNECTION_STRING, MOCK.connectionString() + parameters)
+                        .get(CONNECTION_STRING))
+                .isNotNull()
+                .doesNotContain("hunter2");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"timeout.kvTimeout=1s, PT60S", "timeout.kvTimeout=90s, PT90S", "timeout.kvDurableTimeout=90s, PT90S"})
+    void anAttemptLastsAsLongAsTheSdkAllows(String parameter, Duration longest) {
+        String nodes = MOCK.connectionString() + "?" + parameter;
+        try (Connection connection = Connection.open(settings(MOCK.settings(), CONNECTION_STRING, nodes))) {
+            assertThat(connection.longestAttempt()).isEqualTo(longest);
+        }
+    }
+
     @Test
     void twoClustersKeepTheirOwnSettingsAndData() {
         try (MockCouchbase other = MockCouchbase.start(Duration.ofMillis(1));

@@ -26,7 +26,6 @@ final class RunningTask implements AutoCloseable {
     private final SinkTaskContext context;
     private final RecordReader reader;
     private final BadRecords badRecords;
-    private final Duration longestAttempt;
     private final Connection connection;
     private final WriteQueue queue;
     private boolean paused;
@@ -38,7 +37,6 @@ final class RunningTask implements AutoCloseable {
         this.context = context;
         this.reader = new RecordReader(settings);
         this.badRecords = new BadRecords(context.errantRecordReporter(), settings.allowance());
-        this.longestAttempt = settings.connection().timeout().plus(PATIENCE);
         this.connection = Connection.open(settings.connection());
         this.queue = new WriteQueue(new Writer(connection, settings)::write, settings);
     }
@@ -78,7 +76,9 @@ final class RunningTask implements AutoCloseable {
 
     void release(Collection<TopicPartition> partitions) {
         Set<TopicPartition> released = Set.copyOf(partitions);
-        queue.abandon(write -> released.contains(Write.partitionOf(write.record)), longestAttempt);
+        queue.abandon(
+                write -> released.contains(Write.partitionOf(write.record)),
+                connection.longestAttempt().plus(PATIENCE));
     }
 
     @Override
