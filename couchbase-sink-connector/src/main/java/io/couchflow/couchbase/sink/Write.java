@@ -17,9 +17,6 @@ final class Write {
         }
     }
 
-    /** The record and what hangs on it, apart from its value. */
-    private static final int OVERHEAD_BYTES = 1024;
-
     final SinkRecord record;
     final Target target;
     /** Null to delete. */
@@ -29,24 +26,22 @@ final class Write {
     /** Set once the record's partition has left this task, which then must not send it again. */
     volatile boolean abandoned;
 
+    private final long weight;
+
     Write(SinkRecord record, Target target, @Nullable Body body, Expiry expiry) {
         this.record = record;
         this.target = target;
         this.body = body;
         this.expiry = expiry;
+        this.weight = Weights.of(record) + (body == null ? 0 : body.bytes().length);
     }
 
     static TopicPartition partitionOf(SinkRecord record) {
         return new TopicPartition(record.originalTopic(), record.originalKafkaPartition());
     }
 
-    /** About the heap that this holds. The record keeps its value twice, and a Map or Struct is far larger than its JSON. */
+    /** About the heap that this holds. */
     long weight() {
-        Object value = record.value();
-        long stored = body == null ? 0 : body.bytes().length;
-        if (value instanceof byte[] bytes) {
-            return OVERHEAD_BYTES + stored + bytes.length;
-        }
-        return OVERHEAD_BYTES + (value instanceof String text ? stored + 2L * text.length() : 10 * stored);
+        return weight;
     }
 }

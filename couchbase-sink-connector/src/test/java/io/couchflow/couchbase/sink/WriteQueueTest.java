@@ -79,6 +79,21 @@ class WriteQueueTest {
     }
 
     @Test
+    void allThatARecordHoldsCountsAgainstTheBuffer() {
+        byte[] large = new byte[100_000];
+        for (Write write : List.of(
+                read(at(ORDERS, 0, "a", null, "trace", large)),
+                read(at(ORDERS, 0, Map.of("id", "a", "more", List.of(large)), "{}"), "document.id=${key.id}"),
+                read(
+                        at(ORDERS, 0, null, Map.of("key", "a", "data", Map.of("data", 1), "more", large)),
+                        "record.format=envelope"))) {
+            WriteQueue queue = queue("buffer.bytes=100000");
+            queue.add(List.of(write));
+            assertThat(queue.awaitRoom(Duration.ZERO)).isFalse();
+        }
+    }
+
+    @Test
     void writesThatFailAtOnceDoNotOverflowTheStack() {
         WriteQueue queue =
                 new WriteQueue(write -> CompletableFuture.failedFuture(new BadRecordException("no")), settings());
