@@ -11,6 +11,7 @@ import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
+import java.util.Base64;
 import java.util.Collection;
 import java.util.Date;
 import java.util.Map;
@@ -63,7 +64,7 @@ public enum ConnectJson {
         } else if (value instanceof Map<?, ?> map) {
             json.writeStartObject();
             for (Map.Entry<?, ?> entry : map.entrySet()) {
-                json.writeFieldName(String.valueOf(entry.getKey()));
+                json.writeFieldName(name(schema == null ? null : schema.keySchema(), entry.getKey()));
                 write(json, schema == null ? null : schema.valueSchema(), entry.getValue(), depth + 1);
             }
             json.writeEndObject();
@@ -93,8 +94,7 @@ public enum ConnectJson {
         } else if (value instanceof Number number) {
             json.writeNumber(number.toString());
         } else if (value instanceof Date date) {
-            json.writeString(
-                    iso(schema == null ? null : schema.name(), date.toInstant().atOffset(ZoneOffset.UTC)));
+            json.writeString(iso(schema, date));
         } else if (value instanceof byte[] bytes) {
             json.writeBinary(bytes);
         } else if (value instanceof ByteBuffer buffer) {
@@ -103,6 +103,14 @@ public enum ConnectJson {
             throw new IllegalArgumentException(
                     "holds a " + value.getClass().getName() + ", which is none of Connect's types");
         }
+    }
+
+    /** A Map's key. The text that Java gives bytes and dates differs from one worker to the next. */
+    private static String name(@Nullable Schema schema, @Nullable Object key) {
+        if (key instanceof byte[] || key instanceof ByteBuffer) {
+            return Base64.getEncoder().encodeToString(EXACT.of(schema, key, null));
+        }
+        return key instanceof Date date ? iso(schema, date) : String.valueOf(key);
     }
 
     private static byte[] toArray(ByteBuffer buffer) {
@@ -118,7 +126,9 @@ public enum ConnectJson {
                 || (Double.isFinite(rounded) && BigDecimal.valueOf(rounded).compareTo(decimal) == 0);
     }
 
-    private static String iso(@Nullable String logicalType, OffsetDateTime time) {
+    private static String iso(@Nullable Schema schema, Date date) {
+        String logicalType = schema == null ? null : schema.name();
+        OffsetDateTime time = date.toInstant().atOffset(ZoneOffset.UTC);
         if (org.apache.kafka.connect.data.Date.LOGICAL_NAME.equals(logicalType)) {
             return time.toLocalDate().toString();
         }

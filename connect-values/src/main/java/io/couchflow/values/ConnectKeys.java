@@ -14,11 +14,11 @@ import org.jspecify.annotations.Nullable;
 public final class ConnectKeys {
     private ConnectKeys() {}
 
-    /** The fields of a Struct or a Map, and null for anything else. */
+    /** The fields of a Struct or a Map, and null for anything else. A schema's default never replaces a null. */
     public static @Nullable Map<?, ?> fields(@Nullable Object value) {
         if (value instanceof Struct struct) {
             Map<String, @Nullable Object> fields = new HashMap<>();
-            struct.schema().fields().forEach(field -> fields.put(field.name(), struct.get(field)));
+            struct.schema().fields().forEach(field -> fields.put(field.name(), struct.getWithoutDefault(field.name())));
             return fields;
         }
         return value instanceof Map<?, ?> map ? map : null;

@@ -51,9 +51,8 @@ final class EnvelopeFormat {
         if (text == null) {
             return new Body(Values.bytes(null, value), flags);
         }
-        byte[] unquoted = Values.bytes(null, text);
         if (!Flags.sayJson(flags)) {
-            return new Body(unquoted, flags);
+            return new Body(Values.bytes(null, text), flags);
         }
         return new Body(
                 value instanceof JsonText json ? json.bytes() : Json.write(out -> out.writeString(text)), flags);

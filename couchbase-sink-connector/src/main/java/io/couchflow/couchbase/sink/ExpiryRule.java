@@ -28,7 +28,9 @@ final class ExpiryRule {
     private final String header;
     private final @Nullable FieldPath field;
     private final @Nullable FieldPath originField;
-    private final TimeUnit originUnit;
+    /** Null where only ISO-8601 is expected. */
+    private final @Nullable TimeUnit originUnit;
+
     private final boolean fromTimestamp;
 
     ExpiryRule(AbstractConfig config) {
@@ -75,7 +77,7 @@ final class ExpiryRule {
                         "milliseconds",
                         TableSettings.parsedBy(ExpiryRule::parseUnit),
                         Importance.MEDIUM,
-                        "The unit of an origin that is a number, from `nanoseconds` to `days`. ISO-8601 is always understood.")
+                        "The unit of an origin that is a number, from `nanoseconds` to `days`. ISO-8601 is always understood, and `iso-8601` takes nothing else.")
                 .define(
                         ORIGIN_TIMESTAMP,
                         ConfigDef.Type.BOOLEAN,
@@ -167,10 +169,11 @@ final class ExpiryRule {
         };
     }
 
-    private static TimeUnit parseUnit(String text) {
-        return text.isEmpty() || text.equalsIgnoreCase("iso-8601")
-                ? TimeUnit.MILLISECONDS
-                : Choices.parse(TimeUnit.class, text);
+    private static @Nullable TimeUnit parseUnit(String text) {
+        if (text.equalsIgnoreCase("iso-8601")) {
+            return null;
+        }
+        return text.isEmpty() ? TimeUnit.MILLISECONDS : Choices.parse(TimeUnit.class, text);
     }
 
     private static @Nullable FieldPath path(String text) {

@@ -50,11 +50,15 @@ final class Times {
                 seconds.remainder(BigDecimal.ONE).movePointRight(9).longValue());
     }
 
-    /** A number of the unit since 1970, or ISO-8601. */
-    static Instant instant(String text, TimeUnit unit) {
-        Instant time = isNumber(text) ? Instant.EPOCH.plus(amount(text, unit)) : iso(text);
+    /** A number of the unit since 1970, or ISO-8601. Without a unit, only the latter. */
+    static Instant instant(String text, @Nullable TimeUnit unit) {
+        Instant time = unit != null && isNumber(text) ? Instant.EPOCH.plus(amount(text, unit)) : iso(text);
         if (time == null) {
-            throw new IllegalArgumentException("It is neither a number nor an ISO-8601 time.");
+            throw new IllegalArgumentException(
+                    unit == null
+                            ? "It is not a time such as 2030-01-01T00:00:00Z, and " + ExpiryRule.ORIGIN_UNIT
+                                    + " is iso-8601."
+                            : "It is neither a number nor an ISO-8601 time.");
         }
         return Math.abs(time.getEpochSecond()) > FAR_SECONDS.longValue()
                 ? Instant.ofEpochSecond(Long.signum(time.getEpochSecond()) * FAR_SECONDS.longValue())

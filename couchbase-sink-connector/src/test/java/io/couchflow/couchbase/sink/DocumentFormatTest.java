@@ -83,6 +83,21 @@ class DocumentFormatTest {
     }
 
     @Test
+    void aMapsKeysAreWrittenAsItsValuesAre() {
+        assertStores(read(record("a", Map.of(new byte[] {1, 2}, 1))), "{'AQI=':1}", Flags.JSON);
+        assertStores(read(record("a", Map.of(ByteBuffer.wrap(new byte[] {1, 2}), 1))), "{'AQI=':1}", Flags.JSON);
+        assertStores(
+                read(record("a", Map.of(Date.from(Instant.ofEpochMilli(1500)), 1))),
+                "{'1970-01-01T00:00:01.500Z':1}",
+                Flags.JSON);
+    }
+
+    @Test
+    void halfASurrogatePairInAMapIsEscaped() {
+        assertStores(read(record("a", Map.of("t", "\uD800x\uD800"))), "{'t':'\\uD800x\\uD800'}", Flags.JSON);
+    }
+
+    @Test
     void tombstonesAndASourcesDeletedBodiesDelete() {
         assertThat(read(record("a", null)).body).isNull();
         assertThat(read(record("a", bytes("{'_deleted':true,'n':1}"), FROM_SOURCE)).body)

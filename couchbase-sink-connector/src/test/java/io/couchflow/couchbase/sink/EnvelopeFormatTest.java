@@ -131,6 +131,26 @@ class EnvelopeFormatTest {
     }
 
     @Test
+    void nullDataDeletesThoughItsSchemaHasADefault() {
+        Schema data = SchemaBuilder.struct()
+                .field(
+                        "data",
+                        SchemaBuilder.bytes()
+                                .optional()
+                                .defaultValue(new byte[0])
+                                .build())
+                .build();
+        Write write = read(record(null, Map.of("key", "k", "data", new Struct(data))), ENVELOPE);
+        assertThat(write.body).isNull();
+    }
+
+    @Test
+    void aJsonStringKeepsAnEscapeThatTextCouldNotHold() {
+        String envelope = "{'key':'k','data':{'data':'\\ud800','flags':33554432}}";
+        assertStores(read(record(null, bytes(envelope)), ENVELOPE), "'\\ud800'", Flags.JSON);
+    }
+
+    @Test
     void anIncompleteEnvelopeIsABadRecord() {
         assertBad(record("k", bytes("{'data':{'data':1}}")), "${key} is missing", ENVELOPE);
         assertBad(record("k", bytes("{'key':'k','data':{'flags':0}}")), "no data.data", ENVELOPE);

@@ -85,6 +85,19 @@ class ExpiryTest {
         assertBad(record("k", bytes(body)), cause, "ttl=1000d", "ttl.origin.field=t");
     }
 
+    @ParameterizedTest
+    @CsvSource(
+            quoteCharacter = '`',
+            value = {"'20300101'", "1893456000"})
+    void aNumberWhereIsoIsExpectedDeletesNothing(String origin) {
+        assertBad(
+                record("k", bytes("{'t':" + origin + "}")),
+                "ttl.origin.unit",
+                "ttl=1d",
+                "ttl.origin.field=t",
+                "ttl.origin.unit=ISO-8601");
+    }
+
     @Test
     void aHeaderComesBeforeAFieldAndThatBeforeTheSetting() {
         assertThat(own("{'life':60}", "life", "2H")).isEqualTo(new Expiry.After(Duration.ofHours(2)));

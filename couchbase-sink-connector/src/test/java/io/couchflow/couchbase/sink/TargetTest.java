@@ -12,6 +12,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.couchflow.tables.RecordHeaders;
 import java.util.List;
 import java.util.Map;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.SchemaBuilder;
+import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.junit.jupiter.api.Test;
@@ -55,6 +58,19 @@ class TargetTest {
         assertBad(record("k", bytes("{'id':null}")), "${value.id} is missing", "document.id=a:${value.id}");
         assertBad(record("k", bytes("{'id':[1]}")), "is not text", "document.id=${value.id}");
         assertBad(record("k", bytes("{'id':'\\ud800'}")), "surrogate", "document.id=${value.id}");
+    }
+
+    @Test
+    void aSchemasDefaultIsNoId() {
+        Schema schema = SchemaBuilder.struct()
+                .field(
+                        "id",
+                        SchemaBuilder.string()
+                                .optional()
+                                .defaultValue("unknown")
+                                .build())
+                .build();
+        assertBad(record(new Struct(schema), "{}"), "${key} is missing");
     }
 
     @Test
