@@ -91,7 +91,10 @@ final class FakeChanges {
                     ObjectNode row = null;
                     if (granted != null && (filter == null || filter.contains(channel))) {
                         boolean backfill = revision.seq() < granted;
-                        row = backfill && removal ? null : row(backfill ? granted : 0, revision);
+                        // As the gateway does, for a channel that was granted at the token's trigger.
+                        boolean skipped =
+                                start.trigger() > 0 && granted == start.trigger() && revision.seq() <= start.seq();
+                        row = skipped || (backfill && removal) ? null : row(backfill ? granted : 0, revision);
                     } else if (access != null
                             && !bucket.userMayRead(document.current)
                             && (revision.seq() <= start.seq() || document.wasIn(channel, access))) {

@@ -37,12 +37,18 @@ final class AllDocsIndex implements SequenceIndex {
     private static final LookupInSpec SYNC = LookupInSpec.get("_sync").xattr();
     private static final LookupInSpec BODY = LookupInSpec.get("");
 
+    private static final long BYTES_IN_FLIGHT = 32L << 20;
+
     private final Connection connection;
     private final Keyspace keyspace;
     private final int concurrency;
 
     /** It is looked for again after a failure, since an upgrade or a new partitioning replaces it. */
     private @Nullable IndexName name;
+
+    private boolean hasWorked;
+    /** Cautious until documents have been seen. */
+    private long largestBytes = 4L << 20;
 
     AllDocsIndex(Connection connection, Keyspace keyspace, int concurrency) {
         this.connection = connection;
@@ -67,10 +73,11 @@ final class AllDocsIndex implements SequenceIndex {
         return call(() -> {
             ReactiveCollection collection = connection.collection(keyspace).reactive();
             boolean xattrs = name().usesXattrs();
+            int width = (int) Math.max(1, Math.min(concurrency, BYTES_IN_FLIGHT / largestBytes));
             List<Change> changes = new ArrayList<>(entries.size());
             try (Stream<StoredDocument> documents = Flux.fromIterable(entries)
-                    .flatMapSequential(entry -> read(collection, entry, xattrs), concurrency)
-                    .toStream(concurrency)) {
+                    .flatMapSequential(entry -> read(collection, entry, xattrs), width)
+                    .toStream(width)) {
                 Iterator<StoredDocument> next = documents.iterator();
                 for (long bytes = 0; bytes <= maxBytes && next.hasNext(); ) {
                     Change change = next.next().change();
@@ -78,6 +85,10 @@ final class AllDocsIndex implements SequenceIndex {
                     bytes += change.bytes();
                 }
             }
+            changes.stream()
+                    .mapToLong(Change::bytes)
+                    .max()
+                    .ifPresent(bytes -> largestBytes = Math.max(largestBytes / 16, bytes));
             return changes;
         });
     }
@@ -122,10 +133,13 @@ final class AllDocsIndex implements SequenceIndex {
 
     private <T> T call(Supplier<T> call) throws InterruptedException {
         try {
-            return call.get();
+            T result = call.get();
+            hasWorked = true;
+            return result;
         } catch (ConnectionException e) {
-            boolean unreachable = e.setting().equals(ConnectionSettings.CONNECTION_STRING);
-            throw new SourceException(unreachable ? Remedy.RETRY : Remedy.STOP, String.valueOf(e.getMessage()));
+            // A node that is starting refuses a bucket that it has not loaded yet.
+            boolean passing = hasWorked || e.setting().equals(ConnectionSettings.CONNECTION_STRING);
+            throw new SourceException(passing ? Remedy.RETRY : Remedy.STOP, String.valueOf(e.getMessage()));
         } catch (CouchbaseException e) {
             name = null;
             throw failure(e);
@@ -142,8 +156,8 @@ final class AllDocsIndex implements SequenceIndex {
         String what = "Cannot read " + keyspace + ": "
                 + Json.quote(String.valueOf(e.getMessage()).replaceFirst("(?s) ?\\{.*", "")) + ".";
         if (e instanceof AuthenticationFailureException) {
-            return SourceException.fatal(
-                    what + " The user needs the rights to query it and to read its system xattrs.");
+            return SourceException.fatal(what + " The user needs the rights to query it, to read system:indexes"
+                    + " and to read its system xattrs.");
         }
         boolean lasting = e instanceof ParsingFailureException || e instanceof FeatureNotAvailableException;
         return new SourceException(lasting ? Remedy.STOP : Remedy.RETRY, what);

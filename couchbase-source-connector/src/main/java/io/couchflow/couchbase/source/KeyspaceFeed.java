@@ -21,8 +21,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One keyspace's {@code _changes}, page by page. */
 final class KeyspaceFeed implements Feed {
-    private static final String CHANNELS = "channels";
+    static final String CHANNELS = "channels";
     private static final String CLUSTER = "cluster";
+    private static final long NEVER = -1;
 
     private final RemoteKeyspace keyspace;
     private final Reporting reporting;
@@ -32,7 +33,10 @@ final class KeyspaceFeed implements Feed {
     /** What there is to catch up with. It is looked up anew after catching up, and after a failure. */
     private @Nullable Head goal;
 
-    private boolean caughtUp;
+    /** The head at which the feed last caught up. An empty page is believed only while that stands and nothing fails. */
+    private long caughtUpAt = NEVER;
+
+    private boolean failed;
 
     /** Makes no request yet. */
     KeyspaceFeed(RemoteKeyspace keyspace, Reporting reporting, @Nullable Position stored) {
@@ -46,36 +50,50 @@ final class KeyspaceFeed implements Feed {
 
     @Override
     public ChangePage next(int limit, boolean wait) throws InterruptedException {
+        boolean doubtful = failed;
+        failed = true;
         Head head = goal == null ? checkedHead() : goal;
         goal = null;
-        ChangePage page = size.read(limit, wait, keyspace.gateway.settings.timeout(), request -> read(request, head));
+        ChangePage page =
+                size.read(limit, wait, keyspace.gateway.settings.timeout(), request -> read(request, head, doubtful));
+        failed = false;
         keyspace.hasWorked();
         position = page.to();
-        caughtUp = page.caughtUp();
-        goal = caughtUp ? null : head;
+        caughtUpAt = page.caughtUp() ? head.seq() : NEVER;
+        goal = page.caughtUp() ? null : head;
         return page;
     }
 
     /** A plain request comes first, because a long poll's timeout would also cut a slow query short. */
-    private ChangePage read(PageRequest request, Head head) throws InterruptedException {
-        ChangeRows page = keyspace.changes(url(request), request.allowance());
-        boolean quiet = page.rows.isEmpty() && caughtUp;
-        if (page.rows.isEmpty() && (request.hold() || !(quiet || reaches(page, request, head)))) {
+    private ChangePage read(PageRequest request, Head head, boolean doubtful) throws InterruptedException {
+        ChangeRows page = keyspace.changes(url(request.limit()), request.allowance());
+        boolean quiet = page.rows.isEmpty() && head.seq() == caughtUpAt;
+        if (page.rows.isEmpty() && (request.hold() || doubtful || !(quiet || reaches(page, request, head)))) {
             Duration hold = request.hold() ? request.allowance().silence() : Head.PROOF;
-            page = keyspace.awaitChanges(url(request), request.allowance(), hold);
+            page = keyspace.awaitChanges(url(request.limit()), request.allowance(), hold);
             quiet = page.rows.isEmpty();
+        }
+        for (int limit = request.limit();
+                page.rows.size() >= limit && Token.parse(page.lastSeq).overshoots(); ) {
+            limit *= 2;
+            page = keyspace.changes(url(limit), request.allowance());
         }
         List<Change> changes = new Visibility(keyspace, request.allowance()).changes(page.rows);
         Position to = page.rows.isEmpty() ? position : position.at(page.lastSeq);
         return new ChangePage(keyspace.name, position, to, changes, quiet || reaches(page, request, head), 0);
     }
 
-    private HttpUrl.Builder url(PageRequest request) {
-        return keyspace.changesUrl(position.seq(), request.limit()).addQueryParameter("include_docs", "true");
+    private HttpUrl.Builder url(int limit) {
+        return keyspace.changesUrl(position.seq(), limit).addQueryParameter("include_docs", "true");
     }
 
-    private static boolean reaches(ChangeRows page, PageRequest request, Head head) {
-        return page.rows.size() < request.limit() && Token.parse(page.lastSeq).hasPassed(head.seq());
+    /** A head that the feed has overtaken is that of a gateway which trails its cluster, and proves nothing. */
+    private boolean reaches(ChangeRows page, PageRequest request, Head head) throws InterruptedException {
+        Token last = Token.parse(page.lastSeq);
+        return page.rows.size() < request.limit()
+                && last.hasPassed(head.seq())
+                && (last.highest() <= head.seq()
+                        || last.highest() <= Head.of(keyspace).seq());
     }
 
     private Head checkedHead() throws InterruptedException {

@@ -2,7 +2,6 @@
 package io.couchflow.couchbase.source;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import io.couchflow.couchbase.connection.Connection;
 import io.couchflow.couchbase.connection.ConnectionSettings;
@@ -74,10 +73,13 @@ final class QuerySource implements Source {
 
     @Override
     public Feed feed(String name, @Nullable Position stored) {
+        // An offset of the REST feed covers only the documents that its user and its channels saw.
+        Position start =
+                stored == null || stored.mark(KeyspaceFeed.CHANNELS) != null ? Position.of(Token.BEGINNING) : stored;
         return new IndexFeed(
                 name,
                 new AllDocsIndex(connection, requireNonNull(settings.keyspaces().get(name)), settings.concurrency()),
-                Cursors.of(requireNonNullElse(stored, Position.of(Token.BEGINNING)), settings.rescans()),
+                Cursors.of(start, settings.rescans()),
                 settings.pollInterval(),
                 InstantSource.system(),
                 reporting);

@@ -40,6 +40,14 @@ record Token(long low, long trigger, long seq) {
         return Math.max(trigger, seq);
     }
 
+    /**
+     * Whether this is a revoked document that changed after its revocation. A page must not end here: a channel that was
+     * granted in the same update would resume above the document, and skip what lies between the two.
+     */
+    boolean overshoots() {
+        return trigger > 0 && seq > trigger;
+    }
+
     /** Whether every row up to that sequence has come, late ones apart. */
     boolean hasPassed(long head) {
         return trigger == 0 ? seq >= head : trigger > head;

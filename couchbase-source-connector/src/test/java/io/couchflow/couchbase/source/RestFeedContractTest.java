@@ -81,6 +81,20 @@ class RestFeedContractTest extends GatewayFixture {
     }
 
     @Test
+    void aRevokedDocumentThatChangesLaterHidesNothingInAChannelGrantedAtOnce() throws Exception {
+        db.grant("red");
+        db.put("x", "red");
+        drain(asUser(""));
+        db.grant("blue");
+        db.put("y", "blue");
+        db.put("x", "red");
+
+        drainRowByRow(asUser(""));
+
+        assertThat(copy.revisions).containsOnlyKeys("y");
+    }
+
+    @Test
     void aRemovalBuriesOnlyWhatTheUserCanNoLongerRead() throws Exception {
         db.grant("red", "blue");
         db.put("lost", "red");

@@ -103,6 +103,28 @@ class RestFeedFaultsTest extends GatewayFixture {
     }
 
     @Test
+    void aGatewayThatFailsAfterCatchingUpKeepsFailingUntilItWorks() throws Exception {
+        db.put("a");
+        Feed feed = proxied("");
+        copy.drain(feed, 10);
+        proxy.always(CHANGES, page(copy.position.seq()));
+
+        assertThatThrownBy(() -> feed.next(10, true)).hasMessageContaining("ended the feed");
+        assertFails(feed, RETRY, "ended the feed");
+    }
+
+    @Test
+    void aShortPagePastTheHeadOfATrailingGatewayDoesNotCountAsCaughtUp() throws Exception {
+        db.put("a");
+        String rev = db.put("b");
+        db.put("c");
+        proxy.always(INFO, info(1, ""));
+        proxy.inject(CHANGES, page("2", row("2", "b", rev)));
+
+        assertThat(ids(copy.drain(proxied(""), 10))).containsExactly("b", "c");
+    }
+
+    @Test
     void aCutPageIsAskedForAgain() throws Exception {
         db.put("a");
         db.put("b");
