@@ -2,6 +2,8 @@
 package io.couchflow.couchbase.source;
 
 import io.couchflow.feed.http.Allowance;
+import io.couchflow.feed.http.ChangeRows;
+import io.couchflow.feed.http.PageRequest;
 import io.couchflow.feed.http.Tree;
 import java.time.Duration;
 import okhttp3.HttpUrl;
@@ -19,6 +21,14 @@ record Head(long seq, String cluster) {
     static Head of(RemoteKeyspace keyspace) throws InterruptedException {
         Tree info = keyspace.databaseInfo();
         return new Head(Long.parseLong(info.text("update_seq")), info.text("server_uuid"));
+    }
+
+    /** Whether a page ends at the head. One that the feed has overtaken, on a gateway that trails its cluster, proves nothing. */
+    boolean isReachedBy(ChangeRows page, PageRequest request, RemoteKeyspace keyspace) throws InterruptedException {
+        Token last = Token.parse(page.lastSeq);
+        return page.rows.size() < request.limit()
+                && last.hasPassed(seq)
+                && (last.highest() <= seq || last.highest() <= of(keyspace).seq());
     }
 
     /**

@@ -37,12 +37,16 @@ final class KeyspaceFeed implements Feed {
     private long caughtUpAt = NEVER;
 
     private boolean failed;
+    private @Nullable Sweep sweep;
+    /** Whether nothing has been read yet, by this task or an earlier one. */
+    private boolean unread;
 
     /** Makes no request yet. */
     KeyspaceFeed(RemoteKeyspace keyspace, Reporting reporting, @Nullable Position stored) {
         this.keyspace = keyspace;
         this.reporting = reporting;
         this.position = withChannels(requireNonNullElse(stored, Position.of(Token.BEGINNING)));
+        this.unread = stored == null;
         if (stored != null) {
             keyspace.hasWorked();
         }
@@ -54,8 +58,15 @@ final class KeyspaceFeed implements Feed {
         failed = true;
         Head head = goal == null ? checkedHead() : goal;
         goal = null;
-        ChangePage page =
-                size.read(limit, wait, keyspace.gateway.settings.timeout(), request -> read(request, head, doubtful));
+        if (unread && !keyspace.channels.isEmpty()) {
+            position = Sweep.beforeFirstLoad(position, head);
+        }
+        unread = false;
+        ChangePage page = size.read(
+                limit,
+                wait,
+                keyspace.gateway.settings.timeout(),
+                request -> Sweep.isDue(position) ? sweep(request) : read(request, head, doubtful));
         failed = false;
         keyspace.hasWorked();
         position = page.to();
@@ -68,7 +79,8 @@ final class KeyspaceFeed implements Feed {
     private ChangePage read(PageRequest request, Head head, boolean doubtful) throws InterruptedException {
         ChangeRows page = keyspace.changes(url(request.limit()), request.allowance());
         boolean quiet = page.rows.isEmpty() && head.seq() == caughtUpAt;
-        if (page.rows.isEmpty() && (request.hold() || doubtful || !(quiet || reaches(page, request, head)))) {
+        if (page.rows.isEmpty()
+                && (request.hold() || doubtful || !(quiet || head.isReachedBy(page, request, keyspace)))) {
             Duration hold = request.hold() ? request.allowance().silence() : Head.PROOF;
             page = keyspace.awaitChanges(url(request.limit()), request.allowance(), hold);
             quiet = page.rows.isEmpty();
@@ -80,20 +92,22 @@ final class KeyspaceFeed implements Feed {
         }
         List<Change> changes = new Visibility(keyspace, request.allowance()).changes(page.rows);
         Position to = page.rows.isEmpty() ? position : position.at(page.lastSeq);
-        return new ChangePage(keyspace.name, position, to, changes, quiet || reaches(page, request, head), 0);
+        boolean atHead = quiet || head.isReachedBy(page, request, keyspace);
+        if (!keyspace.channels.isEmpty()) {
+            to = Sweep.after(page, to, atHead);
+        }
+        return new ChangePage(keyspace.name, position, to, changes, atHead && !Sweep.isDue(to), 0);
+    }
+
+    private ChangePage sweep(PageRequest request) throws InterruptedException {
+        Sweep current = sweep == null ? new Sweep(keyspace, request.allowance()) : sweep;
+        ChangePage page = current.next(position, request);
+        sweep = Sweep.isDue(page.to()) ? current : null;
+        return page;
     }
 
     private HttpUrl.Builder url(int limit) {
         return keyspace.changesUrl(position.seq(), limit).addQueryParameter("include_docs", "true");
-    }
-
-    /** A head that the feed has overtaken is that of a gateway which trails its cluster, and proves nothing. */
-    private boolean reaches(ChangeRows page, PageRequest request, Head head) throws InterruptedException {
-        Token last = Token.parse(page.lastSeq);
-        return page.rows.size() < request.limit()
-                && last.hasPassed(head.seq())
-                && (last.highest() <= head.seq()
-                        || last.highest() <= Head.of(keyspace).seq());
     }
 
     private Head checkedHead() throws InterruptedException {

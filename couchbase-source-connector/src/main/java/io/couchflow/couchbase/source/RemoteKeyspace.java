@@ -58,14 +58,18 @@ final class RemoteKeyspace {
 
     /** A GET, because a POST ignores {@code revocations}. */
     HttpUrl.Builder changesUrl(String since, int limit) {
+        return rowsUrl(since, limit, channels).addQueryParameter("revocations", "true");
+    }
+
+    /** The rows of these channels, or else of all the user's, without revocations. */
+    HttpUrl.Builder rowsUrl(String since, int limit, List<String> filter) {
         HttpUrl.Builder url = gateway.url(name, "_changes")
                 .addQueryParameter("since", since)
-                .addQueryParameter("limit", Integer.toString(limit))
-                .addQueryParameter("revocations", "true");
-        return channels.isEmpty()
+                .addQueryParameter("limit", Integer.toString(limit));
+        return filter.isEmpty()
                 ? url
                 : url.addQueryParameter("filter", "sync_gateway/bychannel")
-                        .addQueryParameter("channels", String.join(",", channels));
+                        .addQueryParameter("channels", String.join(",", filter));
     }
 
     /** The answer may be short or empty although there is more: that is how the gateway reports its own failures. */
@@ -80,9 +84,13 @@ final class RemoteKeyspace {
         long start = System.nanoTime();
         ChangeRows page = changes(url, allowance);
         if (page.rows.isEmpty() && TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start) < millis * 9 / 10) {
-            throw SourceException.retriable("Sync Gateway ended the feed of " + this + " early. Its log says why.");
+            throw endedEarly();
         }
         return page;
+    }
+
+    SourceException endedEarly() {
+        return SourceException.retriable("Sync Gateway ended the feed of " + this + " early. Its log says why.");
     }
 
     Reply successful(Reply reply) {

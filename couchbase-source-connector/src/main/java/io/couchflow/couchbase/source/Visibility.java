@@ -28,9 +28,7 @@ final class Visibility {
     }
 
     List<Change> changes(List<ChangeRow> rows) throws InterruptedException {
-        // The row of a user, whose access has changed, lists no revision.
-        List<ChangeRow> documents =
-                rows.stream().filter(row -> row.leaves() > 0).toList();
+        List<ChangeRow> documents = rows.stream().filter(row -> !row.isUser()).toList();
         Set<String> followed = lookups.inChannels(ids(documents, this::mayHaveLeft));
         Predicate<ChangeRow> gone = row -> isGone(row) || (mayHaveLeft(row) && !followed.contains(row.id()));
         Map<String, Change> fetched = lookups.documents(ids(documents, row -> needsBody(row) && !gone.test(row)));

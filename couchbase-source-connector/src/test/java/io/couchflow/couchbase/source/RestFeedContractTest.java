@@ -11,6 +11,8 @@ import static org.awaitility.Awaitility.await;
 import io.couchflow.feed.Change;
 import io.couchflow.feed.Feed;
 import io.couchflow.feed.SourceException;
+import io.couchflow.testkit.Fault;
+import io.couchflow.testkit.FaultProxy;
 import io.couchflow.testkit.GatewayDatabase;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -140,7 +142,15 @@ class RestFeedContractTest extends GatewayFixture {
     }
 
     @ParameterizedTest
-    @CsvSource({"admin, ''", "admin, 'a,b,z'", "user, ''", "user, 'a,b,c,z'", "gaining user, 'a,b,z'"})
+    @CsvSource({
+        "admin, ''",
+        "admin, 'a,b,z'",
+        "user, ''",
+        "user, 'a,b,c,z'",
+        "user, 'a,b,z'",
+        "user, 'a,z'",
+        "gaining user, 'a,b,z'"
+    })
     void afterRandomWritesAndGrantsTheCopyIsWhatTheChannelsShow(String who, String filter) throws Exception {
         Random random = new Random((who + filter).hashCode());
         Map<String, String> settings = who.equals("admin") ? asAdmin(filter) : asUser(filter);
@@ -184,13 +194,88 @@ class RestFeedContractTest extends GatewayFixture {
         }
     }
 
-    /** The manual states this limit. A gateway that lifts it will fail here. */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aRevocationBuriesWhatOnlyAChannelOutsideTheFilterStillShows(boolean rowByRow) throws Exception {
+        db.grant("red", "blue", "green");
+        db.put("a", "red", "green");
+        db.put("kept", "red", "blue", "green");
+        db.put("b", "red", "green");
+        drain(asUser("red,blue"));
+        db.grant("blue", "green");
+
+        assertThat(ids(rowByRow ? drainRowByRow(asUser("red,blue")) : drain(asUser("red,blue"))))
+                .containsExactly("-a", "-b");
+        assertThat(copy.position.marks()).doesNotContainKeys("sweep", "began");
+    }
+
     @Test
-    void theGatewayIsSilentOnARevocationIfAChannelOutsideTheFilterAllowsReading() throws Exception {
+    void aSweepOfOneChannelNeedsNoAllDocs() throws Exception {
         db.grant("red", "green");
         db.put("a", "red", "green");
         drain(asUser("red"));
         db.grant("green");
+
+        try (FaultProxy proxy = FaultProxy.start(gateway.url())) {
+            assertThat(ids(drain(with(asUser("red"), "syncgateway.url", proxy.url()))))
+                    .containsExactly("-a");
+            assertThat(proxy.requests()).noneMatch(request -> request.contains("_all_docs"));
+        }
+    }
+
+    @Test
+    void anEmptyAnswerIsNotTakenForALostChannel() throws Exception {
+        db.grant("red");
+        db.put("a", "red");
+        drain(asUser("red"));
+        db.grant("red", "green");
+
+        try (FaultProxy proxy = FaultProxy.start(gateway.url())) {
+            Feed feed = open(with(asUser("red"), "syncgateway.url", proxy.url()));
+            await().until(() -> Sweep.isDue(copy.add(feed.next(10, false)).to()));
+            proxy.inject(
+                    request -> request.contains("_changes"),
+                    Fault.reply(200, "{\"results\":[],\"last_seq\":\"0\"}", Map.of()));
+
+            assertFails(feed, RETRY, "ended the feed");
+            assertThat(copy.drain(feed, 10)).isEmpty();
+        }
+    }
+
+    @Test
+    void whatChangesDuringASweepEndsUpRight() throws Exception {
+        db.grant("red", "blue", "green");
+        Stream.of("back", "deleted", "left", "moved").forEach(id -> db.put(id, "red", "green"));
+        drain(asUser("red,blue"));
+        db.grant("blue", "green");
+        Feed feed = open(asUser("red,blue"));
+        await().until(() -> ids(copy.add(feed.next(1, false)).changes()).contains("-back"));
+        db.delete("deleted");
+        db.put("left", "yellow");
+        Map<String, String> wanted = Map.of("back", db.put("back", "blue"), "moved", db.put("moved", "blue"));
+
+        copy.drain(feed, 1);
+
+        assertThat(copy.revisions).isEqualTo(wanted);
+    }
+
+    @Test
+    void aFirstLoadBuriesNothing() throws Exception {
+        db.put("a", "red");
+        db.put("b", "red");
+        db.put("outside", "green");
+        db.grant("red", "green");
+
+        assertThat(ids(drainRowByRow(asUser("red,empty")))).containsExactly("a", "b");
+    }
+
+    @Test
+    void aRevocationOutsideTheFilterBuriesNothingThatIsStillReadable() throws Exception {
+        db.grant("red", "green", "yellow");
+        db.put("a", "red");
+        db.put("outside", "green");
+        drain(asUser("red"));
+        db.grant("red", "green");
 
         assertThat(drain(asUser("red"))).isEmpty();
     }

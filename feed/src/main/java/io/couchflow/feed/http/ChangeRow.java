@@ -21,6 +21,11 @@ public record ChangeRow(Change change, boolean deleted, int leaves, List<String>
         return id().startsWith("_design/");
     }
 
+    /** Whether this is the row of Sync Gateway's user, whose access may have changed. It lists no revision. */
+    public boolean isUser() {
+        return leaves == 0;
+    }
+
     /** Whether this is the only state that the document has ever had, purges apart. Needs {@code style=all_docs}. */
     public boolean isFirstState() {
         return !deleted && leaves == 1 && change.rev() != null && change.rev().startsWith("1-");

@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.couchbase.source;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.couchflow.feed.Change;
+import io.couchflow.feed.ChangePage;
+import io.couchflow.feed.Position;
+import io.couchflow.feed.http.Allowance;
+import io.couchflow.feed.http.ChangeRow;
+import io.couchflow.feed.http.ChangeRows;
+import io.couchflow.feed.http.PageRequest;
+import java.util.List;
+import java.util.Set;
+import okhttp3.HttpUrl;
+
+/**
+ * One pass over all that the user can read, which buries what no followed channel shows. The gateway sends no row for
+ * a document whose followed channel is revoked, as long as a channel outside the filter lets the user read it.
+ *
+ * <p>The filtered feed waits meanwhile. So a write or a grant that makes a buried document wanted comes after its tombstone.
+ */
+final class Sweep {
+    /** While a sweep is due, its token in the unfiltered feed. */
+    private static final String PLACE = "sweep";
+    /** During a first load, the head before it. A change of access up to there took nothing from the copy. */
+    private static final String BEGAN = "began";
+
+    private final RemoteKeyspace keyspace;
+    private final Head head;
+    /** How many of the followed channels show anything. One that is lost looks like one that is empty. */
+    private int showing;
+
+    Sweep(RemoteKeyspace keyspace, Allowance allowance) throws InterruptedException {
+        this.keyspace = keyspace;
+        this.head = Head.of(keyspace);
+        for (String channel : keyspace.channels) {
+            // One of the two may be the user's own row, which only a failing feed leaves out.
+            List<ChangeRow> rows =
+                    keyspace.changes(keyspace.rowsUrl(Token.BEGINNING, 2, List.of(channel)), allowance).rows;
+            if (rows.isEmpty()) {
+                throw keyspace.endedEarly();
+            }
+            showing += rows.stream().allMatch(ChangeRow::isUser) ? 0 : 1;
+        }
+    }
+
+    static Position beforeFirstLoad(Position position, Head head) {
+        return position.with(BEGAN, Long.toString(head.seq()));
+    }
+
+    /** The position after a page of the filtered feed, with a sweep due if the page says that the user has changed. */
+    static Position after(ChangeRows page, Position to, boolean caughtUp) {
+        long began =
+                Token.parse(requireNonNullElse(to.mark(BEGAN), Token.BEGINNING)).seq();
+        boolean changed = page.rows.stream()
+                .filter(ChangeRow::isUser)
+                .anyMatch(row -> Token.parse(requireNonNullElse(row.change().seq(), page.lastSeq))
+                                .seq()
+                        > began);
+        return (caughtUp ? to.with(BEGAN, null) : to).with(PLACE, changed ? Token.BEGINNING : null);
+    }
+
+    static boolean isDue(Position position) {
+        return position.mark(PLACE) != null;
+    }
+
+    ChangePage next(Position from, PageRequest request) throws InterruptedException {
+        if (showing == keyspace.channels.size()) {
+            return new ChangePage(keyspace.name, from, from.with(PLACE, null), List.of(), false, 0);
+        }
+        HttpUrl.Builder url = keyspace.rowsUrl(requireNonNull(from.mark(PLACE)), request.limit(), List.of());
+        ChangeRows page = keyspace.changes(url, request.allowance());
+        if (page.rows.isEmpty() && !head.isReachedBy(page, request, keyspace)) {
+            page = keyspace.awaitChanges(url, request.allowance(), Head.PROOF);
+        }
+        boolean done = page.rows.isEmpty() || head.isReachedBy(page, request, keyspace);
+        return new ChangePage(
+                keyspace.name,
+                from,
+                from.with(PLACE, done ? null : page.lastSeq),
+                tombstones(page, request.allowance()),
+                false,
+                0);
+    }
+
+    /** Deletes and removals count too: the filtered feed does not tell of those that came after the revocation. */
+    private List<Change> tombstones(ChangeRows page, Allowance allowance) throws InterruptedException {
+        List<ChangeRow> documents =
+                page.rows.stream().filter(row -> !row.isUser()).toList();
+        // This spares a filter of one channel the need for _all_docs.
+        Set<String> followed = showing == 0
+                ? Set.of()
+                : new Lookups(keyspace, allowance)
+                        .inChannels(
+                                documents.stream().map(ChangeRow::id).distinct().toList());
+        return documents.stream()
+                .filter(row -> !followed.contains(row.id()))
+                .map(row -> new Change(row.id(), row.change().rev(), null, null))
+                .toList();
+    }
+}
