@@ -5,7 +5,7 @@
 
   <groupId>io.couchflow</groupId>
   <artifactId>couchflow</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <name>Couchflow</name>
   <description>Keeps an exact, queryable copy of CouchDB data in SQL tables.</description>

@@ -6,7 +6,7 @@
   <parent>
     <groupId>io.couchflow</groupId>
     <artifactId>couchflow</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>couchflow-couchbase-testkit</artifactId>
   <description>Couchbase's mock and Couchbase Server on loopback. Apart from the testkit, so that the demo needs neither.</description>

@@ -7,7 +7,7 @@ metadata:
     strimzi.io/use-connector-resources: "true"
 spec:
   version: 4.3.1
-  image: registry.example.com/couchflow-strimzi:0.1.0
+  image: registry.example.com/couchflow-strimzi:0.2.0
   replicas: 2
   bootstrapServers: my-cluster-kafka-bootstrap:9092
   groupId: couchflow
