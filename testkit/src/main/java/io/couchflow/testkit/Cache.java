@@ -68,7 +68,7 @@ record Cache(Path root) {
         return sandbox;
     }
 
-    private static Optional<Path> variable(String name) {
+    static Optional<Path> variable(String name) {
         return Optional.ofNullable(System.getenv(name))
                 .filter(value -> !value.isEmpty())
                 .map(Path::of);

@@ -38,6 +38,10 @@ final class ChildProcess implements Server {
         return endsWithin(timeout) && process.exitValue() == 0;
     }
 
+    long pid() {
+        return process.pid();
+    }
+
     @Override
     public boolean isAlive() {
         return process.isAlive();

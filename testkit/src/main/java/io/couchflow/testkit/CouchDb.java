@@ -17,7 +17,10 @@ public final class CouchDb extends CouchDbClient implements AutoCloseable {
     private CouchDb(Sandbox sandbox) {
         super("http://admin:" + Names.unique("couchsecret") + "@" + Loopback.HOST + ":" + Loopback.freePort());
         this.sandbox = sandbox;
-        launcher = new CouchDbLauncher(sandbox, URI.create(url()).getPort(), username(), password());
+        boolean docker = CouchDbRelease.chosen().isEmpty() && Container.engineAvailable();
+        // A node with no -name opens no port for Erlang distribution.
+        launcher = new CouchDbLauncher(sandbox, URI.create(url()).getPort(), docker, "", username(), password());
+        launcher.configure("[couchdb]\nsingle_node = true\n");
         launch();
     }
 

@@ -4,6 +4,7 @@ package io.couchflow.testkit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.lang.module.ModuleDescriptor.Version;
 import java.net.URI;
 import java.util.Base64;
 import java.util.Map;
@@ -42,6 +43,16 @@ public class CouchDbClient {
     /** Sends a request as the admin, and throws on an error status. A String body is taken as raw JSON. */
     public JsonNode request(String method, String path, @Nullable Object body) {
         return admin.request(method, path, body);
+    }
+
+    /** As the server states it, such as {@code 3.5.1}. */
+    public String version() {
+        return request("GET", "/", null).path("version").asText();
+    }
+
+    /** Whether the server's release is this one, such as {@code 3.4}, or a later one. */
+    public boolean isAtLeast(String release) {
+        return Version.parse(version()).compareTo(Version.parse(release)) >= 0;
     }
 
     /** One that may or may not exist. */

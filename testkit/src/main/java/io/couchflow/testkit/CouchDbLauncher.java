@@ -20,17 +20,18 @@ final class CouchDbLauncher {
 
     private final Sandbox sandbox;
     private final int port;
-    private final boolean docker = Container.engineAvailable();
+    private final boolean docker;
 
-    CouchDbLauncher(Sandbox sandbox, int port, String username, String password) {
+    /** {@code role} holds the lines of vm.args that differ between a single node and a member of a cluster. */
+    CouchDbLauncher(Sandbox sandbox, int port, boolean docker, String role, String username, String password) {
         this.sandbox = sandbox;
         this.port = port;
+        this.docker = docker;
         String data = docker ? MOUNT + "/data" : dataFolder().toString();
         // With the default compression, snappy, conda-forge's build corrupts documents that repeat a short pattern.
         // No database is compacted in the background, which would fall into a benchmark's timings.
         sandbox.write("local.ini", """
                 [couchdb]
-                single_node = true
                 file_compression = none
                 database_dir = %s
                 view_index_dir = %s
@@ -45,8 +46,7 @@ final class CouchDbLauncher {
                 %s = %s
                 """.formatted(
                 data, data, docker ? "0.0.0.0" : Loopback.HOST, docker ? CONTAINER_PORT : port, username, password));
-        // A node with no -name opens no port for Erlang distribution.
-        sandbox.write("vm.args", """
+        sandbox.write("vm.args", role + """
                 -start_epmd false
                 -kernel error_logger silent
                 -sasl sasl_error_logger false
@@ -59,13 +59,16 @@ final class CouchDbLauncher {
         return sandbox.folder().resolve("data");
     }
 
+    /** Sets the ini sections that the next launch adds to the common ones. */
+    void configure(String sections) {
+        sandbox.write("role.ini", sections);
+    }
+
     void launch() {
         if (docker) {
             sandbox.start(this::container);
         } else {
-            Path home = CondaForge.install(Cache.ofUser(), "couchdb", "3.3.1").resolve("lib/couchdb");
-            ProcessBuilder command =
-                    new ProcessBuilder(home.resolve("bin/couchdb").toString());
+            ProcessBuilder command = new ProcessBuilder(CouchDbRelease.startScript());
             command.environment().putAll(environment(sandbox.folder().toString()));
             sandbox.start(command, Duration.ZERO);
         }
@@ -84,7 +87,7 @@ final class CouchDbLauncher {
     private static Map<String, String> environment(String folder) {
         return Map.of(
                 "HOME", folder,
-                "COUCHDB_INI_FILES", "etc/default.ini " + folder + "/local.ini",
+                "COUCHDB_INI_FILES", "etc/default.ini " + folder + "/role.ini " + folder + "/local.ini",
                 "COUCHDB_ARGS_FILE", folder + "/vm.args");
     }
 }

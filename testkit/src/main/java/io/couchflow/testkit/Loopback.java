@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
+import java.net.Socket;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
@@ -29,6 +30,15 @@ final class Loopback {
                 .filter(port -> isFree(port) && HANDED_OUT.add(port))
                 .findFirst()
                 .orElseThrow(() -> new IllegalStateException("No free port on " + HOST));
+    }
+
+    static boolean accepts(int port) {
+        try (Socket socket = new Socket()) {
+            socket.connect(address(port), 1_000);
+            return true;
+        } catch (IOException e) {
+            return false;
+        }
     }
 
     static boolean isFree(int port) {

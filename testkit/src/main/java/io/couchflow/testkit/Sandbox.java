@@ -54,6 +54,14 @@ final class Sandbox implements AutoCloseable {
         }
     }
 
+    /** Runs a command to its end in a sandbox of its own, and returns its output. */
+    static String run(String name, Function<Sandbox, ProcessBuilder> command) {
+        try (Sandbox sandbox = open(name, Function.identity())) {
+            sandbox.run(command.apply(sandbox));
+            return sandbox.server().log();
+        }
+    }
+
     private static void closeAll() {
         exiting = true;
         OPEN.forEach(Sandbox::close);

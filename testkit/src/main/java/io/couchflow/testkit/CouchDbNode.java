@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.testkit;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.net.URI;
+import java.security.GeneralSecurityException;
+import java.util.HexFormat;
+import java.util.List;
+import javax.crypto.SecretKeyFactory;
+import javax.crypto.spec.PBEKeySpec;
+
+/** One member of a {@link CouchDbCluster}. As a client, it sends its requests to that node alone. */
+public final class CouchDbNode extends CouchDbClient {
+    static final List<String> NAMES =
+            List.of("node0@" + Loopback.HOST, "node1@" + Loopback.HOST, "node2@" + Loopback.HOST);
+
+    private static final int DEFAULT_SYNC_CONCURRENCY = 10;
+
+    private final Sandbox sandbox;
+    private final ErlangNetwork network;
+    private final String name;
+    private final String clusterId;
+    private final CouchDbLauncher launcher;
+    private int syncConcurrency = DEFAULT_SYNC_CONCURRENCY;
+
+    /** {@code clusterId} serves as the uuid, the cookie secret and the admin's salt, which members must share. */
+    CouchDbNode(Sandbox sandbox, ErlangNetwork network, String name, String clusterId, String password) {
+        super("http://admin:" + password + "@" + Loopback.HOST + ":" + Loopback.freePort());
+        this.sandbox = sandbox;
+        this.network = network;
+        this.name = name;
+        this.clusterId = clusterId;
+        launcher = new CouchDbLauncher(sandbox, port(), false, network.arguments(name), username(), hash(clusterId));
+    }
+
+    /** The Erlang name, as {@code _membership} and shard maps give it. */
+    public String name() {
+        return name;
+    }
+
+    public void kill() {
+        sandbox.stop();
+    }
+
+    /** Starts a killed or wiped node, and returns when it has joined the others and knows their databases. */
+    public void start() {
+        launch();
+        join();
+    }
+
+    /** Stops the process with SIGSTOP. It still accepts connections. The others give it up after 45 to 75 s. */
+    public void freeze() {
+        signal("STOP");
+    }
+
+    public void thaw() {
+        signal("CONT");
+        join();
+    }
+
+    /** Kills the node and deletes all its data, as when a disk is replaced. */
+    public void wipe() {
+        kill();
+        Folders.delete(launcher.dataFolder());
+    }
+
+    /** Changes a setting of this node alone. It lasts through restarts. */
+    public void configure(String section, String key, String value) {
+        request("PUT", "/_node/_local/_config/" + section + "/" + key, Json.write(value));
+    }
+
+    /** From now on, this node refuses the others' session cookies, and they refuse its. */
+    public void useOwnCookieSecret() {
+        configure("chttpd_auth", "secret", Names.unique("secret"));
+    }
+
+    /** Keeps the admin's password, but salts it anew, which has the same effect on the admin's cookies. */
+    public void useOwnAdminSalt() {
+        configure("admins", username(), hash(Names.unique("salt")));
+    }
+
+    /** This node's copy of the shards of a database. */
+    public Replica replica(Database database) {
+        return new Replica(this, database);
+    }
+
+    int port() {
+        return URI.create(url()).getPort();
+    }
+
+    void launch() {
+        launcher.configure("""
+                [couchdb]
+                uuid = %s
+                [chttpd_auth]
+                secret = %s
+                [mem3]
+                sync_concurrency = %d
+                [reshard]
+                source_close_timeout_sec = 1
+                """.formatted(clusterId, clusterId, syncConcurrency));
+        launcher.launch();
+    }
+
+    /** The shard maps are fetched by hand, because internal replication may be off. */
+    void join() {
+        sandbox.awaitStart(() -> admin.answers("/_up"));
+        for (String member : NAMES) {
+            // A member that it knows already is a conflict, which is as good.
+            admin.send("PUT", "/_node/_local/_nodes/" + member, "{}");
+        }
+        network.evaluate(
+                name,
+                "[rpc:call(N, mem3_rep, go, [<<\"_dbs\">>, node()], 10000) || N <- ['" + String.join("','", NAMES)
+                        + "'], N =/= node(), net_adm:ping(N) =:= pong]");
+    }
+
+    /** The process that pushes to other replicas reads its setting only as it starts, and then pushes everything. */
+    void replicateInternally(boolean on) {
+        syncConcurrency = on ? DEFAULT_SYNC_CONCURRENCY : 0;
+        if (sandbox.server().isAlive()) {
+            network.evaluate(name, """
+                    ok = config:set("mem3", "sync_concurrency", "%d", false),
+                    ok = supervisor:terminate_child(mem3_sup, mem3_sync),
+                    {ok, _} = supervisor:restart_child(mem3_sup, mem3_sync)
+                    """.formatted(syncConcurrency));
+        }
+    }
+
+    Sandbox sandbox() {
+        return sandbox;
+    }
+
+    private void signal(String signal) {
+        ChildProcess process = (ChildProcess) sandbox.server();
+        Sandbox.run("signal", folder -> new ProcessBuilder("sh", "-c", "kill -" + signal + " " + process.pid()));
+    }
+
+    /** Given a plain password, each node would choose its own salt. */
+    private String hash(String salt) {
+        try {
+            byte[] key = SecretKeyFactory.getInstance("PBKDF2WithHmacSHA1")
+                    .generateSecret(new PBEKeySpec(password().toCharArray(), salt.getBytes(UTF_8), 10, 160))
+                    .getEncoded();
+            return "-pbkdf2-" + HexFormat.of().formatHex(key) + "," + salt + ",10";
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+}
