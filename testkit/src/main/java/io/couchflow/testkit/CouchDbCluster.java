@@ -68,6 +68,13 @@ public final class CouchDbCluster extends CouchDbClient implements AutoCloseable
         nodes.forEach(node -> node.replicateInternally(true));
     }
 
+    /** Makes the others drop a frozen node now, which fails the requests that wait for it, as a long freeze would. */
+    public void giveUpOn(CouchDbNode frozen) {
+        nodes.stream()
+                .filter(node -> node != frozen)
+                .forEach(node -> network.evaluate(node.name(), "erlang:disconnect_node('" + frozen.name() + "')"));
+    }
+
     /** Waits until all three nodes hold the same leaf revisions of every document. Writes must have paused. */
     public void awaitConvergence(Database database) {
         await("the replicas of " + database.name() + " to agree", () -> {
@@ -83,7 +90,7 @@ public final class CouchDbCluster extends CouchDbClient implements AutoCloseable
         });
     }
 
-    /** Splits one of {@link Replica#ranges} in two, on one node after the other, and returns when all are done. */
+    /** Splits one of {@link Replica#ranges} in two, on one node after the other, and returns when all use the halves. */
     public void split(Database database, String range) {
         for (CouchDbNode node : nodes) {
             Map<String, String> split =
@@ -98,9 +105,9 @@ public final class CouchDbCluster extends CouchDbClient implements AutoCloseable
                 if (status.path("job_state").asText().equals("failed")) {
                     throw new IllegalStateException("The split failed: " + status);
                 }
-                return status.path("job_state").asText().equals("completed");
+                // A reader can keep the old file open for minutes after the new shards have taken over.
+                return status.path("history").findValuesAsText("detail").contains("wait_source_close");
             });
-            node.request("DELETE", job, null);
         }
     }
 

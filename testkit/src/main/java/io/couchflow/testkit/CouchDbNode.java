@@ -97,8 +97,6 @@ public final class CouchDbNode extends CouchDbClient {
                 secret = %s
                 [mem3]
                 sync_concurrency = %d
-                [reshard]
-                source_close_timeout_sec = 1
                 """.formatted(clusterId, clusterId, syncConcurrency));
         launcher.launch();
     }
