@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.couchdb.mango;
+
+import com.google.common.primitives.Ints;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Numbers a PCRE pattern's capturing groups, and reads what refers to them. It takes two passes over the pattern. */
+final class PcreGroups {
+    private static final Pattern NUMBERED = Pattern.compile("\\\\([1-9][0-9]*)");
+    private static final Pattern BACK_REFERENCE = Pattern.compile(
+            "\\\\g(-?\\d+)|\\\\g\\{(-?\\w+)}|\\\\k<(\\w+)>|\\\\k'(\\w+)'|\\\\k\\{(\\w+)}|\\(\\?P=(\\w+)\\)");
+    private static final Pattern CALL =
+            Pattern.compile("\\(\\?(R|[-+]?\\d+)\\)|\\(\\?(?:&|P>)(\\w+)\\)|\\\\g<([-+]?\\w+)>|\\\\g'([-+]?\\w+)'");
+    private static final Pattern START =
+            Pattern.compile("\\((?:\\?P?<(?!\\d)(\\w{1,32})>|\\?'(?!\\d)(\\w{1,32})'|(?![?*]))");
+
+    private final PcreReader source;
+    private final Map<String, Integer> names = new HashMap<>();
+    private final Set<Integer> open = new HashSet<>();
+    private int count;
+    private int total = Integer.MAX_VALUE;
+    private boolean referenced;
+    private boolean called;
+    private boolean renumbered;
+
+    PcreGroups(PcreReader source) {
+        this.source = source;
+    }
+
+    void startSecondPass() {
+        if (renumbered && (referenced || called)) {
+            throw source.unsupported("a reference to a group together with (?|, (?(?= or a repeated name");
+        }
+        if (referenced && called) {
+            throw source.unsupported("a back reference together with a subroutine call");
+        }
+        total = count;
+        count = 0;
+    }
+
+    /** Notes that Joni's numbers for the groups will not be PCRE's. */
+    void renumber() {
+        renumbered = true;
+    }
+
+    /** Reads the start of a capturing group and returns its number, or else 0. */
+    int start() {
+        MatchResult start = source.take(START);
+        if (start == null) {
+            return 0;
+        }
+        open.add(++count);
+        String name = captured(start);
+        renumbered |= !name.isEmpty() && names.computeIfAbsent(name, unused -> count) != count;
+        return count;
+    }
+
+    /** Joni allows no capture in a negative lookbehind, so nothing is captured without need. */
+    String end(int number, String body) {
+        open.remove(number);
+        return (referenced || called ? "(" : "(?:") + body + ")";
+    }
+
+    /** Reads a back reference or a subroutine call, if one is next, and returns it in Joni's syntax. */
+    @Nullable
+    String reference(boolean caseless) {
+        MatchResult reference = source.take(CALL);
+        if (reference != null) {
+            called = true;
+            // PCRE does not backtrack into a call.
+            return "(?>\\g<" + (reference.group().equals("(?R)") ? 0 : resolve(captured(reference))) + ">)";
+        }
+        if ((reference = source.take(NUMBERED)) != null) {
+            Integer number = Ints.tryParse(reference.group(1));
+            // Otherwise it is a character in octal.
+            if (number == null || (number >= 8 && number > count)) {
+                source.putBack(reference);
+                return null;
+            }
+        } else if ((reference = source.take(BACK_REFERENCE)) == null) {
+            if (source.sees("\\g") || source.sees("\\k")) {
+                throw source.invalid("\\g or \\k lacks its group");
+            }
+            return null;
+        }
+        return (caseless ? "(?i:\\k<" : "(?:\\k<") + referTo(captured(reference)) + ">)";
+    }
+
+    /** Returns the number of a group whose capture the pattern depends on. */
+    int referTo(String group) {
+        int number = resolve(group);
+        if (open.contains(number)) {
+            throw source.unsupported("a reference to a group from inside it");
+        }
+        referenced = true;
+        return number;
+    }
+
+    static String captured(MatchResult match) {
+        for (int i = 1; i <= match.groupCount(); i++) {
+            if (match.group(i) != null) {
+                return match.group(i);
+            }
+        }
+        return "";
+    }
+
+    private int resolve(String group) {
+        Integer written = Ints.tryParse(group.startsWith("+") ? group.substring(1) : group);
+        int number = written == null
+                ? names.getOrDefault(group, Integer.MAX_VALUE)
+                : group.startsWith("+") ? count + written : written < 0 ? count + 1 + written : written;
+        if (number > total || (number <= 0 && !group.equals("0"))) {
+            throw source.invalid("there is no group " + group);
+        }
+        return number;
+    }
+}

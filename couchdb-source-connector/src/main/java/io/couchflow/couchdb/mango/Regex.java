@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.couchdb.mango;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.lang.management.ManagementFactory;
+import java.time.Duration;
+import org.jcodings.specific.UTF8Encoding;
+import org.joni.Matcher;
+import org.joni.Option;
+import org.joni.Syntax;
+import org.joni.WarnCallback;
+import org.joni.exception.JOniException;
+
+/** A {@code $regex}. CouchDB runs PCRE on the bytes of the text. Joni runs it here, and keeps its stack on the heap. */
+final class Regex {
+    // CouchDB gives up, with "no match", after ten million steps from one starting point. They take less than this.
+    private static final long LIMIT_NANOS = Duration.ofSeconds(1).toNanos();
+
+    private final boolean utf;
+    private final org.joni.Regex compiled;
+
+    Regex(String pattern) {
+        PcreReader source = new PcreReader(pattern);
+        utf = source.isUtf();
+        byte[] translated = PcreTranslator.translate(source).getBytes(UTF_8);
+        try {
+            compiled = new org.joni.Regex(
+                    translated, 0, translated.length, Option.NONE, UTF8Encoding.INSTANCE, Syntax.RUBY, WarnCallback.NONE);
+        } catch (JOniException e) {
+            throw source.unsupported("what Joni calls \"" + e.getMessage() + "\"");
+        }
+    }
+
+    /** Makes a character of each byte of the text's UTF-8. */
+    static String bytesOf(String text) {
+        return new String(text.getBytes(UTF_8), ISO_8859_1);
+    }
+
+    boolean isFoundIn(String text) {
+        byte[] subject = (utf ? text : bytesOf(text)).getBytes(UTF_8);
+        int result = matcher(subject).search(0, subject.length, Option.NONE);
+        return result >= 0 || (result == Matcher.INTERRUPTED && isFoundFromAnyStart(subject));
+    }
+
+    // A long text may take long without any one starting point being at fault.
+    private boolean isFoundFromAnyStart(byte[] subject) {
+        Matcher matcher = matcher(subject);
+        int result = Matcher.FAILED;
+        for (int start = 0; start <= subject.length && result == Matcher.FAILED; start++) {
+            if (start == subject.length || (subject[start] & 0xC0) != 0x80) {
+                result = matchAt(matcher, start, subject.length);
+            }
+        }
+        return result >= 0;
+    }
+
+    // Time in which this thread did not run must not change a verdict.
+    private static int matchAt(Matcher matcher, int start, int end) {
+        for (long timeout = LIMIT_NANOS; ; timeout *= 2) {
+            long before = cpuNanos();
+            matcher.setTimeout(timeout);
+            int result = matcher.match(start, end, Option.NONE);
+            if (result != Matcher.INTERRUPTED || before < 0 || cpuNanos() - before >= LIMIT_NANOS / 2) {
+                return result;
+            }
+        }
+    }
+
+    private static long cpuNanos() {
+        return ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
+    }
+
+    private Matcher matcher(byte[] subject) {
+        return compiled.matcherNoRegion(subject, 0, subject.length, LIMIT_NANOS);
+    }
+}

@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.couchdb.mango;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonParser;
+import io.couchflow.tables.Json;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A Mango selector, which gives the verdict of CouchDB's {@code _changes?filter=_selector}. Threads may share one. */
+public final class Selector {
+    private final Condition condition;
+    private final Set<String> fields;
+    private final boolean readsWholeDocument;
+
+    private Selector(Map<?, ?> selector) {
+        SelectorCompiler compiler = new SelectorCompiler();
+        condition = compiler.compile(selector);
+        fields = compiler.topLevelFields();
+        readsWholeDocument = compiler.readsWholeDocument();
+    }
+
+    /** Throws an IllegalArgumentException that names what is invalid, or cannot be evaluated here. */
+    public static Selector parse(String json) {
+        try (JsonParser parser = Json.FACTORY.createParser(json.getBytes(UTF_8))) {
+            if (parser.nextToken() == null || !(JsonValues.read(parser) instanceof Map<?, ?> selector)) {
+                throw new IllegalArgumentException("A selector is a JSON object, such as {\"type\": \"order\"}.");
+            }
+            if (parser.nextToken() != null) {
+                throw new IllegalArgumentException("The text is not one JSON value.");
+            }
+            return new Selector(selector);
+        } catch (IOException e) {
+            throw new IllegalArgumentException("The text " + Json.fault(e) + ".");
+        }
+    }
+
+    /** Takes a JSON object, and reads no further than the last field that the selector needs. */
+    public boolean matches(byte[] document) {
+        Map<String, @Nullable Object> found = new LinkedHashMap<>();
+        try (JsonParser parser = Json.FACTORY.createParser(document)) {
+            parser.nextToken();
+            String field;
+            while ((readsWholeDocument || found.size() < fields.size()) && (field = parser.nextFieldName()) != null) {
+                parser.nextToken();
+                if (reads(field)) {
+                    found.put(field, JsonValues.read(parser));
+                } else {
+                    parser.skipChildren();
+                }
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(new IOException("A document " + Json.fault(e) + "."));
+        }
+        return condition.test(found);
+    }
+
+    /** Whether the verdict can depend on a field at the top of the document. */
+    public boolean reads(String topLevelField) {
+        return readsWholeDocument || fields.contains(topLevelField);
+    }
+}
