@@ -1,68 +1,51 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.copy;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.couchflow.feed.ChangePage;
-import io.couchflow.feed.Feed;
 import io.couchflow.feed.Position;
-import io.couchflow.feed.Source;
+import io.couchflow.feed.ReadEvents;
 import io.couchflow.feed.SourceException;
+import java.util.HashSet;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** A source that knows which of its first databases have yet to catch up. */
-final class Backlog implements Source {
-    private final Source source;
-    private final Set<String> behind = ConcurrentHashMap.newKeySet();
-    private volatile @Nullable Set<String> first;
+/** Knows which of a reader's first databases have yet to catch up. */
+final class Backlog implements ReadEvents {
+    private final Set<String> first = new HashSet<>();
+    private final Set<String> behind = new HashSet<>();
+    private boolean listed;
 
-    Backlog(Source source) {
-        this.source = source;
-    }
-
-    void wrote(ChangePage page) {
+    synchronized void wrote(ChangePage page) {
         if (page.caughtUp()) {
             behind.remove(page.database());
         }
     }
 
-    boolean isCleared() {
-        return first != null && behind.isEmpty();
+    synchronized boolean isCleared() {
+        return listed && behind.isEmpty();
     }
 
-    Set<String> databases() {
-        return requireNonNullElse(first, Set.of());
+    synchronized Set<String> databases() {
+        return Set.copyOf(first);
     }
 
     @Override
-    public Set<String> awaitChanged() throws InterruptedException {
-        Set<String> changed = source.awaitChanged();
-        if (first == null) {
-            behind.addAll(changed);
-            first = Set.copyOf(changed);
+    public synchronized void following(String database, @Nullable Position start) {
+        if (!listed) {
+            first.add(database);
+            behind.add(database);
         }
-        return changed;
     }
 
     @Override
-    public Feed feed(String database, @Nullable Position stored) {
-        Feed feed = source.feed(database, stored);
-        return (limit, wait) -> {
-            try {
-                return feed.next(limit, wait);
-            } catch (SourceException e) {
-                if (e.remedy() == SourceException.Remedy.SET_ASIDE) {
-                    behind.remove(database);
-                }
-                throw e;
-            }
-        };
+    public synchronized void watched(boolean answered) {
+        listed |= answered;
     }
 
     @Override
-    public void close() {
-        source.close();
+    public synchronized void failed(String database, SourceException failure) {
+        if (failure.remedy() == SourceException.Remedy.SET_ASIDE) {
+            behind.remove(database);
+        }
     }
 }

@@ -4,6 +4,7 @@ package io.couchflow.copy;
 import static java.util.stream.Collectors.joining;
 
 import io.couchflow.feed.Reporting;
+import io.couchflow.feed.Retry;
 import io.couchflow.feed.Source;
 import io.couchflow.feed.SourceException;
 import io.couchflow.tables.Json;
@@ -13,6 +14,7 @@ import io.couchflow.tables.sql.Metaschema;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
@@ -37,13 +39,26 @@ public record Plan(
         return new Plan(origin, config, transform, views);
     }
 
-    /** Connects to the source, and throws if it cannot be read. */
-    public void check() {
+    /** Connects to the source, and throws if it cannot be read. It waits for a server that is there but in trouble. */
+    public void check(Consumer<String> warnings) throws InterruptedException {
+        check(warnings, () -> false);
+    }
+
+    /** It gives up waiting when it is told to stop. */
+    void check(Consumer<String> warnings, BooleanSupplier stop) throws InterruptedException {
         // Opening makes no request, and refuses settings that are wrong together as the mistake that they are.
         open(warning -> {}).close();
-        origin.check(config, (setting, problem) -> {
-            throw SourceException.fatal(problem);
-        });
+        Retry retry = new Retry(Sync.paceOfCheck(this), warnings);
+        do {
+            try {
+                origin.check(config, (setting, problem) -> {
+                    throw SourceException.fatal(problem);
+                });
+                return;
+            } catch (SourceException e) {
+                Sync.pause(retry.delayAfter(e), stop);
+            }
+        } while (!stop.getAsBoolean());
     }
 
     public Source open(Consumer<String> warnings) {

@@ -26,6 +26,8 @@ import org.apache.kafka.common.config.ConfigException;
 public final class Sync {
     /** A target that has never worked is more likely misconfigured than down. */
     private static final Duration FIRST_PATIENCE = Duration.ofSeconds(3);
+    /** A cluster takes over a minute to give up on a frozen node, and may answer nothing until then. */
+    private static final Duration CHECK_PATIENCE = Duration.ofMinutes(3);
     /** A script that waits for a single pass should hear of an outage. */
     private static final Duration ONCE_PATIENCE = Duration.ofMinutes(2);
     /** Building a view's index, or scanning for a selector's first match, fails by timing out until it is done. */
@@ -75,7 +77,7 @@ public final class Sync {
     /** Returns after the page that it is writing when it is told to stop. */
     public void run(BooleanSupplier stop) throws InterruptedException {
         // Before the target is touched: a mistyped password or script must not cost the tables that a reset drops.
-        plan.check();
+        plan.check(listener::warn, stop);
         try (Transform transform = new Transform(plan)) {
             run(transform, stop);
         }
@@ -91,10 +93,14 @@ public final class Sync {
             } catch (CopyException e) {
                 long delayMs = retry.delayAfter(e, e.reason() == CopyException.Reason.OUTAGE);
                 away = opened;
-                for (long left = delayMs; left > 0 && !stop.getAsBoolean(); left -= POLL_WAIT.toMillis()) {
-                    Thread.sleep(POLL_WAIT.toMillis());
-                }
+                pause(delayMs, stop);
             }
+        }
+    }
+
+    static void pause(long millis, BooleanSupplier stop) throws InterruptedException {
+        for (long left = millis; left > 0 && !stop.getAsBoolean(); left -= POLL_WAIT.toMillis()) {
+            Thread.sleep(POLL_WAIT.toMillis());
         }
     }
 
@@ -105,8 +111,9 @@ public final class Sync {
                 opened = true;
                 retry.succeeded();
             }
-            Backlog backlog = new Backlog(plan.open(listener::warn));
-            try (FeedReader reader = FeedReader.start(backlog, found -> adopt(target, found), pace, listener::warn)) {
+            Backlog backlog = new Backlog();
+            try (FeedReader reader = FeedReader.start(
+                    plan.open(listener::warn), found -> adopt(target, found), pace, listener::warn, backlog)) {
                 while (!stop.getAsBoolean() && !(caughtUp && mode.once())) {
                     ChangePage page = reader.poll(POLL_WAIT);
                     if (page != null) {
@@ -181,6 +188,10 @@ public final class Sync {
     /** For other commands that read a source once, after {@link Plan#check}. */
     public static Pace paceOfOnePass(Plan plan) {
         return pace(plan, true, () -> Integer.MAX_VALUE);
+    }
+
+    static Pace paceOfCheck(Plan plan) {
+        return new Pace(1, () -> 1, patience(plan, CHECK_PATIENCE));
     }
 
     private static Pace pace(Plan plan, boolean once, IntSupplier pageLimit) {

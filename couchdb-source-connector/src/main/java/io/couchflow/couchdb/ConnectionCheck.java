@@ -33,9 +33,10 @@ final class ConnectionCheck {
             return;
         }
         try (Server server = new Server(settings)) {
-            problems.attempt(CouchDbSettings.URL, () -> checkUrl(server));
+            problems.serverIsThereIf(server::hasAnswered);
+            problems.attemptUnlessBlocked(CouchDbSettings.URL, () -> checkRoot(server));
             if (!problems.any()) {
-                problems.attempt(secretSetting(), () -> checkLogin(server));
+                problems.attempt(CouchDbSettings.URL, () -> checkAddressAndLogin(server));
             }
             if (!problems.any()) {
                 checkDatabases(server);
@@ -43,29 +44,53 @@ final class ConnectionCheck {
         }
     }
 
-    private void checkUrl(Server server) throws InterruptedException {
-        Reply reply = server.anonymousGet(server.url());
-        boolean wantsLogin = reply.status() == 401 || reply.status() == 403;
-        // CouchDB's words for a database that is not public.
-        boolean isDatabase = reply.field("reason").contains("access this db");
-        if (reply.status() / 100 == 3) {
+    /** Any greeting will do, and so will none. The root is asked only to explain a mistake. */
+    private void checkRoot(Server server) throws InterruptedException {
+        Reply reply = server.anonymousGet(server.url(""));
+        refuseSyncGateway(reply);
+        // The last is CouchDB's word on a database that is not public.
+        if (!reply.field("db_name").isEmpty()
+                || reply.lacksDatabase()
+                || reply.field("reason").contains("access this db")) {
+            throw notTheRoot("");
+        }
+    }
+
+    /** Asks for something that the copy needs, since a gateway may pass on nothing else. */
+    private void checkAddressAndLogin(Server server) throws InterruptedException {
+        String first = Iterables.getFirst(settings.databases(), "_all_dbs");
+        Reply reply;
+        try {
+            reply = server.confirmed(server.url(first), null, server.usualAllowance());
+        } catch (SourceException e) {
+            if (e.isRetriable()) {
+                throw e;
+            }
+            problems.accept(secretSetting(), String.valueOf(e.getMessage()));
+            return;
+        }
+        refuseSyncGateway(reply);
+        if (reply.status() / 100 == 3 || reply.status() == 407) {
             throw Server.refusal(reply);
         }
+        boolean describesDatabase = !reply.field("update_seq").isEmpty();
+        if (reply.isOk()
+                ? !describesDatabase && !(settings.databases().isEmpty() && server.hasAnswered())
+                : !reply.isDenied() && !reply.lacksDatabase()) {
+            throw notTheRoot(" " + reply.describe() + Server.adviceOnEscapes(reply));
+        }
+    }
+
+    private void refuseSyncGateway(Reply reply) {
         if (reply.isFromSyncGateway()) {
             throw SourceException.fatal(settings.url() + " is a Sync Gateway. Use SyncGatewaySourceConnector, or the"
                     + " command's --sync-gateway.");
         }
-        if (isDatabase || (!wantsLogin && reply.field("couchdb").isEmpty())) {
-            throw SourceException.fatal(settings.url() + " is not the root of a CouchDB server. " + CouchDbSettings.URL
-                    + " is the server's address, without a database.");
-        }
     }
 
-    private static void checkLogin(Server server) throws InterruptedException {
-        Reply reply = server.get(server.url());
-        if (!reply.isOk()) {
-            throw Server.refusal(reply);
-        }
+    private SourceException notTheRoot(String evidence) {
+        return SourceException.fatal(settings.url() + " is not the root of a CouchDB server. " + CouchDbSettings.URL
+                + " is the server's address, without a database." + evidence);
     }
 
     private void checkDatabases(Server server) {
@@ -86,7 +111,8 @@ final class ConnectionCheck {
     }
 
     private void checkDatabase(RemoteDatabase database) throws InterruptedException {
-        Reply reply = database.server().get(database.url());
+        Server server = database.server();
+        Reply reply = server.confirmed(database.url(), null, server.usualAllowance());
         if (reply.status() == 401) {
             problems.accept(
                     secretSetting(), String.valueOf(Server.refusal(reply).getMessage()));

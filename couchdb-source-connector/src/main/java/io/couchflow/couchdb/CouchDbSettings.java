@@ -9,6 +9,7 @@ import io.couchflow.tables.Durations;
 import io.couchflow.tables.Json;
 import io.couchflow.tables.TableSettings;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
@@ -48,6 +49,8 @@ public final class CouchDbSettings {
     public static final String ON_REPLACED = "couchdb.on.replaced";
 
     private static final Pattern DATABASE_NAME = Pattern.compile("_?[a-z][a-z0-9_$()+/-]*");
+
+    private static final Duration TIME_TO_SYNC = Duration.ofMinutes(1);
 
     private final AbstractConfig config;
 
@@ -244,6 +247,11 @@ public final class CouchDbSettings {
 
     Duration timeout() {
         return http().timeout();
+    }
+
+    /** How long a node may deny what its cluster has allowed. It ends well before {@code retry.timeout} does. */
+    Duration timeToSync() {
+        return Collections.min(List.of(TIME_TO_SYNC, feed().patience().dividedBy(2)));
     }
 
     FeedSettings feed() {

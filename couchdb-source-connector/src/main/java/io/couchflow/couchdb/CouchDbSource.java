@@ -100,11 +100,14 @@ public final class CouchDbSource implements Source {
 
     @Override
     public boolean hasForgotten(String database) {
-        return !watch.knows(database);
+        return watch.hasForgotten(database);
     }
 
     @Override
     public Feed feed(String database, @Nullable Position stored) {
+        if (stored != null && ShardCounters.namesSeveralNodes(stored.seq())) {
+            server.expect(database);
+        }
         return new DatabaseFeed(
                 new RemoteDatabase(server, database),
                 settings,

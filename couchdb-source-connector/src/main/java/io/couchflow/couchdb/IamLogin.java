@@ -9,12 +9,17 @@ import io.couchflow.feed.http.Transport;
 import io.couchflow.feed.http.Tree;
 import java.time.Instant;
 import okhttp3.FormBody;
+import okhttp3.Headers;
 import okhttp3.Request;
+import org.jspecify.annotations.Nullable;
 
 /** Cloudant's tokens, from an IAM API key. */
-final class IamLogin extends LapsingLogin {
+final class IamLogin implements Login {
     private final CouchDbSettings settings;
     private final Transport transport;
+
+    private Headers proof = Headers.of();
+    private Instant renewAt = Instant.MIN;
 
     IamLogin(CouchDbSettings settings, Transport transport) {
         this.settings = settings;
@@ -22,7 +27,20 @@ final class IamLogin extends LapsingLogin {
     }
 
     @Override
-    void logIn() throws InterruptedException {
+    public Reply send(Exchange exchange) throws InterruptedException {
+        Headers used = proof(null);
+        Reply reply = exchange.with(used);
+        return reply.status() == 401 ? exchange.with(proof(used)) : reply;
+    }
+
+    private synchronized Headers proof(@Nullable Headers refused) throws InterruptedException {
+        if (proof.equals(refused) || Instant.now().isAfter(renewAt)) {
+            logIn();
+        }
+        return proof;
+    }
+
+    private void logIn() throws InterruptedException {
         Request request = new Request.Builder()
                 .url(ServerUrl.parse(settings.text(CouchDbSettings.IAM_URL)).base())
                 .header("Accept", "application/json")
@@ -43,6 +61,7 @@ final class IamLogin extends LapsingLogin {
             throw reply.malformed("has no token");
         }
         // Renewed after four fifths of its life.
-        keep(new Proof("Authorization", "Bearer " + token), Instant.now().plusMillis(Long.parseLong(seconds) * 800));
+        renewAt = Instant.now().plusMillis(Long.parseLong(seconds) * 800);
+        proof = Login.bearer(token);
     }
 }

@@ -1,50 +1,39 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchdb;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.couchflow.feed.http.Reply;
 import io.couchflow.feed.http.Transport;
-import okhttp3.Credentials;
-import org.jspecify.annotations.Nullable;
+import okhttp3.Headers;
 
 /** Proves who is asking. Several threads share it. */
 interface Login {
-    /** One header of a request. */
-    record Proof(String header, String value) {
-        @Override
-        public String toString() {
-            return header;
-        }
+    /** One request, which may be sent several times. */
+    interface Exchange {
+        Reply with(Headers proof) throws InterruptedException;
     }
 
-    /** Logs in first if need be. Null for an anonymous request. */
-    @Nullable
-    Proof proof() throws InterruptedException;
-
-    /** Hears that the server refused a proof, and says whether another can be had. */
-    default boolean renew(Proof refused) {
-        return false;
-    }
-
-    /** Takes a fresher proof from an answer that has one. */
-    default void notice(Reply reply) {}
+    /** Logs in first if need be. */
+    Reply send(Exchange exchange) throws InterruptedException;
 
     static Login of(CouchDbSettings settings, Transport transport) {
         String token = settings.secret(CouchDbSettings.BEARER_TOKEN);
         if (!token.isEmpty()) {
-            return () -> new Proof("Authorization", "Bearer " + token);
+            return exchange -> exchange.with(bearer(token));
         }
         if (!settings.secret(CouchDbSettings.IAM_API_KEY).isEmpty()) {
             return new IamLogin(settings, transport);
         }
         if (settings.username().isEmpty()) {
-            return () -> null;
+            return exchange -> exchange.with(Headers.of());
         }
-        Proof basic = new Proof("Authorization", Credentials.basic(settings.username(), settings.password(), UTF_8));
+        BasicLogin basic = new BasicLogin(settings, transport);
         return settings.text(CouchDbSettings.AUTH).equalsIgnoreCase("basic")
-                ? () -> basic
+                ? basic
                 : new SessionLogin(settings, transport, basic);
+    }
+
+    static Headers bearer(String token) {
+        return Headers.of("Authorization", "Bearer " + token);
     }
 
     static void checkToken(String token) {

@@ -36,12 +36,11 @@ record RemoteDatabase(Server server, String name) {
         if (reply.isOk()) {
             return reply;
         }
-        String reason = reply.field("reason");
-        if (reply.status() == 404 && (reason.startsWith("Database does not exist") || reason.equals("no_db_file"))) {
+        if (reply.lacksDatabase()) {
             throw new SourceException(
-                    SourceException.Remedy.SET_ASIDE, "The database " + Json.quote(name) + " does not exist.");
+                    SourceException.Remedy.SET_ASIDE,
+                    "The database " + Json.quote(name) + " does not exist." + Server.adviceOnEscapes(reply));
         }
-        Server.retryIfUnrouted(reply);
         throw Server.refusal(reply);
     }
 
@@ -50,6 +49,9 @@ record RemoteDatabase(Server server, String name) {
         DatabaseInfo info = DatabaseInfo.of(reply.tree());
         if (info.updateSeq().isEmpty()) {
             throw reply.malformed("does not describe a CouchDB database");
+        }
+        if (info.copies() > 1) {
+            server.expect(name);
         }
         return info;
     }

@@ -4,8 +4,10 @@ package io.couchflow.couchdb;
 import io.couchflow.feed.SourceException;
 import io.couchflow.feed.http.Allowance;
 import io.couchflow.feed.http.Reply;
+import io.couchflow.feed.http.RetryRule;
 import io.couchflow.feed.http.ServerUrl;
 import io.couchflow.feed.http.Transport;
+import okhttp3.Headers;
 import okhttp3.HttpUrl;
 import okhttp3.MediaType;
 import okhttp3.Request;
@@ -19,14 +21,17 @@ final class Server implements AutoCloseable {
     private final ServerUrl url;
     private final Transport transport;
     private final Login login;
+    private final Refusals refusals;
     private final Allowance usual;
     private final String longPollMillis;
+    private volatile boolean clustered;
 
     Server(CouchDbSettings settings) {
         this.url = settings.url();
         this.transport = new Transport(
                 settings.http(), !settings.secret(CouchDbSettings.IAM_API_KEY).isEmpty());
         this.login = Login.of(settings, transport);
+        this.refusals = new Refusals(settings.timeToSync(), transport::reconnect);
         this.usual = settings.http().usualAllowance();
         this.longPollMillis = settings.http().longPollMillis();
     }
@@ -43,29 +48,61 @@ final class Server implements AutoCloseable {
         return longPollMillis;
     }
 
+    boolean hasAnswered() {
+        return transport.hasAnswered();
+    }
+
+    /** Notes that a database has replicas, so that no one node is believed at once when it denies the database. */
+    void expect(String database) {
+        clustered = true;
+        refusals.expect(database);
+    }
+
+    void reconnect() {
+        transport.reconnect();
+    }
+
     Reply anonymousGet(HttpUrl.Builder target) throws InterruptedException {
-        return transport.send(request(target.build(), null, null), usual);
+        return transport.send(request(target.build(), null, Headers.of()), usual);
     }
 
     Reply get(HttpUrl.Builder target) throws InterruptedException {
         return send(target, null, usual);
     }
 
-    /** A POST if there is a body. After a 401 it logs in once more, since a lapsed cookie looks like no login. */
+    /** A POST if there is a body. It returns a success, or a refusal that will last. What may pass is thrown. */
     Reply send(HttpUrl.Builder target, byte @Nullable [] body, Allowance allowance) throws InterruptedException {
-        Login.Proof proof = login.proof();
-        Reply reply = transport.send(request(target.build(), body, proof), allowance);
-        if (reply.status() == 401 && proof != null && login.renew(proof)) {
-            reply = transport.send(request(target.build(), body, login.proof()), allowance);
+        Reply reply = confirmed(target, body, allowance);
+        if (RetryRule.of(reply) == RetryRule.UNROUTED) {
+            throw SourceException.retriable(reply.describe());
         }
-        login.notice(reply);
         return reply;
     }
 
-    /** A proxy with no server behind it can answer 404, without CouchDB's JSON. */
-    static void retryIfUnrouted(Reply reply) {
-        if (reply.status() == 404 && reply.field("error").isEmpty()) {
-            throw SourceException.retriable(reply.describe());
+    /** Like {@link #send}, but it also returns a proxy's own 404 if that is repeated. */
+    Reply confirmed(HttpUrl.Builder target, byte @Nullable [] body, Allowance allowance) throws InterruptedException {
+        HttpUrl built = target.build();
+        return refusals.confirm(url.firstSegment(built), () -> ask(built, body, allowance));
+    }
+
+    /** For a shortcut that can be done without, and is tried again later. The answer may be just one node's, or a proxy's. */
+    Reply probe(HttpUrl.Builder target, byte @Nullable [] body) throws InterruptedException {
+        return ask(target.build(), body, usual);
+    }
+
+    /**
+     * On a cluster a failed request is made once more on the spot. A balancer that gives every third request to a bad
+     * node would otherwise fail every step that takes three.
+     */
+    private Reply ask(HttpUrl target, byte @Nullable [] body, Allowance allowance) throws InterruptedException {
+        Login.Exchange exchange = proof -> transport.send(request(target, body, proof), allowance);
+        try {
+            return login.send(exchange);
+        } catch (SourceException e) {
+            if (!clustered || !e.isRetriable()) {
+                throw e;
+            }
+            return login.send(exchange);
         }
     }
 
@@ -80,11 +117,16 @@ final class Server implements AutoCloseable {
         return SourceException.fatal(reply.describe() + advice);
     }
 
-    private static Request request(HttpUrl target, byte @Nullable [] body, Login.@Nullable Proof proof) {
-        Request.Builder request = new Request.Builder().url(target).header("Accept", "application/json");
-        if (proof != null) {
-            request.header(proof.header(), proof.value());
-        }
+    /** A proxy that decodes the path turns the name {@code a/b} into the document {@code b} of the database {@code a}. */
+    static String adviceOnEscapes(Reply reply) {
+        return reply.url().encodedPath().matches(".*%2[FB].*")
+                ? " A proxy in front of the server must pass %2F and %2B on as they are."
+                : "";
+    }
+
+    private static Request request(HttpUrl target, byte @Nullable [] body, Headers proof) {
+        Request.Builder request =
+                new Request.Builder().url(target).headers(proof).header("Accept", "application/json");
         return (body == null ? request : request.post(RequestBody.create(body, JSON))).build();
     }
 

@@ -2,63 +2,154 @@
 package io.couchflow.couchdb;
 
 import io.couchflow.feed.SourceException;
-import io.couchflow.feed.http.Allowance;
 import io.couchflow.feed.http.Reply;
+import io.couchflow.feed.http.RetryRule;
 import io.couchflow.feed.http.Transport;
-import io.couchflow.tables.Json;
+import java.time.Duration;
 import java.time.Instant;
-import java.util.Optional;
+import java.util.Objects;
 import okhttp3.Cookie;
 import okhttp3.FormBody;
+import okhttp3.Headers;
 import okhttp3.Request;
+import org.jspecify.annotations.Nullable;
 
-/** A cookie from {@code _session}. It spares the server hashing the password for every request. */
-final class SessionLogin extends LapsingLogin {
+/**
+ * A cookie from {@code _session}. It spares the server hashing the password for every request. Where there is none to be
+ * had, or it is not enough, the password goes with each request.
+ */
+final class SessionLogin implements Login {
+    private static final Duration LOGIN_INTERVAL = Duration.ofMinutes(10);
+    private static final Duration RENEWAL_INTERVAL = Duration.ofMinutes(1);
+
     private final CouchDbSettings settings;
     private final Transport transport;
-    private final Proof basic;
+    private final BasicLogin basic;
 
-    SessionLogin(CouchDbSettings settings, Transport transport, Proof basic) {
+    private volatile @Nullable String cookie;
+    /** Set once a gateway has wanted the password, or a node with another secret or salt has. */
+    private volatile boolean needsPassword;
+
+    private Instant nextLogin = Instant.MIN;
+    /** Why there is no cookie, if that may pass. */
+    private volatile @Nullable SourceException outage;
+
+    SessionLogin(CouchDbSettings settings, Transport transport, BasicLogin basic) {
         this.settings = settings;
         this.transport = transport;
         this.basic = basic;
     }
 
     @Override
-    void logIn() throws InterruptedException {
-        Request request = new Request.Builder()
+    public Reply send(Exchange exchange) throws InterruptedException {
+        String used = cookie(null);
+        Reply reply = send(exchange, used, needsPassword);
+        // CouchDB takes a cookie that has lapsed, or that another node signed, for no login.
+        if (reply.isDenied() && used != null) {
+            String renewed = cookie(used);
+            reply = used.equals(renewed) ? reply : send(exchange, renewed, needsPassword);
+            used = renewed;
+        }
+        if (reply.isDenied() && used != null && !needsPassword) {
+            reply = send(exchange, used, true);
+            needsPassword |= !reply.isDenied();
+        }
+        return reply;
+    }
+
+    private Reply send(Exchange exchange, @Nullable String session, boolean withPassword) throws InterruptedException {
+        if (session == null) {
+            return sendWithoutCookie(exchange);
+        }
+        Headers proof = Headers.of("Cookie", "AuthSession=" + session);
+        Reply reply = withPassword
+                ? basic.send(password ->
+                        exchange.with(password.newBuilder().addAll(proof).build()))
+                : exchange.with(proof);
+        takeCookie(reply);
+        return reply;
+    }
+
+    private Reply sendWithoutCookie(Exchange exchange) throws InterruptedException {
+        SourceException failedLogin = outage;
+        Reply reply = basic.send(exchange);
+        if (failedLogin != null) {
+            if (reply.status() == 401 && !needsPassword) {
+                // The server may take nothing but cookies.
+                throw failedLogin;
+            }
+            postponeLogin(Instant.now().plus(LOGIN_INTERVAL));
+        }
+        needsPassword |= reply.isOk();
+        return reply;
+    }
+
+    private synchronized @Nullable String cookie(@Nullable String refused) throws InterruptedException {
+        if (Objects.equals(cookie, refused) && Instant.now().isAfter(nextLogin)) {
+            cookie = null;
+            // A second refusal so soon is not for a lapse.
+            postponeLogin(refused == null ? nextLogin : Instant.now().plus(RENEWAL_INTERVAL));
+            try {
+                logIn();
+            } catch (SourceException e) {
+                if (!e.isRetriable() || e.isUnreachable()) {
+                    throw e;
+                }
+                outage = e;
+            }
+        }
+        return cookie;
+    }
+
+    private void logIn() throws InterruptedException {
+        Request.Builder request = new Request.Builder()
                 .url(settings.url().resolve("_session").build())
-                // With require_valid_user, older servers want it even here.
-                .header(basic.header(), basic.value())
                 .post(new FormBody.Builder()
                         .add("name", settings.username())
                         .add("password", settings.password())
-                        .build())
-                .build();
-        Reply reply = transport.send(request, new Allowance(settings.timeout(), Allowance.MAX_BYTES));
-        if (reply.status() == 401 || reply.status() == 403) {
-            throw SourceException.fatal("CouchDB refused the name or the password of " + Json.quote(settings.username())
-                    + ": " + reply.describe());
+                        .build());
+        // With require_valid_user, older servers want the header even here.
+        Reply reply = basic.send(password -> {
+            Reply answer = transport.send(
+                    request.headers(password).build(), settings.http().usualAllowance());
+            return isGatewaysLogin(answer) ? answer.withoutBody() : answer;
+        });
+        takeCookie(reply);
+        if (cookie == null) {
+            postponeLogin(reply.isDenied() ? Instant.MAX : Instant.now().plus(LOGIN_INTERVAL));
         }
-        Server.retryIfUnrouted(reply);
-        if (!reply.isOk()) {
-            throw SourceException.fatal("There is no CouchDB login: " + reply.describe() + " " + CouchDbSettings.URL
-                    + " is the server's address, without a database.");
-        }
-        // A proxy may strip cookies. The password was right, so it can be sent each time.
-        keep(cookie(reply).orElse(basic), Instant.MAX);
     }
 
-    @Override
-    public void notice(Reply reply) {
-        cookie(reply).ifPresent(fresh -> keep(fresh, Instant.MAX));
+    /** Whether CouchDB does not know the user because the login is that of a gateway in front of it. */
+    private boolean isGatewaysLogin(Reply answer) {
+        try {
+            if (RetryRule.of(answer) != RetryRule.WRONG_PASSWORD) {
+                return false;
+            }
+            Reply anonymous = basic.askAnonymously();
+            return anonymous.isDenied() && RetryRule.of(anonymous) == RetryRule.FINAL;
+        } catch (SourceException unknown) {
+            return false;
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return false;
+        }
     }
 
-    private static Optional<Proof> cookie(Reply reply) {
-        return Cookie.parseAll(reply.url(), reply.headers()).stream()
-                .filter(cookie ->
-                        cookie.name().equals("AuthSession") && !cookie.value().isEmpty())
-                .findFirst()
-                .map(cookie -> new Proof("Cookie", "AuthSession=" + cookie.value()));
+    private synchronized void postponeLogin(Instant until) {
+        nextLogin = until;
+        outage = null;
+    }
+
+    /** Its path and domain are ignored, since a proxy may not have rewritten them. */
+    private void takeCookie(Reply reply) {
+        for (String header : reply.headers().values("Set-Cookie")) {
+            Cookie fresh = Cookie.parse(reply.url(), header.replaceFirst(";.*", ""));
+            if (fresh != null
+                    && fresh.name().equals("AuthSession")
+                    && !fresh.value().isEmpty()) {
+                cookie = fresh.value();
+            }
+        }
     }
 }

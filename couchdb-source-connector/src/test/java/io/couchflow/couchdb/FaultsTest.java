@@ -100,7 +100,7 @@ class FaultsTest {
                         .catchUp()
                         .documents())
                 .containsOnlyKeys("a");
-        assertThat(mirror.warnings).hasSize(1);
+        assertThat(mirror.warnings).isEmpty();
     }
 
     @Test

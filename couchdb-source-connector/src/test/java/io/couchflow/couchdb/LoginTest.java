@@ -93,7 +93,7 @@ class LoginTest {
                 "couchdb.databases",
                 "a,b,c,d,e,f");
         assertThatThrownBy(mirror::catchUp).hasMessageContaining("password").hasMessageNotContaining("hunter2");
-        assertThat(proxy.requests()).hasSize(1);
+        assertThat(proxy.passwordsOffered()).isEqualTo(1);
     }
 
     /** IAM is faked; its token is a JWT that the real CouchDB checks. */

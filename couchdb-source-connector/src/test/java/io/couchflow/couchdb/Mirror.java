@@ -15,6 +15,7 @@ import io.couchflow.feed.Position;
 import io.couchflow.feed.Reporting;
 import io.couchflow.feed.Share;
 import io.couchflow.testkit.CouchDb;
+import io.couchflow.testkit.CouchDbClient;
 import io.couchflow.testkit.Database;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -24,6 +25,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BooleanSupplier;
@@ -53,7 +55,7 @@ final class Mirror implements AutoCloseable {
                 .with(settings);
     }
 
-    Mirror(CouchDb couch) {
+    Mirror(CouchDbClient couch) {
         with("couchdb.url", couch.url(), "couchdb.username", couch.username(), "couchdb.password", couch.password());
     }
 
@@ -68,6 +70,23 @@ final class Mirror implements AutoCloseable {
 
     Map<String, String> settings() {
         return settings;
+    }
+
+    /** What the check of the settings finds, by setting. */
+    Map<String, String> problems() {
+        Map<String, String> problems = new HashMap<>();
+        CouchDbSource.check(new AbstractConfig(CouchDbSettings.definition(), settings, false), problems::put);
+        return problems;
+    }
+
+    /** The databases that a start would find. */
+    Set<String> listed() {
+        AbstractConfig config = new AbstractConfig(CouchDbSettings.definition(), settings, false);
+        try (CouchDbSource source = new CouchDbSource(config, Share.ALL, new Reporting(warnings::add, ""))) {
+            return source.awaitChanged();
+        } catch (InterruptedException e) {
+            throw new IllegalStateException(e);
+        }
     }
 
     /** Restarts, and reads until the first page that says it has caught up. */

@@ -17,6 +17,7 @@ import org.apache.kafka.common.config.Config;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.source.SourceConnector;
+import org.slf4j.LoggerFactory;
 
 /** The Connect connector of a source. A subclass supplies the protocol. */
 public abstract class FeedConnector extends SourceConnector {
@@ -75,7 +76,12 @@ public abstract class FeedConnector extends SourceConnector {
         } catch (ConfigException e) {
             problems.accept(TableSettings.SPLIT_FIELD, String.valueOf(e.getMessage()));
         }
-        check(config, problems);
+        try {
+            check(config, problems);
+        } catch (SourceException outage) {
+            // The server is there, so its trouble is no fault of the config. The tasks wait for it to pass.
+            LoggerFactory.getLogger(getClass()).warn("The config is checked only in part. {}", outage.getMessage());
+        }
         return result;
     }
 

@@ -56,7 +56,7 @@ public final class FeedReader implements AutoCloseable {
         return start(source, storedPositions, pace, warnings, ReadEvents.IGNORED);
     }
 
-    static FeedReader start(
+    public static FeedReader start(
             Source source,
             Function<Set<String>, Map<String, Position>> storedPositions,
             Pace pace,
@@ -251,6 +251,7 @@ public final class FeedReader implements AutoCloseable {
                 schedule(this::read, delay(retry, failure));
                 return;
             }
+            retry.succeeded();
             if (!gone) {
                 warnings.accept(failure.getMessage() + " The other databases go on.");
             }

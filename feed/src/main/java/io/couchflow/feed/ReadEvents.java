@@ -4,10 +4,10 @@ package io.couchflow.feed;
 import org.jspecify.annotations.Nullable;
 
 /** Hears how a {@link FeedReader} fares, on the reader's threads. */
-interface ReadEvents {
+public interface ReadEvents {
     ReadEvents IGNORED = new ReadEvents() {};
 
-    /** The source was asked for its new and changed databases. */
+    /** The source was asked for its new and changed databases. If it answered, the new ones are being followed. */
     default void watched(boolean answered) {}
 
     /** It comes before any other event of that database. */

@@ -32,8 +32,25 @@ public final class Retry {
         patience = laterPatience;
     }
 
-    long delayAfter(SourceException failure) {
-        return delayAfter(failure, failure.remedy() == SourceException.Remedy.RETRY);
+    /** Requests that can be repeated from their start. */
+    public interface Call<T> {
+        T run() throws InterruptedException;
+    }
+
+    public <T> T call(Call<T> call) throws InterruptedException {
+        while (true) {
+            try {
+                T result = call.run();
+                succeeded();
+                return result;
+            } catch (SourceException e) {
+                Thread.sleep(delayAfter(e));
+            }
+        }
+    }
+
+    public long delayAfter(SourceException failure) {
+        return delayAfter(failure, failure.isRetriable());
     }
 
     /** The milliseconds to wait before the next attempt. Throws the failure if there is to be none. */

@@ -5,7 +5,7 @@ import io.couchflow.feed.lag.Lag;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A server, and the databases on it that one task follows. */
+/** A server, and the databases on it that one task follows. No method has a default, so a wrapper must forward all. */
 public interface Source extends AutoCloseable {
     /**
      * The first call returns every database. Later calls wait, and return the databases that are new or may have
@@ -16,9 +16,7 @@ public interface Source extends AutoCloseable {
     Set<String> awaitChanged() throws InterruptedException;
 
     /** Whether a missing database need not be looked for, because {@link #awaitChanged} will name it if it returns. */
-    default boolean hasForgotten(String database) {
-        return false;
-    }
+    boolean hasForgotten(String database);
 
     /** Makes no request yet. The position is null if none is stored. */
     Feed feed(String database, @Nullable Position stored);
@@ -28,9 +26,7 @@ public interface Source extends AutoCloseable {
      *
      * @throws SourceException if the server cannot be read
      */
-    default Lag lag(String database, @Nullable Position stored) throws InterruptedException {
-        throw SourceException.fatal("This source cannot tell how far behind it is.");
-    }
+    Lag lag(String database, @Nullable Position stored) throws InterruptedException;
 
     /** Cancels the requests that are under way. */
     @Override

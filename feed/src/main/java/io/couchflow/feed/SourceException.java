@@ -12,10 +12,21 @@ public final class SourceException extends RuntimeException {
     }
 
     private final Remedy remedy;
+    private final boolean unreachable;
 
     public SourceException(Remedy remedy, String message) {
+        this(remedy, message, false);
+    }
+
+    private SourceException(Remedy remedy, String message, boolean unreachable) {
         super(message);
         this.remedy = remedy;
+        this.unreachable = unreachable;
+    }
+
+    /** No connection could be made. That is retried, but at a start it is more likely a wrong address. */
+    public static SourceException unreachable(String message) {
+        return new SourceException(Remedy.RETRY, message, true);
     }
 
     public static SourceException retriable(String message) {
@@ -28,5 +39,13 @@ public final class SourceException extends RuntimeException {
 
     public Remedy remedy() {
         return remedy;
+    }
+
+    public boolean isRetriable() {
+        return remedy == Remedy.RETRY;
+    }
+
+    public boolean isUnreachable() {
+        return unreachable;
     }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.couchflow.feed.lag.Lag;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -35,6 +36,16 @@ class FeedReaderTest {
                     never.await();
                 }
                 return Set.of("db");
+            }
+
+            @Override
+            public boolean hasForgotten(String database) {
+                return false;
+            }
+
+            @Override
+            public Lag lag(String database, Position stored) {
+                return Lag.exactly(0);
             }
 
             @Override

@@ -4,13 +4,15 @@ package io.couchflow.testkit;
 import io.couchflow.testkit.ProxyConnection.Request;
 import java.io.IOException;
 import java.net.Socket;
+import java.net.URI;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * Hands each HTTP request to the next server on loopback that accepts connections. It has no health check and no
  * timeout, so a frozen server keeps its share of the requests waiting.
  */
-final class Balancer implements AutoCloseable {
+public final class Balancer implements AutoCloseable {
     private final Listener listener = new Listener(null);
     private int turn;
     private final List<Integer> ports;
@@ -20,7 +22,13 @@ final class Balancer implements AutoCloseable {
         listener.start(this::serve);
     }
 
-    String url() {
+    public static Balancer of(CouchDbClient... servers) {
+        return new Balancer(Stream.of(servers)
+                .map(server -> URI.create(server.url()).getPort())
+                .toList());
+    }
+
+    public String url() {
         return listener.url();
     }
 

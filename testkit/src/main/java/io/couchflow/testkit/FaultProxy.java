@@ -23,6 +23,7 @@ public final class FaultProxy implements AutoCloseable {
     private final List<String> requests = new ArrayList<>();
     private final List<Rule> once = new ArrayList<>();
     private final List<Rule> standing = new ArrayList<>();
+    private int authorized;
     private int active;
     private int peak;
 
@@ -50,6 +51,11 @@ public final class FaultProxy implements AutoCloseable {
 
     public synchronized List<String> requests() {
         return List.copyOf(requests);
+    }
+
+    /** How many requests have had an {@code Authorization} header. */
+    public synchronized int passwordsOffered() {
+        return authorized;
     }
 
     /** The most requests in progress at once. One that its client abandoned counts until a write to it fails. */
@@ -87,7 +93,7 @@ public final class FaultProxy implements AutoCloseable {
 
     private boolean answer(Request request, ProxyConnection client) throws IOException, InterruptedException {
         try {
-            return relay.answer(request, admit(request.line()), client);
+            return relay.answer(request, admit(request), client);
         } finally {
             synchronized (this) {
                 active--;
@@ -95,8 +101,10 @@ public final class FaultProxy implements AutoCloseable {
         }
     }
 
-    private synchronized @Nullable Fault admit(String request) {
+    private synchronized @Nullable Fault admit(Request whole) {
+        String request = whole.line();
         requests.add(request);
+        authorized += whole.headers().containsKey("Authorization") ? 1 : 0;
         peak = Math.max(peak, ++active);
         for (Iterator<Rule> rules = once.iterator(); rules.hasNext(); ) {
             Rule rule = rules.next();

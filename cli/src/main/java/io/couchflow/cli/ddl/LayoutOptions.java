@@ -84,7 +84,7 @@ final class LayoutOptions {
             throw new ConfigException("--sample must be at least 1.");
         }
         // Before a topic is created.
-        plan.check();
+        plan.check(console::warn);
         try (Catalog found =
                 catalog.isGiven() ? catalog.openToClaim() : new Catalog(new MemoryCatalogLog(), TableNames.CLUSTER)) {
             Sample sample = new Sample(plan, found, topicPrefix, size, console::warn);

@@ -9,7 +9,9 @@ import io.couchflow.cli.TargetOptions;
 import io.couchflow.copy.Destination;
 import io.couchflow.copy.Plan;
 import io.couchflow.copy.Store;
+import io.couchflow.copy.Sync;
 import io.couchflow.couchdb.CouchDbSettings;
+import io.couchflow.feed.Retry;
 import io.couchflow.feed.Source;
 import io.couchflow.feed.SourceException;
 import io.couchflow.tables.Catalog;
@@ -105,9 +107,10 @@ public final class VerifyCommand implements Callable<Integer> {
     }
 
     private Set<String> databases(Plan plan) throws InterruptedException {
-        plan.check();
+        plan.check(this::warn);
         try (Source server = plan.open(this::warn)) {
-            Set<String> databases = new TreeSet<>(server.awaitChanged());
+            Set<String> databases =
+                    new TreeSet<>(new Retry(Sync.paceOfOnePass(plan), this::warn).call(server::awaitChanged));
             if (databases.isEmpty()) {
                 throw SourceException.fatal("No database matches --db-regex, which must match a whole name.");
             }

@@ -39,6 +39,10 @@ final class Gateway implements AutoCloseable {
         return url.resolve(segments);
     }
 
+    boolean hasAnswered() {
+        return transport.hasAnswered();
+    }
+
     Reply get(HttpUrl.Builder target) throws InterruptedException {
         return send(target, null, settings.usualAllowance());
     }

@@ -6,6 +6,7 @@ import io.couchflow.feed.Findings;
 import io.couchflow.feed.SourceException;
 import io.couchflow.feed.http.Allowance;
 import io.couchflow.feed.http.Reply;
+import io.couchflow.feed.http.RetryRule;
 import io.couchflow.feed.http.Tls;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,24 +23,47 @@ record GatewayCheck(GatewaySettings settings, Findings problems) {
             return;
         }
         try (Gateway gateway = new Gateway(settings.http())) {
-            problems.attempt(GatewaySettings.URL, () -> checkUrl(gateway));
+            problems.serverIsThereIf(gateway::hasAnswered);
+            problems.attemptUnlessBlocked(GatewaySettings.URL, () -> checkRoot(gateway));
+            if (!problems.any()) {
+                problems.attempt(GatewaySettings.URL, () -> checkAddress(gateway));
+            }
             if (!problems.any()) {
                 problems.attempt(GatewaySettings.KEYSPACES, () -> checkKeyspaces(gateway));
             }
         }
     }
 
-    /** With a final slash, or a database in the URL would redirect. The admin port may want a login even here. */
-    private void checkUrl(Gateway gateway) throws InterruptedException {
+    /**
+     * A proxy may hide the root, so it is asked only to explain a mistake. With a final slash, or a database in the URL
+     * would redirect.
+     */
+    private void checkRoot(Gateway gateway) throws InterruptedException {
         Reply reply = gateway.get(gateway.url(""));
-        if (reply.status() / 100 == 3) {
+        boolean isOtherServer = !reply.field("couchdb").isEmpty() && !reply.isFromSyncGateway();
+        if (isOtherServer || !reply.field("update_seq").isEmpty()) {
+            throw notTheRoot("");
+        }
+    }
+
+    private void checkAddress(Gateway gateway) throws InterruptedException {
+        String first = Iterables.get(settings.keyspaces(), 0);
+        Reply reply = gateway.get(new RemoteKeyspace(gateway, first, settings.channels()).databaseUrl());
+        if (reply.status() / 100 == 3 || reply.status() == 407) {
             throw SourceException.fatal(Gateway.explain(reply));
         }
-        boolean wantsLogin = reply.status() == 401 || reply.status() == 403;
-        if (!wantsLogin && !reply.isFromSyncGateway()) {
-            throw SourceException.fatal(settings.http().url() + " is not the root of a Sync Gateway. "
-                    + GatewaySettings.URL + " is the address of its public or admin port, without a database.");
+        boolean isOtherAnswer = reply.isOk()
+                ? reply.field("state").isEmpty()
+                : RetryRule.of(reply) == RetryRule.UNROUTED
+                        || reply.field("reason").equals("unknown URL");
+        if (isOtherAnswer) {
+            throw notTheRoot(" " + reply.describe());
         }
+    }
+
+    private SourceException notTheRoot(String evidence) {
+        return SourceException.fatal(settings.http().url() + " is not the root of a Sync Gateway. "
+                + GatewaySettings.URL + " is the address of its public or admin port, without a database." + evidence);
     }
 
     private void checkKeyspaces(Gateway gateway) throws InterruptedException {
@@ -48,7 +72,7 @@ record GatewayCheck(GatewaySettings settings, Findings problems) {
         for (String name : Iterables.limit(settings.keyspaces(), MAX_KEYSPACES)) {
             RemoteKeyspace keyspace = new RemoteKeyspace(gateway, name, settings.channels());
             Reply reply = gateway.get(keyspace.databaseUrl());
-            if (reply.status() == 401 || reply.status() == 403) {
+            if (reply.isDenied()) {
                 refusals.add(reply);
             } else {
                 loginWorks |= reply.isOk();

@@ -72,6 +72,11 @@ public final class GatewaySource implements Source {
     }
 
     @Override
+    public boolean hasForgotten(String name) {
+        return false;
+    }
+
+    @Override
     public Feed feed(String keyspace, @Nullable Position stored) {
         return new KeyspaceFeed(new RemoteKeyspace(gateway, keyspace, settings.channels()), reporting, stored);
     }

@@ -73,6 +73,11 @@ final class QuerySource implements Source {
     }
 
     @Override
+    public boolean hasForgotten(String name) {
+        return false;
+    }
+
+    @Override
     public Feed feed(String name, @Nullable Position stored) {
         // An offset of the REST feed covers only the documents that its user and its channels saw.
         Position start =

@@ -20,6 +20,22 @@ public record Reply(HttpUrl url, int status, Headers headers, byte[] body) {
         return status / 100 == 2;
     }
 
+    public boolean isDenied() {
+        return status == 401 || status == 403;
+    }
+
+    public boolean lacksDatabase() {
+        return status == 404 && namesMissingDatabase(field("reason"));
+    }
+
+    static boolean namesMissingDatabase(String reason) {
+        return reason.startsWith("Database does not exist") || reason.equals("no_db_file");
+    }
+
+    public Reply withoutBody() {
+        return new Reply(url, status, headers, new byte[0]);
+    }
+
     /** Reads a JSON object. After a 200 CouchDB can still fail, and then breaks off or writes junk. */
     public <T> T read(Reading<T> reading) {
         try (JsonParser parser = Json.FACTORY.createParser(body)) {
@@ -54,9 +70,13 @@ public record Reply(HttpUrl url, int status, Headers headers, byte[] body) {
         }
     }
 
-    /** For the answer at a server's root. A Sync Gateway greets as CouchDB does, but its feed means other things. */
+    /**
+     * For the answer about a server or a database, since a gateway in front may hide either. A Sync Gateway greets as
+     * CouchDB does, but its feed means other things.
+     */
     public boolean isFromSyncGateway() {
-        return field("vendor", "name").contains("Sync Gateway");
+        return (field("vendor", "name") + headers.get("Server")).contains("Sync Gateway")
+                || (!field("update_seq").isEmpty() && field("state").equals("Online"));
     }
 
     /** The reason for a 500 is left out, because it may be a dump of a request or a document. */

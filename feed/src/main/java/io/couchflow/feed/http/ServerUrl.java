@@ -32,6 +32,12 @@ public record ServerUrl(HttpUrl base, String username, String password) {
         return url;
     }
 
+    /** The first segment that {@link #resolve} was given, such as a database's name, or an empty text. */
+    public String firstSegment(HttpUrl resolved) {
+        int prefix = base.encodedPath().equals("/") ? 0 : base.pathSize();
+        return prefix < resolved.pathSize() ? resolved.pathSegments().get(prefix) : "";
+    }
+
     @Override
     public String toString() {
         return base.toString().replaceAll("/$", "");

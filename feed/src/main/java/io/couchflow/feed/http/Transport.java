@@ -5,6 +5,8 @@ import com.google.common.base.Strings;
 import io.couchflow.feed.SourceException;
 import java.io.IOException;
 import java.net.ConnectException;
+import java.net.InetAddress;
+import java.net.NoRouteToHostException;
 import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
 import java.security.cert.CertificateException;
@@ -13,16 +15,19 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLPeerUnverifiedException;
 import okhttp3.Call;
 import okhttp3.ConnectionPool;
 import okhttp3.ConnectionSpec;
+import okhttp3.Dns;
 import okhttp3.HttpUrl;
 import okhttp3.OkHttpClient;
 import okhttp3.Protocol;
@@ -37,6 +42,8 @@ public final class Transport implements AutoCloseable {
     private final OkHttpClient http;
     private final String caSetting;
     private final Set<Call> open = ConcurrentHashMap.newKeySet();
+    private final AtomicInteger reconnects = new AtomicInteger();
+    private volatile boolean answered;
     private volatile boolean closed;
     /** A rate limit holds for the account, so it pauses every feed. */
     private volatile Instant pausedUntil = Instant.EPOCH;
@@ -46,6 +53,7 @@ public final class Transport implements AutoCloseable {
         this.caSetting = settings.name(HttpSettings.TLS_CA);
         OkHttpClient.Builder builder = new OkHttpClient.Builder()
                 .followRedirects(false)
+                .dns(this::addresses)
                 .socketFactory(new BatchingSockets())
                 .readTimeout(settings.timeout())
                 .writeTimeout(settings.timeout())
@@ -59,19 +67,39 @@ public final class Transport implements AutoCloseable {
         this.http = builder.build();
     }
 
-    /** Returns any answer but one that calls for a retry. */
+    /** Returns any answer but one that {@link RetryRule#RETRY} covers. */
     public Reply send(Request request, Allowance allowance) throws InterruptedException {
-        TimeUnit.MILLISECONDS.sleep(Duration.between(Instant.now(), pausedUntil).toMillis());
-        Reply reply = exchange(request, allowance);
-        if (reply.status() >= 500) {
-            // CouchDB can follow a 500 with a dump of the request, password included, on the same connection.
-            http.connectionPool().evictAll();
+        long pauseMs = Duration.between(Instant.now(), pausedUntil).toMillis();
+        TimeUnit.MILLISECONDS.sleep(Math.min(pauseMs, http.readTimeoutMillis()));
+        if (pauseMs > http.readTimeoutMillis()) {
+            throw SourceException.retriable("The server has asked for no requests until " + pausedUntil + ".");
         }
-        if (reply.status() >= 500 || reply.status() == 429 || reply.status() == 408) {
+        Reply reply = exchange(request, allowance);
+        if (RetryRule.of(reply) == RetryRule.RETRY) {
+            // Also, CouchDB can follow a 500 with a dump of the request, password included, on the same connection.
+            reconnect();
             pausedUntil = retryAfter(reply);
             throw SourceException.retriable(reply.describe());
         }
         return reply;
+    }
+
+    /** Gives the next request the chance of another node. A balancer may tie each connection to one. */
+    public void reconnect() {
+        reconnects.incrementAndGet();
+        http.connectionPool().evictAll();
+    }
+
+    /** Whether any answer has been JSON, which shows that the address is a server's. */
+    public boolean hasAnswered() {
+        return answered;
+    }
+
+    /** A name may stand for several nodes, and a frozen one still accepts connections. */
+    private List<InetAddress> addresses(String host) throws UnknownHostException {
+        List<InetAddress> addresses = new ArrayList<>(Dns.SYSTEM.lookup(host));
+        Collections.rotate(addresses, reconnects.get());
+        return addresses;
     }
 
     /** Returns any answer at all. Only a failure of the network is thrown. */
@@ -95,8 +123,12 @@ public final class Transport implements AutoCloseable {
                 call.cancel();
                 throw new Allowance.Exceeded(body.readUtf8(16_384));
             }
+            if (Strings.nullToEmpty(response.header("Content-Type")).contains("json")) {
+                answered = true;
+            }
             return new Reply(request.url(), response.code(), response.headers(), body.readByteArray());
         } catch (IOException e) {
+            reconnect();
             throw failure(request.url(), e);
         } finally {
             open.remove(call);
@@ -110,12 +142,16 @@ public final class Transport implements AutoCloseable {
             return SourceException.fatal("The certificate of " + server
                     + " is not trusted for that host. For a private CA, set " + caSetting + ".");
         }
+        if (e instanceof UnknownHostException) {
+            return SourceException.unreachable("Cannot read from " + server + ": the host is unknown.");
+        }
+        if (e instanceof ConnectException
+                || e instanceof NoRouteToHostException
+                || "Connect timed out".equalsIgnoreCase(e.getMessage())) {
+            return SourceException.unreachable("Cannot read from " + server + ": nothing accepts connections there.");
+        }
         String cause = "the connection broke, or the answer was not HTTP";
-        if (e instanceof ConnectException) {
-            cause = "nothing accepts connections there";
-        } else if (e instanceof UnknownHostException) {
-            cause = "the host is unknown";
-        } else if (e instanceof SocketTimeoutException) {
+        if (e instanceof SocketTimeoutException) {
             cause = "it did not answer in time";
         } else if (e instanceof SSLException) {
             cause = "TLS failed (" + e.getMessage() + ")";
