@@ -49,6 +49,10 @@ final class PcreGroups {
         renumbered = true;
     }
 
+    boolean isCalled() {
+        return called;
+    }
+
     /** Reads the start of a capturing group and returns its number, or else 0. */
     int start() {
         MatchResult start = source.take(START);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchdb.mango;
 
+import static java.util.stream.Collectors.joining;
+
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.Iterables;
 import com.google.common.primitives.Ints;
@@ -27,6 +29,9 @@ final class PcreTranslator {
     private static final Pattern VERB = Pattern.compile("\\(\\*[A-Z_]*");
     private static final Pattern NOT_NEWLINE = Pattern.compile("\\\\N(?!\\{(?!\\d+(?:,\\d*)?}))");
 
+    // A branch that begins like \w+ need only be tried where such a run begins. That saves quadratic time.
+    private static final Pattern LEADING_RUN = Pattern.compile("^\\(\\?:(\\[[^\\]]*])\\)\\{\\d+,}");
+
     private final PcreReader source;
     private final PcreCharacters characters;
     private final PcreGroups groups;
@@ -49,11 +54,13 @@ final class PcreTranslator {
 
     private String pattern() {
         source.rewind();
-        String pattern = String.join("|", branches());
+        List<String> branches = branches();
         if (!source.atEnd()) {
             throw source.invalid("a ) has no (");
         }
-        return pattern;
+        return branches.stream()
+                .map(branch -> groups.isCalled() ? branch : LEADING_RUN.matcher(branch).replaceFirst("(?<!$1)$0"))
+                .collect(joining("|"));
     }
 
     private List<String> branches() {

@@ -40,28 +40,27 @@ final class Regex {
 
     boolean isFoundIn(String text) {
         byte[] subject = (utf ? text : bytesOf(text)).getBytes(UTF_8);
-        int result = matcher(subject).search(0, subject.length, Option.NONE);
-        return result >= 0 || (result == Matcher.INTERRUPTED && isFoundFromAnyStart(subject));
-    }
-
-    // A long text may take long without any one starting point being at fault.
-    private boolean isFoundFromAnyStart(byte[] subject) {
-        Matcher matcher = matcher(subject);
-        int result = Matcher.FAILED;
-        for (int start = 0; start <= subject.length && result == Matcher.FAILED; start++) {
-            if (start == subject.length || (subject[start] & 0xC0) != 0x80) {
-                result = matchAt(matcher, start, subject.length);
-            }
+        Matcher matcher = compiled.matcherNoRegion(subject, 0, subject.length, LIMIT_NANOS);
+        int result = matcher.search(0, subject.length, Option.NONE);
+        if (result != Matcher.INTERRUPTED) {
+            return result >= 0;
         }
+        // A long text may take long although no one starting point does.
+        int start = 0;
+        do {
+            int next = start + (subject.length == 0 ? 0 : UTF8Encoding.INSTANCE.length(subject[start]));
+            result = searchWithinCpuLimit(matcher, start, next);
+            start = next;
+        } while (result == Matcher.FAILED && start < subject.length);
         return result >= 0;
     }
 
-    // Time in which this thread did not run must not change a verdict.
-    private static int matchAt(Matcher matcher, int start, int end) {
+    // Joni's timeout goes by the clock, but time in which this thread did not run must not change a verdict.
+    private static int searchWithinCpuLimit(Matcher matcher, int from, int to) {
         for (long timeout = LIMIT_NANOS; ; timeout *= 2) {
             long before = cpuNanos();
             matcher.setTimeout(timeout);
-            int result = matcher.match(start, end, Option.NONE);
+            int result = matcher.search(from, to, Option.NONE);
             if (result != Matcher.INTERRUPTED || before < 0 || cpuNanos() - before >= LIMIT_NANOS / 2) {
                 return result;
             }
@@ -70,9 +69,5 @@ final class Regex {
 
     private static long cpuNanos() {
         return ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
-    }
-
-    private Matcher matcher(byte[] subject) {
-        return compiled.matcherNoRegion(subject, 0, subject.length, LIMIT_NANOS);
     }
 }
