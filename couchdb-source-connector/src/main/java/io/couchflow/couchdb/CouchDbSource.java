@@ -127,6 +127,12 @@ public final class CouchDbSource implements Source {
         return Lag.exactly(page.rows().size() + page.pending());
     }
 
+    @Override
+    public Position now(String database) throws InterruptedException {
+        DatabaseInfo info = new RemoteDatabase(server, database).info();
+        return History.withInstance(Position.of(info.updateSeq()), info);
+    }
+
     /** A database that has appeared since the connector's first start is read whole: "now" would skip its documents. */
     private String start(String database) {
         boolean fromNow =

@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchdb;
 
+import com.google.common.collect.Sets;
 import io.couchflow.feed.FeedConnector;
 import io.couchflow.feed.Position;
 import io.couchflow.feed.Reporting;
 import io.couchflow.feed.Share;
 import io.couchflow.feed.Source;
+import io.couchflow.feed.StartingOffsets;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
@@ -35,6 +38,17 @@ public final class CouchDbSourceConnector extends FeedConnector {
     protected int usefulTasks(AbstractConfig config) {
         CouchDbSettings settings = new CouchDbSettings(config);
         return settings.regex() == null ? Math.max(1, settings.databases().size()) : Integer.MAX_VALUE;
+    }
+
+    @Override
+    protected Set<String> startingFromNow(AbstractConfig config) {
+        CouchDbSettings settings = new CouchDbSettings(config);
+        if (!settings.since().equals(Seqs.NOW)) {
+            return Set.of();
+        }
+        return Sets.union(
+                Set.copyOf(settings.databases()),
+                settings.regex() == null ? Set.of() : Set.of(StartingOffsets.MATCHING));
     }
 
     @Override

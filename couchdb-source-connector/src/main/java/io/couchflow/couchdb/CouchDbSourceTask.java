@@ -18,10 +18,7 @@ public final class CouchDbSourceTask extends FeedTask {
 
     @Override
     protected Source source(AbstractConfig config, Share share, Consumer<String> warnings) {
-        return new CouchDbSource(
-                config,
-                share,
-                Reporting.onWorker(warnings),
-                databases -> !storedPositions(databases).isEmpty());
+        // Under "now" the starting offsets are stored by this time, so a database without one is new.
+        return new CouchDbSource(config, share, Reporting.onWorker(warnings), databases -> true);
     }
 }

@@ -10,6 +10,7 @@ import io.couchflow.tables.TableSettings;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.config.AbstractConfig;
@@ -17,11 +18,13 @@ import org.apache.kafka.common.config.Config;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.source.SourceConnector;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** The Connect connector of a source. A subclass supplies the protocol. */
 public abstract class FeedConnector extends SourceConnector {
     private Map<String, String> properties = Map.of();
+    private volatile @Nullable StartingOffsets startingOffsets;
 
     /** The most tasks that would each have a database. */
     protected abstract int usefulTasks(AbstractConfig config);
@@ -35,6 +38,11 @@ public abstract class FeedConnector extends SourceConnector {
     /** All of the connector's databases, for a {@link LagQuestion}. */
     protected abstract Source source(AbstractConfig config, boolean hasOffsets);
 
+    /** The databases that start from {@link Source#now} unless they have an offset. See {@link StartingOffsets#MATCHING}. */
+    protected Set<String> startingFromNow(AbstractConfig config) {
+        return Set.of();
+    }
+
     @Override
     public final String version() {
         return Release.VERSION;
@@ -43,13 +51,23 @@ public abstract class FeedConnector extends SourceConnector {
     @Override
     public final void start(Map<String, String> connectorConfig) {
         properties = new HashMap<>(connectorConfig);
+        startingOffsets = new StartingOffsets(context(), startingFromNow(parse(properties)));
     }
 
     @Override
-    public final void stop() {}
+    public final void stop() {
+        StartingOffsets starting = startingOffsets;
+        if (starting != null) {
+            starting.close();
+        }
+    }
 
     @Override
     public final List<Map<String, String>> taskConfigs(int maxTasks) {
+        StartingOffsets starting = startingOffsets;
+        if (starting != null && !starting.areStored()) {
+            return List.of(starting.taskConfig(properties));
+        }
         int count = Math.min(maxTasks, usefulTasks(parse(properties)));
         return IntStream.range(0, count)
                 .mapToObj(index -> new Share(index, count).addTo(properties))
@@ -99,7 +117,10 @@ public abstract class FeedConnector extends SourceConnector {
                 throw new ConnectException("A partition names just its database, as in {\"database\": \"shop\"}.");
             }
             try {
-                checkPosition(parse(connectorConfig), database, Position.fromOffset(offset));
+                Position position = Position.fromOffset(offset);
+                if (!database.equals(StartingOffsets.MATCHING)) {
+                    checkPosition(parse(connectorConfig), database, position);
+                }
             } catch (SourceException e) {
                 throw new ConnectException(e.getMessage());
             }

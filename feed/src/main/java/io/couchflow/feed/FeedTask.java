@@ -1,22 +1,23 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.feed;
 
-import static java.util.Objects.requireNonNull;
-
 import io.couchflow.metrics.TaskMetrics;
+import io.couchflow.tables.CatalogRetry;
+import io.couchflow.tables.RecordHeaders;
 import io.couchflow.tables.Release;
-import io.couchflow.tables.TableException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.apache.kafka.connect.source.SourceTask;
 import org.apache.kafka.connect.source.SourceTaskContext;
+import org.apache.kafka.connect.storage.OffsetStorageReader;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -24,7 +25,9 @@ import org.slf4j.LoggerFactory;
 /** The Connect task of a source. A subclass supplies the protocol. */
 public abstract class FeedTask extends SourceTask {
     private final Logger log = LoggerFactory.getLogger(getClass());
-    private @Nullable RunningTask running;
+    private final TaskThread thread = new TaskThread();
+    private volatile boolean starting;
+    private volatile boolean lostStartingOffset;
 
     /** The connector's settings, {@link FeedSettings#define} included. */
     protected abstract ConfigDef definition();
@@ -40,19 +43,40 @@ public abstract class FeedTask extends SourceTask {
     public final void start(Map<String, String> properties) {
         AbstractConfig config = new AbstractConfig(definition(), properties, false);
         FeedSettings settings = new FeedSettings(config);
-        Source source = source(config, Share.of(properties), log::warn);
+        Set<String> missing = StartingOffsets.missingIn(properties);
+        starting = !missing.isEmpty();
+        thread.open(() -> {
+            Source source = source(config, Share.of(properties), log::warn);
+            return starting ? storeStart(settings, source, missing) : follow(settings, source);
+        });
+    }
+
+    private RecordSupply storeStart(FeedSettings settings, Source source, Set<String> missing)
+            throws InterruptedException {
+        StartingTask task = new StartingTask(settings, source, log::warn);
+        try {
+            task.begin(missing, this::storedPositions);
+            return task;
+        } catch (RuntimeException | InterruptedException e) {
+            task.close();
+            throw e;
+        }
+    }
+
+    private RecordSupply follow(FeedSettings settings, Source source) {
+        CatalogRetry retry = CatalogRetry.upTo(settings.patience(), log::warn);
         Router router;
         try {
             router = settings.pipeline()
                     .splitting()
-                    .map(splitting -> new Router(splitting, splitting.catalog().open(), log::warn))
+                    .map(splitting -> new Router(splitting, splitting.catalog().open(retry), log::warn))
                     .orElse(null);
         } catch (RuntimeException e) {
             // A source may have started threads of its own.
             source.close();
             throw e;
         }
-        running = new RunningTask(
+        return new RunningTask(
                 settings,
                 router,
                 source,
@@ -63,30 +87,39 @@ public abstract class FeedTask extends SourceTask {
 
     @Override
     public final List<SourceRecord> poll() throws InterruptedException {
-        try {
-            return requireNonNull(running).poll();
-        } catch (SourceException | TableException e) {
-            throw new ConnectException(e.getMessage(), e.getCause());
+        if (lostStartingOffset) {
+            throw new ConnectException("A start from now is stored with a record on " + RecordHeaders.HEARTBEAT_TOPIC
+                    + ", but that record was dropped. Let heartbeats pass the transforms and reach that topic, or"
+                    + " start from a seq or the beginning.");
+        }
+        return thread.poll();
+    }
+
+    /** The worker stores no offset for a record that a transform drops, or that errors.tolerance skips. */
+    @Override
+    public final void commitRecord(SourceRecord record, @Nullable RecordMetadata metadata) {
+        if (metadata == null && starting) {
+            lostStartingOffset = true;
         }
     }
 
     @Override
     public final void stop() {
-        if (running != null) {
-            running.close();
-        }
+        thread.close();
+    }
+
+    private Map<String, Position> storedPositions(Set<String> databases) {
+        return storedPositions(context.offsetStorageReader(), databases);
     }
 
     /** One call for all: each reads the offsets topic to its end. */
-    protected final Map<String, Position> storedPositions(Set<String> databases) {
+    static Map<String, Position> storedPositions(OffsetStorageReader offsets, Set<String> databases) {
         Map<String, Position> positions = new HashMap<>();
-        context.offsetStorageReader()
-                .offsets(databases.stream().map(Records::partition).toList())
-                .forEach((partition, offset) -> {
-                    if (offset != null) {
-                        positions.put(partition.get(Records.PARTITION_KEY), Position.fromOffset(offset));
-                    }
-                });
+        offsets.offsets(databases.stream().map(Records::partition).toList()).forEach((partition, offset) -> {
+            if (offset != null) {
+                positions.put(partition.get(Records.PARTITION_KEY), Position.fromOffset(offset));
+            }
+        });
         return positions;
     }
 }

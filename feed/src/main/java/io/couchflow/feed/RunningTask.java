@@ -14,8 +14,8 @@ import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
 
 /** A started source task. */
-final class RunningTask implements AutoCloseable {
-    /** The worker calls stop() only between polls. */
+final class RunningTask implements RecordSupply {
+    /** A heartbeat may fall due while no page comes. */
     private static final Duration POLL_WAIT = Duration.ofMillis(200);
 
     private final FeedReader reader;
@@ -58,7 +58,8 @@ final class RunningTask implements AutoCloseable {
     }
 
     /** One whole page at most, so that each transaction of an exactly-once worker ends on a new position. */
-    List<SourceRecord> poll() throws InterruptedException {
+    @Override
+    public List<SourceRecord> poll() throws InterruptedException {
         ChangePage page = reader.poll(POLL_WAIT);
         List<SourceRecord> batch = page == null ? new ArrayList<>() : records.of(page);
         if (page != null) {

@@ -28,6 +28,15 @@ public interface Source extends AutoCloseable {
      */
     Lag lag(String database, @Nullable Position stored) throws InterruptedException;
 
+    /**
+     * Asks the server for the position behind a database's last change.
+     *
+     * @throws SourceException if the server cannot be read
+     */
+    default Position now(String database) throws InterruptedException {
+        throw SourceException.fatal("This source cannot start from now.");
+    }
+
     /** Cancels the requests that are under way. */
     @Override
     void close();

@@ -2,7 +2,10 @@
 package io.couchflow.smt;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElseGet;
 
+import io.couchflow.metrics.TaskId;
+import io.couchflow.tables.CatalogException;
 import io.couchflow.tables.RecordHeaders;
 import io.couchflow.tables.Release;
 import io.couchflow.tables.TableException;
@@ -17,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** Turns JSON documents into flat rows with a stable schema, each on a topic with its table's name. */
 public final class FlattenDocument<R extends ConnectRecord<R>> implements Transformation<R>, Versioned {
     private @Nullable FlattenSettings settings;
+    private @Nullable CatalogWait catalogWait;
     private @Nullable RunningTransform running;
 
     @Override
@@ -46,9 +50,12 @@ public final class FlattenDocument<R extends ConnectRecord<R>> implements Transf
                 return ChangeMessage.of(record, settings.keyFormat());
             }
             if (running == null) {
-                running = new RunningTransform(settings);
+                catalogWait = requireNonNullElseGet(catalogWait, () -> new CatalogWait(TaskId.current()));
+                running = new RunningTransform(settings, catalogWait);
             }
             return running.apply(record);
+        } catch (CatalogException e) {
+            throw new TaskFailure(e.getMessage(), e.getCause());
         } catch (TableException e) {
             throw new DataException(e.getMessage(), e.getCause());
         }
@@ -56,6 +63,10 @@ public final class FlattenDocument<R extends ConnectRecord<R>> implements Transf
 
     @Override
     public synchronized void close() {
+        if (catalogWait != null) {
+            catalogWait.close();
+            catalogWait = null;
+        }
         if (running != null) {
             running.close();
             running = null;

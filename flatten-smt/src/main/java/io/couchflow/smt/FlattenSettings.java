@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.smt;
 
+import io.couchflow.tables.CatalogRetry;
 import io.couchflow.tables.CatalogTopic;
 import io.couchflow.tables.ColumnRules;
 import io.couchflow.tables.Flattener;
@@ -99,7 +100,7 @@ record FlattenSettings(
                         + TableSettings.COLUMNS + ".");
             }
             try {
-                settings.open().catalog().close();
+                Flattener.ofDeclaredColumns(settings.columns()).catalog().close();
             } catch (TableException e) {
                 throw new ConfigException(e.getMessage());
             }
@@ -131,7 +132,7 @@ record FlattenSettings(
         return Enum.valueOf(type, config.getString(name).toUpperCase(Locale.ROOT));
     }
 
-    Flattener open() {
-        return catalog == null ? Flattener.ofDeclaredColumns(columns) : new Flattener(catalog.open(), columns);
+    Flattener open(CatalogRetry retry) {
+        return catalog == null ? Flattener.ofDeclaredColumns(columns) : new Flattener(catalog.open(retry), columns);
     }
 }

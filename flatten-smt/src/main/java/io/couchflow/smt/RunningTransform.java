@@ -4,6 +4,7 @@ package io.couchflow.smt;
 import static java.util.Objects.requireNonNullElse;
 
 import io.couchflow.tables.Catalog;
+import io.couchflow.tables.CatalogRetry;
 import io.couchflow.tables.Document;
 import io.couchflow.tables.Flattener;
 import io.couchflow.tables.Json;
@@ -35,9 +36,9 @@ final class RunningTransform implements AutoCloseable {
     private final PartitionWatch partitions = new PartitionWatch();
     private long nextNulReport = 1;
 
-    RunningTransform(FlattenSettings settings) {
+    RunningTransform(FlattenSettings settings, CatalogRetry retry) {
         this.settings = settings;
-        this.flattener = settings.open();
+        this.flattener = settings.open(retry);
         this.catalog = flattener.catalog();
         this.values = new RowValues(settings);
         this.metrics = new FlattenMetrics(flattener);

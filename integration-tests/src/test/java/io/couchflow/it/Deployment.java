@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.it;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -127,6 +128,12 @@ final class Deployment implements AfterEachCallback {
     void resume(String name) {
         request("PUT", name + "/resume", null);
         worker.awaitRunning(name);
+    }
+
+    /** Waits until a connector's first task has logged the text. */
+    void awaitLog(String name, String text) {
+        eventually(() -> assertThat(worker.log().lines().filter(line -> line.contains("[" + name + "|task-0]")))
+                .anyMatch(line -> line.contains(text)));
     }
 
     /** The stored offsets, as the REST API lists them. */

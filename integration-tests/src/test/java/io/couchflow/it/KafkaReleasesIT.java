@@ -11,6 +11,9 @@ import io.couchflow.testkit.Database;
 import io.couchflow.testkit.KafkaRelease;
 import io.couchflow.testkit.MockCouchbase;
 import io.couchflow.testkit.SampleDocuments;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.util.HashMap;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
@@ -22,7 +25,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** The archives on the oldest and the newest Kafka. The other tests move their documents on the newest. */
 class KafkaReleasesIT {
     @AutoClose
-    private static final ConnectWorker OLDEST = Workers.start(KafkaRelease.OLDEST, Map.of());
+    private static final ConnectWorker OLDEST =
+            Workers.start(KafkaRelease.OLDEST, Map.of("task.shutdown.graceful.timeout.ms", "2000"));
 
     @RegisterExtension
     final Deployment deployment = new Deployment(OLDEST);
@@ -69,6 +73,25 @@ class KafkaReleasesIT {
             deployment.eventually(() -> assertThat(status.output())
                     .containsPattern("source, .*, 0 behind")
                     .containsPattern("sink, .*, 0 behind"));
+        }
+    }
+
+    @Test
+    void aTaskThatWaitsForTheCatalogStopsOnTheOldest() throws IOException {
+        try (ServerSocket silent = new ServerSocket(0, 0, InetAddress.getByName("127.0.0.1"))) {
+            Topics.send(deployment.prefix + "shop", "ann", "{}");
+            Map<String, String> sink = deployment.postgresqlSink(new SqlTables().url);
+            sink.put("transforms.flatten.catalog.bootstrap.servers", "127.0.0.1:" + silent.getLocalPort());
+            sink.put("transforms.flatten.catalog.default.api.timeout.ms", "200");
+            sink.put("transforms.flatten.catalog.request.timeout.ms", "200");
+            sink.put("errors.tolerance", "all");
+            String name = deployment.deploy(sink);
+            deployment.awaitLog(name, "Trying again");
+
+            deployment.stop(name);
+
+            deployment.awaitLog(name, "the orphan task threw");
+            assertThat(Topics.committed("connect-" + name)).isZero();
         }
     }
 

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.metrics;
 
-import static java.util.Objects.requireNonNullElse;
-
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -11,20 +9,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import javax.management.JMException;
 import javax.management.ObjectName;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.slf4j.MDC;
 
 /** Publishes the metrics of one task or transform until it is closed. No failure here stops the data. */
 public final class TaskMetrics implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(TaskMetrics.class);
-    /** Connect tells a transform nothing of its task, and a sink task not its number, but both are in the log's context. */
-    private static final Pattern LOG_CONTEXT = Pattern.compile("\\[(.*)\\|task-(\\d+)] ", Pattern.DOTALL);
 
     /** One group's metrics, which can be withdrawn before the others. */
     public static final class Publication {
@@ -36,22 +29,20 @@ public final class TaskMetrics implements AutoCloseable {
     private final Set<Publication> publications = new HashSet<>();
     private boolean closed;
 
-    TaskMetrics(String logContext, @Nullable WorkerMetrics worker) {
-        Matcher parts = LOG_CONTEXT.matcher(logContext);
-        boolean known = parts.matches();
-        task.put("connector", known ? parts.group(1) : "unknown");
-        task.put("task", known ? parts.group(2) : "0");
+    TaskMetrics(TaskId id, @Nullable WorkerMetrics worker) {
+        task.put("connector", id.connector());
+        task.put("task", id.task());
         this.worker = worker;
     }
 
     /** Call it on the task's thread. */
     public static <C> TaskMetrics ofTask(Class<C> contextType, C context) {
-        return new TaskMetrics(logContext(), WorkerMetrics.of(contextType, context));
+        return new TaskMetrics(TaskId.current(), WorkerMetrics.of(contextType, context));
     }
 
     /** Call it on the task's thread. It has JMX only: a transform that asks for more does not load before Kafka 4.1. */
     public static TaskMetrics ofTransform() {
-        return new TaskMetrics(logContext(), null);
+        return new TaskMetrics(TaskId.current(), null);
     }
 
     /** The function gives each of the group's metrics, on any thread. */
@@ -96,9 +87,5 @@ public final class TaskMetrics implements AutoCloseable {
     public synchronized void close() {
         closed = true;
         List.copyOf(publications).forEach(this::withdraw);
-    }
-
-    private static String logContext() {
-        return requireNonNullElse(MDC.get("connector.context"), "");
     }
 }

@@ -32,7 +32,7 @@ class TaskMetricsTest {
     @Property(seed = "1", tries = 200)
     void anyNameIsPublishedAsItIsAndRemovedOnClose(@ForAll("names") String connector, @ForAll("names") String database)
             throws JMException {
-        try (TaskMetrics metrics = new TaskMetrics("[" + connector + "|task-3] ", null)) {
+        try (TaskMetrics metrics = new TaskMetrics(TaskId.parse("[" + connector + "|task-3] "), null)) {
             metrics.publish(Group.SOURCE, Map.of("database", database), Metric::attribute);
 
             ObjectName bean = beans().iterator().next();

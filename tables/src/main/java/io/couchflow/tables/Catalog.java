@@ -98,7 +98,7 @@ public final class Catalog implements AutoCloseable {
         }
         Table table = byName.get(name);
         if (table == null) {
-            throw new TableException("The source sent a record for the table " + Json.quote(name)
+            throw new CatalogException("The source sent a record for the table " + Json.quote(name)
                     + ", which this catalog does not have. Give both the same catalog.* settings.");
         }
         return table;
@@ -165,7 +165,8 @@ public final class Catalog implements AutoCloseable {
     void append(List<CatalogEntry> entries) {
         log.append(entries.stream().map(CatalogEntry::toJson).toList());
         if (!catchUp()) {
-            throw new TableException("The catalog lost an entry that was just written. Was it deleted and made anew?");
+            throw new CatalogException(
+                    "The catalog lost an entry that was just written. Was it deleted and made anew?");
         }
     }
 

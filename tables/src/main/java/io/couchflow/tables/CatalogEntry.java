@@ -91,7 +91,7 @@ sealed interface CatalogEntry {
             }
             return of(fields, List.copyOf(path));
         } catch (IOException | IllegalArgumentException e) {
-            throw new TableException(
+            throw new CatalogException(
                     "The catalog holds an entry that Couchflow did not write. Keep other data out of it.");
         }
     }
@@ -100,7 +100,7 @@ sealed interface CatalogEntry {
         UnaryOperator<String> field =
                 name -> Optional.ofNullable(fields.get(name)).orElseThrow(IllegalArgumentException::new);
         if (Integer.parseInt(field.apply("version")) != VERSION) {
-            throw new TableException("The catalog was written by a newer release of Couchflow. Upgrade this one.");
+            throw new CatalogException("The catalog was written by a newer release of Couchflow. Upgrade this one.");
         }
         if (fields.containsKey("view")) {
             return fields.containsKey("array")

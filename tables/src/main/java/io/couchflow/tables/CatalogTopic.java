@@ -14,7 +14,12 @@ public record CatalogTopic(String name, Map<String, Object> client) {
 
     /** Connects, and creates the topic if it is missing. */
     public Catalog open() {
-        return new Catalog(KafkaCatalogLog.open(this), TableNames.CLUSTER);
+        return open(CatalogRetry.NONE);
+    }
+
+    /** The same, with a retry for this and every later call to the brokers. */
+    public Catalog open(CatalogRetry retry) {
+        return new Catalog(KafkaCatalogLog.open(this, retry), TableNames.CLUSTER);
     }
 
     /** Needs only the right to read the topic, which must exist. The catalog refuses to claim anything. */

@@ -3,71 +3,70 @@ package io.couchflow.tables;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.base.Throwables;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.TreeMap;
-import java.util.concurrent.ExecutionException;
+import java.util.UUID;
 import java.util.concurrent.Future;
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.Config;
-import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
-import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.config.ConfigResource;
-import org.apache.kafka.common.errors.TopicExistsException;
-import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.jspecify.annotations.Nullable;
 
-/** A catalog's log in a Kafka topic of one partition. */
+/**
+ * A catalog's log in a Kafka topic of one partition.
+ *
+ * <p>Each record has a random key, so compaction removes none. With a key taken from the entry, it would keep the later
+ * of two equal claims, and so change who won a race.
+ */
 final class KafkaCatalogLog implements CatalogLog {
-    private static final Map<String, String> KEEP_FOR_EVER =
-            Map.of("cleanup.policy", "delete", "retention.ms", "-1", "retention.bytes", "-1");
-
     private final CatalogTopic topic;
+    private final CatalogRetry retry;
+    private final boolean compacted;
     private final TopicPartition partition;
     private final KafkaConsumer<String, String> consumer;
     private final @Nullable KafkaProducer<String, String> producer;
-    /** Outlives a read that fails halfway: the consumer does not give these again. */
-    private final List<String> unread = new ArrayList<>();
 
-    private KafkaCatalogLog(CatalogTopic topic, boolean writable) {
+    private @Nullable ConsumerRecord<String, String> lastRead;
+    private long nextOffset;
+
+    private KafkaCatalogLog(CatalogTopic topic, CatalogRetry retry, boolean writable, boolean compacted) {
         this.topic = topic;
+        this.retry = retry;
+        this.compacted = compacted;
         this.partition = new TopicPartition(topic.name(), 0);
         this.consumer = new KafkaConsumer<>(topic.readerSettings(), new StringDeserializer(), new StringDeserializer());
         consumer.assign(List.of(partition));
-        consumer.seek(partition, 0);
         // A new leader may refuse a producer's first request and take its second. The first is then refused for good.
         Map<String, Object> writing = new HashMap<>(topic.client());
         writing.putAll(Map.of("acks", "all", "linger.ms", "0", "max.in.flight.requests.per.connection", "1"));
+        if (compacted) {
+            // Otherwise a retry could write a key twice.
+            writing.put("enable.idempotence", "true");
+        }
         this.producer = writable ? new KafkaProducer<>(writing, new StringSerializer(), new StringSerializer()) : null;
     }
 
-    static KafkaCatalogLog open(CatalogTopic topic) {
-        return using(topic, () -> {
-            try (Admin admin = Admin.create(topic.client())) {
-                checkOrCreate(admin, topic.name());
-            }
-            return new KafkaCatalogLog(topic, true);
-        });
+    static KafkaCatalogLog open(CatalogTopic topic, CatalogRetry retry) {
+        return retry.run(() -> CatalogException.translating(
+                topic, () -> new KafkaCatalogLog(topic, retry, true, CatalogTopicSetup.ensure(topic))));
     }
 
     static KafkaCatalogLog openExisting(CatalogTopic topic, boolean writable) {
-        KafkaCatalogLog log = using(topic, () -> new KafkaCatalogLog(topic, writable));
+        KafkaCatalogLog log = CatalogException.translating(
+                topic, () -> new KafkaCatalogLog(topic, CatalogRetry.NONE, writable, false));
         try {
-            if (using(topic, () -> log.consumer.partitionsFor(topic.name())).isEmpty()) {
-                throw new TableException("The catalog topic " + topic + " does not exist. Check catalog.topic, or"
+            if (log.send(log::isMissing)) {
+                throw new CatalogException("The catalog topic " + topic + " does not exist. Check catalog.topic, or"
                         + " start the connector that creates it.");
             }
             return log;
@@ -77,15 +76,18 @@ final class KafkaCatalogLog implements CatalogLog {
         }
     }
 
+    /** After an outage an entry may be written twice. The second is a claim that lost its race. */
     @Override
     public void append(List<String> entries) {
         KafkaProducer<String, String> writer = producer;
         if (writer == null) {
-            throw new TableException("The catalog topic " + topic + " lacks a table or column, and is only read here.");
+            throw new CatalogException(
+                    "The catalog topic " + topic + " lacks a table or column, and is only read here.");
         }
-        using(topic, () -> {
+        send(() -> {
             List<Future<RecordMetadata>> sent = entries.stream()
-                    .map(entry -> writer.send(new ProducerRecord<>(topic.name(), 0, null, entry)))
+                    .map(entry -> writer.send(new ProducerRecord<>(
+                            topic.name(), 0, UUID.randomUUID().toString(), entry)))
                     .toList();
             for (Future<RecordMetadata> entry : sent) {
                 entry.get();
@@ -96,78 +98,61 @@ final class KafkaCatalogLog implements CatalogLog {
 
     @Override
     public List<String> readNew() {
-        return using(topic, () -> {
-            while (consumer.position(partition) < endOffset()) {
-                consumer.poll(Duration.ofSeconds(1)).forEach(record -> unread.add(String.valueOf(record.value())));
+        return send(() -> {
+            try {
+                return endOffset() == nextOffset ? List.of() : readToEnd();
+            } catch (OffsetOutOfRangeException e) {
+                throw entriesLost();
+            } catch (TimeoutException e) {
+                // Kafka's clients wait for a deleted topic as they do for a broker.
+                throw isMissing() ? entriesLost() : e;
             }
-            List<String> entries = List.copyOf(unread);
-            unread.clear();
-            return entries;
         });
+    }
+
+    /** It reads the last known record again, which shows whether this is still the same log. */
+    private List<String> readToEnd() {
+        long from = lastRead == null ? 0 : lastRead.offset();
+        consumer.seek(partition, from);
+        List<ConsumerRecord<String, String>> records = new ArrayList<>();
+        while (consumer.position(partition) < endOffset()) {
+            consumer.poll(Duration.ofSeconds(1)).forEach(records::add);
+        }
+        if (records.isEmpty() || records.get(0).offset() != from || !isAsLastRead(records.get(0))) {
+            throw entriesLost();
+        }
+        if (compacted && records.stream().anyMatch(record -> record.key() == null)) {
+            throw new CatalogException("The catalog topic " + topic + " has entries without a key, which compaction"
+                    + " deletes. Set its cleanup.policy back to delete, with retention.ms=-1 and retention.bytes=-1.");
+        }
+        List<String> entries = records.stream()
+                .skip(lastRead == null ? 0 : 1)
+                .map(record -> String.valueOf(record.value()))
+                .toList();
+        nextOffset = consumer.position(partition);
+        lastRead = records.get(records.size() - 1);
+        return entries;
+    }
+
+    private boolean isAsLastRead(ConsumerRecord<String, String> record) {
+        return lastRead == null || record.timestamp() == lastRead.timestamp();
     }
 
     private long endOffset() {
         return requireNonNull(consumer.endOffsets(List.of(partition)).get(partition));
     }
 
-    private static void checkOrCreate(Admin admin, String name) throws ExecutionException, InterruptedException {
-        try {
-            check(admin, name);
-        } catch (ExecutionException missing) {
-            if (!(missing.getCause() instanceof UnknownTopicOrPartitionException)) {
-                throw missing;
-            }
-            try {
-                NewTopic wanted = new NewTopic(name, Optional.of(1), Optional.empty()).configs(KEEP_FOR_EVER);
-                admin.createTopics(List.of(wanted)).all().get();
-            } catch (ExecutionException refused) {
-                if (!(refused.getCause() instanceof TopicExistsException)) {
-                    throw refused;
-                }
-            }
-        }
+    private boolean isMissing() {
+        return consumer.partitionsFor(topic.name()).isEmpty();
     }
 
-    private static void check(Admin admin, String name) throws ExecutionException, InterruptedException {
-        var description = admin.describeTopics(List.of(name)).allTopicNames().get();
-        ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, name);
-        Config config = requireNonNull(
-                admin.describeConfigs(List.of(resource)).all().get().get(resource));
-        if (requireNonNull(description.get(name)).partitions().size() != 1
-                || !KEEP_FOR_EVER.entrySet().stream()
-                        .allMatch(wanted -> wanted.getValue()
-                                .equals(config.get(wanted.getKey()).value()))) {
-            throw new TableException("The catalog topic " + name + " must have one partition and the settings "
-                    + new TreeMap<>(KEEP_FOR_EVER) + ". Alter it, or name a new topic in catalog.topic.");
-        }
+    private CatalogException entriesLost() {
+        return new CatalogException("The catalog topic " + topic + ", or some of its entries, were deleted. Restore the"
+                + " topic, or reload the tables with a new catalog.topic.");
     }
 
-    private interface KafkaCall<T> {
-        T call() throws ExecutionException, InterruptedException;
-    }
-
-    private static <T> T using(CatalogTopic topic, KafkaCall<T> call) {
-        try {
-            return call.call();
-        } catch (OffsetOutOfRangeException e) {
-            throw new TableException(
-                    "Entries of the catalog topic " + topic + " were deleted. Restore the topic, or reload the tables"
-                            + " with a new catalog.topic.",
-                    e);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new TableException("Interrupted while using the catalog topic " + topic + ".", e);
-        } catch (KafkaException | ExecutionException e) {
-            if (String.valueOf(Throwables.getRootCause(e).getMessage()).contains("in JAAS config")) {
-                // Kafka's message quotes the word that it stumbled on, which may be the password.
-                throw new TableException("The catalog's sasl.jaas.config is not valid. Are its values in quotes?");
-            }
-            throw new TableException(
-                    "Cannot use the catalog topic " + topic + ". Check catalog.bootstrap.servers and the other"
-                            + " catalog.* settings: "
-                            + Throwables.getRootCause(e).getMessage(),
-                    e);
-        }
+    private <T> T send(CatalogException.Request<T> request) {
+        return retry.run(() -> CatalogException.translating(topic, request));
     }
 
     @Override

@@ -2,7 +2,7 @@
 package io.couchflow.tables;
 
 /** A document, a setting or the catalog stands in the way of a row. The message is fit to show to users. */
-public final class TableException extends RuntimeException {
+public sealed class TableException extends RuntimeException permits CatalogException {
     public TableException(String message) {
         super(message);
     }

@@ -36,8 +36,8 @@ public final class ConnectWorker implements AutoCloseable {
         this.kafka = kafka;
         this.settings = WorkerSettings.of(kafka, rest.url(), pluginPath, workerSettings);
         Path config = sandbox.write("worker.properties", settings);
-        command =
-                KafkaCommand.of(release, sandbox, "org.apache.kafka.connect.cli.ConnectDistributed", config.toString());
+        command = KafkaCommand.of(
+                release, List.of(), sandbox, "org.apache.kafka.connect.cli.ConnectDistributed", config.toString());
         command.environment().putAll(environment);
         restart();
     }

@@ -10,6 +10,8 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 
@@ -21,11 +23,14 @@ public final class Kafka implements AutoCloseable {
     private final Sandbox sandbox;
     private int starts;
 
-    private Kafka(Sandbox sandbox) {
+    private Kafka(Sandbox sandbox, Map<String, String> overrides, List<Path> classes) {
         this.sandbox = sandbox;
-        String config = sandbox.write("server.properties", settings()).toString();
+        Map<String, String> settings = new HashMap<>(settings());
+        settings.putAll(overrides);
+        String config = sandbox.write("server.properties", settings).toString();
         sandbox.run(KafkaCommand.of(
                 KafkaRelease.NEWEST,
+                classes,
                 sandbox,
                 "kafka.tools.StorageTool",
                 "format",
@@ -33,13 +38,18 @@ public final class Kafka implements AutoCloseable {
                 Names.unique("kafka0"),
                 "-c",
                 config));
-        sandbox.start(KafkaCommand.of(KafkaRelease.NEWEST, sandbox, "kafka.Kafka", config), Duration.ZERO);
+        sandbox.start(KafkaCommand.of(KafkaRelease.NEWEST, classes, sandbox, "kafka.Kafka", config), Duration.ZERO);
         starts++;
         sandbox.awaitStart(this::serves);
     }
 
     public static Kafka start() {
-        return Sandbox.open("kafka", Kafka::new);
+        return start(Map.of(), List.of());
+    }
+
+    /** The settings go on top of the defaults, and may name plugins in the folders of classes. */
+    public static Kafka start(Map<String, String> settings, List<Path> classes) {
+        return Sandbox.open("kafka", sandbox -> new Kafka(sandbox, settings, classes));
     }
 
     /** One broker for the whole JVM. Do not close it. */
@@ -53,8 +63,12 @@ public final class Kafka implements AutoCloseable {
 
     /** Kills the broker and starts it again with the same port and data. */
     public void restart() {
+        restart(() -> {});
+    }
+
+    public void restart(Runnable whileStopped) {
         starts++;
-        sandbox.restart(() -> {}, this::serves);
+        sandbox.restart(whileStopped, this::serves);
     }
 
     /** The port opens before the broker serves requests. */

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.testkit;
 
+import com.google.common.base.Joiner;
+import com.google.common.collect.Iterables;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.List;
@@ -10,7 +12,8 @@ import java.util.Map;
 final class KafkaCommand {
     private KafkaCommand() {}
 
-    static ProcessBuilder of(KafkaRelease release, Sandbox sandbox, String mainClass, String... arguments) {
+    static ProcessBuilder of(
+            KafkaRelease release, List<Path> classes, Sandbox sandbox, String mainClass, String... arguments) {
         Path logging = sandbox.write(
                 "log4j2.properties",
                 Map.of(
@@ -30,7 +33,9 @@ final class KafkaCommand {
                 "-XX:+PerfDisableSharedMem",
                 "-Dlog4j2.configurationFile=" + logging,
                 "-cp",
-                MavenJars.resolve(release.jars) + File.separator + "*",
+                Joiner.on(File.pathSeparator)
+                        .join(Iterables.concat(
+                                List.of(MavenJars.resolve(release.jars) + File.separator + "*"), classes)),
                 mainClass);
         command.command().addAll(List.of(arguments));
         return command;

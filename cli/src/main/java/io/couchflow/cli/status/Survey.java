@@ -11,6 +11,7 @@ import io.couchflow.cli.connect.ConnectClient;
 import io.couchflow.cli.connect.Connector;
 import io.couchflow.cli.connect.Secrets;
 import io.couchflow.feed.Position;
+import io.couchflow.feed.StartingOffsets;
 import io.couchflow.feed.lag.Lag;
 import io.couchflow.feed.lag.LagAnswer;
 import java.util.HashMap;
@@ -101,7 +102,7 @@ final class Survey {
             Map<String, String> committed, Connector connector, ConnectClient.Offset stored, Secrets secrets) {
         Map<String, String> partition = stored.partition();
         Map<String, String> offset = stored.offset();
-        if (offset.isEmpty()) {
+        if (offset.isEmpty() || StartingOffsets.MATCHING.equals(partition.get("database"))) {
             return;
         }
         if (connector.type().equals("sink")) {

@@ -34,8 +34,9 @@ final class Operators {
             case "$mod" -> mod(argument);
             case "$beginsWith" -> beginsWith(string(operator, argument));
             case "$regex" -> regex(new Regex(string(operator, argument)));
-            default -> throw new IllegalArgumentException("CouchDB's selectors have no operator " + Json.quote(operator)
-                    + ". For a field of that name, put \\\\ before the $.");
+            default ->
+                throw new IllegalArgumentException("CouchDB's selectors have no operator " + Json.quote(operator)
+                        + ". For a field of that name, put \\\\ before the $.");
         };
     }
 
@@ -94,7 +95,9 @@ final class Operators {
     }
 
     private static Condition mod(@Nullable Object argument) {
-        if (!(argument instanceof List<?> pair && pair.size() == 2 && pair.stream().allMatch(JsonValues::isInteger))) {
+        if (!(argument instanceof List<?> pair
+                && pair.size() == 2
+                && pair.stream().allMatch(JsonValues::isInteger))) {
             throw badArgument("$mod", "two integers, [divisor, remainder]");
         }
         BigInteger divisor = JsonValues.toBigInteger((Number) pair.get(0));

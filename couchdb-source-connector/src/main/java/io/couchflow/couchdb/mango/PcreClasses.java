@@ -67,31 +67,30 @@ final class PcreClasses {
 
     /** One of {@code \d}, {@code \s}, {@code \w}, {@code \h} and {@code \v}, or its opposite. */
     UnicodeSet shorthand(char letter) {
-        UnicodeSet members =
-                switch (Character.toLowerCase(letter)) {
-                    case 'd' -> posix("digit", false);
-                    case 's' -> posix("space", false);
-                    case 'w' -> posix("word", false);
-                    case 'h' -> set(HORIZONTAL);
-                    default -> set(VERTICAL);
-                };
+        UnicodeSet members = switch (Character.toLowerCase(letter)) {
+            case 'd' -> posix("digit", false);
+            case 's' -> posix("space", false);
+            case 'w' -> posix("word", false);
+            case 'h' -> set(HORIZONTAL);
+            default -> set(VERTICAL);
+        };
         return Character.isUpperCase(letter) ? members.complement() : members;
     }
 
     /** What <code>\p{name}</code> matches. */
     UnicodeSet property(String name) {
-        String members =
-                switch (name) {
-                    case "Any" -> "\\p{Any}";
-                    case "L&" -> "\\p{LC}";
-                    case "Xan" -> UNICODE.get("alnum");
-                    case "Xwd" -> UNICODE.get("word");
-                    case "Xsp", "Xps" -> UNICODE.get("space");
-                    case "Xuc" -> "\\x24\\x40\\x60\\xA0-\\U0010FFFF";
-                    default -> CATEGORY.matcher(name).matches()
-                            ? "\\p{gc=" + name + "}"
-                            : "\\p{sc=" + (SCRIPT.matcher(name).matches() ? name : "?") + "}";
-                };
+        String members = switch (name) {
+            case "Any" -> "\\p{Any}";
+            case "L&" -> "\\p{LC}";
+            case "Xan" -> UNICODE.get("alnum");
+            case "Xwd" -> UNICODE.get("word");
+            case "Xsp", "Xps" -> UNICODE.get("space");
+            case "Xuc" -> "\\x24\\x40\\x60\\xA0-\\U0010FFFF";
+            default ->
+                CATEGORY.matcher(name).matches()
+                        ? "\\p{gc=" + name + "}"
+                        : "\\p{sc=" + (SCRIPT.matcher(name).matches() ? name : "?") + "}";
+        };
         try {
             return new UnicodeSet("[" + members + "]");
         } catch (IllegalArgumentException e) {

@@ -91,7 +91,8 @@ final class PcreTranslator {
             return quantified(atom());
         }
         String outer = options;
-        options = CharMatcher.anyOf(syntax.group(2) == null ? "" : syntax.group(2)).removeFrom(outer + syntax.group(1));
+        options = CharMatcher.anyOf(syntax.group(2) == null ? "" : syntax.group(2))
+                .removeFrom(outer + syntax.group(1));
         if (syntax.group(3).equals(")")) {
             return "";
         }

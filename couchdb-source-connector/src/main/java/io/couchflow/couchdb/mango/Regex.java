@@ -27,7 +27,13 @@ final class Regex {
         byte[] translated = PcreTranslator.translate(source).getBytes(UTF_8);
         try {
             compiled = new org.joni.Regex(
-                    translated, 0, translated.length, Option.NONE, UTF8Encoding.INSTANCE, Syntax.RUBY, WarnCallback.NONE);
+                    translated,
+                    0,
+                    translated.length,
+                    Option.NONE,
+                    UTF8Encoding.INSTANCE,
+                    Syntax.RUBY,
+                    WarnCallback.NONE);
         } catch (JOniException e) {
             throw source.unsupported("what Joni calls \"" + e.getMessage() + "\"");
         }

@@ -81,16 +81,19 @@ final class SelectorCompiler {
                 Condition none = join(false, Operators.array(name, argument), scope.inElement ? scope : scope.negate());
                 yield scope.inElement ? Condition.FAILING : none;
             }
-            case "$not" -> scope.inElement
-                    ? compile(object(name, argument), scope).negate()
-                    : compile(object(name, argument), scope.negate());
+            case "$not" ->
+                scope.inElement
+                        ? compile(object(name, argument), scope).negate()
+                        : compile(object(name, argument), scope.negate());
             case "$elemMatch", "$allMatch", "$keyMapMatch" -> onField(elements(name, argument, scope), false, scope);
             case "$text" -> text(argument, scope);
-            case "$default" -> text(object(name, argument).size() == 1 ? object(name, argument).get("$text") : null, scope);
-            default -> onField(
-                    Operators.of(name, argument, scope.fieldOrder()),
-                    name.equals("$exists") && Boolean.valueOf(scope.negated).equals(argument),
-                    scope);
+            case "$default" ->
+                text(object(name, argument).size() == 1 ? object(name, argument).get("$text") : null, scope);
+            default ->
+                onField(
+                        Operators.of(name, argument, scope.fieldOrder()),
+                        name.equals("$exists") && Boolean.valueOf(scope.negated).equals(argument),
+                        scope);
         };
     }
 
