@@ -21,6 +21,7 @@
     <module>tables</module>
     <module>connect-values</module>
     <module>metrics</module>
+    <module>javascript</module>
     <module>feed</module>
     <module>couchdb-source-connector</module>
     <module>couchbase-connection</module>
@@ -64,6 +65,11 @@
       <dependency>
         <groupId>io.couchflow</groupId>
         <artifactId>couchflow-metrics</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.couchflow</groupId>
+        <artifactId>couchflow-javascript</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

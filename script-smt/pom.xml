@@ -21,11 +21,9 @@
       <groupId>io.couchflow</groupId>
       <artifactId>couchflow-connect-values</artifactId>
     </dependency>
-    <!-- Documents are built with the engine's own classes, which may change in any release. -->
     <dependency>
-      <groupId>org.graalvm.js</groupId>
-      <artifactId>js-language</artifactId>
-      <version>25.0.5</version>
+      <groupId>io.couchflow</groupId>
+      <artifactId>couchflow-javascript</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.kafka</groupId>

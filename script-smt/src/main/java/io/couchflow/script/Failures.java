@@ -3,6 +3,7 @@ package io.couchflow.script;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.Splitter;
+import io.couchflow.javascript.Heap;
 import io.couchflow.tables.Json;
 import java.util.HashSet;
 import java.util.Locale;

@@ -13,23 +13,15 @@ import com.oracle.truffle.js.runtime.Strings;
 import com.oracle.truffle.js.runtime.builtins.JSFunction;
 import com.oracle.truffle.js.runtime.builtins.JSFunctionData;
 import com.oracle.truffle.js.runtime.objects.Undefined;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
+import io.couchflow.javascript.Contexts;
 import org.graalvm.polyglot.Context;
-import org.graalvm.polyglot.HostAccess;
-import org.graalvm.polyglot.Source;
 import org.graalvm.polyglot.Value;
 import org.jspecify.annotations.Nullable;
 
-/** One GraalJS engine with one script. It is granted nothing: no Java, files, network, threads or environment. */
+/** One GraalJS engine with one script. */
 final class Sandbox implements AutoCloseable {
-    static {
-        // Without a home folder to unpack a native library into, the engine would warn. Only its compiler needs that.
-        System.getProperties().putIfAbsent("polyglotimpl.AttachLibraryFailureAction", "ignore");
-    }
-
-    private final Context context = newContext();
+    private final Context context =
+            Contexts.isolated().option("js.text-encoding", "true").build();
     private final Value loader;
     private final Value entry;
     private final Inputs inputs;
@@ -40,7 +32,7 @@ final class Sandbox implements AutoCloseable {
     private @Nullable Refusal refusal;
 
     Sandbox() {
-        loader = context.eval(prelude());
+        loader = context.eval(Contexts.resource(Sandbox.class, "prelude.js"));
         context.enter();
         try {
             JSRealm realm = JavaScriptLanguage.getCurrentJSRealm();
@@ -51,30 +43,6 @@ final class Sandbox implements AutoCloseable {
                             realm.getContext(), new Entry(realm).getCallTarget(), 1, Strings.EMPTY_STRING)));
         } finally {
             context.leave();
-        }
-    }
-
-    static Context newContext() {
-        return Context.newBuilder("js")
-                .allowHostAccess(HostAccess.NONE)
-                .in(InputStream.nullInputStream())
-                .allowExperimentalOptions(true)
-                .option("engine.WarnInterpreterOnly", "false")
-                .option("js.load", "false")
-                .option("js.console", "false")
-                .option("js.graal-builtin", "false")
-                .option("js.polyglot-builtin", "false")
-                .option("js.java-package-globals", "false")
-                .option("js.text-encoding", "true")
-                .build();
-    }
-
-    private static Source prelude() {
-        try {
-            return Source.newBuilder("js", Sandbox.class.getResource("prelude.js"))
-                    .build();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
         }
     }
 

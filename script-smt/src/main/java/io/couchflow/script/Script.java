@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.script;
 
+import io.couchflow.javascript.Heap;
+import io.couchflow.javascript.Watchdog;
 import io.couchflow.tables.Json;
 import java.io.IOException;
 import java.time.Duration;
@@ -30,6 +32,9 @@ public final class Script implements AutoCloseable {
      * @param timeLimit for loading, and then for each document
      */
     public static Script compile(String source, String name, Duration timeLimit) {
+        if (timeLimit.isZero() || timeLimit.isNegative()) {
+            throw new ScriptException("A script's time limit must be more than 0.");
+        }
         Script script = new Script(new Code(source, name), new Watchdog(timeLimit));
         script.loaded();
         return script;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.script;
 
+import io.couchflow.javascript.Contexts;
 import io.couchflow.tables.Durations;
 import java.time.Duration;
 import java.util.Map;
@@ -57,7 +58,7 @@ record ScriptSettings(String source, Duration timeLimit) {
             throw new ConfigException(name + " must hold a JavaScript function, such as doc => doc.");
         }
         Code code = new Code(text, name);
-        try (Context context = Sandbox.newContext()) {
+        try (Context context = Contexts.isolated().build()) {
             code.parse(context);
         } catch (PolyglotException e) {
             throw new ConfigException(Failures.explain(code, null, e, null).getMessage());

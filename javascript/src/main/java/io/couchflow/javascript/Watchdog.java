@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-package io.couchflow.script;
+package io.couchflow.javascript;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.time.Duration;
@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * Stops a call that runs too long or fills the heap. A call costs it no timer: its thread looks at the running call now
  * and then, and ends when there have been none for a while.
  */
-final class Watchdog {
+public final class Watchdog {
     private static final Duration TICK = Duration.ofMillis(10);
     private static final int IDLE_TICKS = 100;
 
@@ -25,14 +25,11 @@ final class Watchdog {
     /** Since the last call began or ended. A pause of the whole JVM counts as one, so it is not held against a call. */
     private long ticks;
 
-    Watchdog(Duration limit) {
-        if (limit.isZero() || limit.isNegative()) {
-            throw new ScriptException("A script's time limit must be more than 0.");
-        }
+    public Watchdog(Duration limit) {
         this.limit = limit;
     }
 
-    synchronized void begin(Runnable howToStop) {
+    public synchronized void begin(Runnable howToStop) {
         stop = howToStop;
         caller = Thread.currentThread().getId();
         allocatedBefore = Heap.allocatedBy(caller);
@@ -47,7 +44,7 @@ final class Watchdog {
     }
 
     /** Why the call was stopped, or null if it was not. */
-    synchronized @Nullable String end() {
+    public synchronized @Nullable String end() {
         stop = null;
         ticks = 0;
         allocatedByCalls += allocatedByCall();
@@ -55,7 +52,7 @@ final class Watchdog {
     }
 
     /** True once each time that the calls together have allocated much. */
-    synchronized boolean callsHaveAllocatedMuch() {
+    public synchronized boolean callsHaveAllocatedMuch() {
         boolean much = allocatedByCalls >= Heap.MUCH;
         allocatedByCalls = much ? 0 : allocatedByCalls;
         return much;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-package io.couchflow.script;
+package io.couchflow.javascript;
 
 import com.sun.management.ThreadMXBean;
 import java.lang.management.ManagementFactory;
@@ -12,11 +12,11 @@ import java.util.List;
  * GraalJS has no memory limit on a stock JVM. A script is stopped while the heap still has room, because an
  * OutOfMemoryError could strike any of a worker's threads.
  */
-final class Heap {
-    static final String FAULT = "Java's heap was nearly full. If the script does not pile up data, raise -Xmx";
+public final class Heap {
+    public static final String FAULT = "Java's heap was nearly full. If the script does not pile up data, raise -Xmx";
 
     /** A script that has allocated fewer bytes is not what filled the heap. */
-    static final long MUCH = Runtime.getRuntime().maxMemory() / 10;
+    public static final long MUCH = Runtime.getRuntime().maxMemory() / 10;
 
     private static final double NEARLY_FULL = 0.8;
 
@@ -35,7 +35,7 @@ final class Heap {
     }
 
     /** Whether letting go of something frees much of a heap that has just been collected. */
-    static boolean isFreedBy(Runnable release) {
+    public static boolean isFreedBy(Runnable release) {
         long before = used();
         release.run();
         System.gc();
@@ -46,7 +46,7 @@ final class Heap {
         return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
     }
 
-    static boolean isNearlyFull() {
+    public static boolean isNearlyFull() {
         if (!looksFull()) {
             return false;
         }
