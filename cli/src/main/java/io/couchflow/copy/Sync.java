@@ -30,7 +30,7 @@ public final class Sync {
     private static final Duration CHECK_PATIENCE = Duration.ofMinutes(3);
     /** A script that waits for a single pass should hear of an outage. */
     private static final Duration ONCE_PATIENCE = Duration.ofMinutes(2);
-    /** Building a view's index, or scanning for a selector's first match, fails by timing out until it is done. */
+    /** The server's scan of a large database for a list of ids fails by timing out until the timeout has grown. */
     private static final Duration SLOW_ONCE_PATIENCE = Duration.ofHours(1);
 
     /** Bounds a page in which every change clears every table of a split. */
@@ -196,7 +196,7 @@ public final class Sync {
 
     private static Pace pace(Plan plan, boolean once, IntSupplier pageLimit) {
         FeedSettings settings = new FeedSettings(plan.config());
-        boolean startsSlowly = !(plan.text(CouchDbSettings.VIEW) + plan.text(CouchDbSettings.SELECTOR)).isEmpty();
+        boolean startsSlowly = !plan.text(CouchDbSettings.IDS).isEmpty();
         Duration oncePatience = startsSlowly ? SLOW_ONCE_PATIENCE : ONCE_PATIENCE;
         Duration patience = patience(plan, once ? oncePatience : Pace.FOR_EVER);
         return new Pace(settings.connections(), () -> Math.min(settings.batchSize(), pageLimit.getAsInt()), patience);

@@ -6,10 +6,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.couchflow.feed.SourceException;
 import io.couchflow.feed.http.ChangeRow;
 import io.couchflow.feed.http.ChangeRows;
+import io.couchflow.feed.http.Fields;
 import io.couchflow.feed.http.PageRequest;
 import io.couchflow.feed.http.Reply;
 import io.couchflow.tables.Json;
 import java.util.List;
+import java.util.Set;
 import okhttp3.HttpUrl;
 
 /** The ways to read a page of one database's {@code _changes}, each with the seq from which it is safe to go on. */
@@ -21,49 +23,53 @@ final class Changes {
      */
     record Page(List<ChangeRow> rows, String next, boolean last, long pending) {}
 
+    /** What a row may hold beside its id and its winning revision. */
+    enum Detail {
+        /** Without it, each document is {@code {}}. */
+        BODIES,
+        ATTACHMENTS,
+        /** {@code _conflicts}, in the body. */
+        CONFLICTS,
+        /** The losing revisions, deleted ones too. */
+        LEAVES,
+        /** Working out a seq for each row costs the server a quarter of its time. The page's own is always there. */
+        SEQS
+    }
+
     private static final byte[] NO_BODY = "{}".getBytes(UTF_8);
 
     private final RemoteDatabase database;
-    private final CouchDbSettings settings;
 
-    Changes(RemoteDatabase database, CouchDbSettings settings) {
+    Changes(RemoteDatabase database) {
         this.database = database;
-        this.settings = settings;
     }
 
-    /** Every change, with its document, and with its leaf revisions if they are wanted. */
-    Page documents(String since, PageRequest request, boolean leaves) throws InterruptedException {
-        HttpUrl.Builder url = includingDocs(url(since, request));
-        return withBodies(unfiltered(leaves ? url.addQueryParameter("style", "all_docs") : url, request));
-    }
-
-    /** Every change, with its leaf revisions but no document. */
-    Page ids(String since, PageRequest request) throws InterruptedException {
-        return unfiltered(url(since, request).addQueryParameter("style", "all_docs"), request);
-    }
-
-    Page matchingDocuments(Filter filter, String since, PageRequest request) throws InterruptedException {
-        return withBodies(filtered(includingDocs(url(since, request.atOnce())), filter, request));
-    }
-
-    Page matchingIds(Filter filter, String since, PageRequest request) throws InterruptedException {
-        return filtered(url(since, request.atOnce()), filter, request);
-    }
-
-    /** Working out a seq for each row costs the server a quarter of its time, and only the last one is needed. */
-    private Page unfiltered(HttpUrl.Builder url, PageRequest request) throws InterruptedException {
-        url.addQueryParameter("seq_interval", Integer.toString(request.limit()));
+    /** Every change. */
+    Page all(String since, PageRequest request, Set<Detail> details) throws InterruptedException {
+        HttpUrl.Builder url = url(since, request, details);
+        if (!details.contains(Detail.SEQS)) {
+            url.addQueryParameter("seq_interval", Integer.toString(request.limit()));
+        }
         ChangeRows page = ChangeRows.parse(database.send(url, null, request.allowance()));
-        return new Page(page.rows, page.lastSeq, page.rows.size() < request.limit(), page.pending);
+        return new Page(rows(page, details), page.lastSeq, page.rows.size() < request.limit(), page.pending);
+    }
+
+    /** The first change after a seq, and how many follow it. */
+    Page first(String since) throws InterruptedException {
+        return all(since, new PageRequest(1, false, database.server().usualAllowance()), Set.of());
     }
 
     /**
-     * Once a filtered page is full, CouchDB drops further matches while it waits for the other shards, yet moves
-     * {@code last_seq} past them. So a full page resumes from its last row.
+     * The changes of some documents, deletes included. Once a filtered page is full, CouchDB drops further matches
+     * while it waits for the other shards, yet moves {@code last_seq} past them. So a full page resumes from its last row.
      */
-    private Page filtered(HttpUrl.Builder url, Filter filter, PageRequest request) throws InterruptedException {
-        url.addQueryParameter("filter", filter.name());
-        Reply reply = database.send(url, filter.body().getBytes(UTF_8), request.allowance());
+    Page of(Set<String> ids, String since, PageRequest request, Set<Detail> details) throws InterruptedException {
+        if (request.hold()) {
+            // Writes to other documents would keep a filtered long poll open past its timeout.
+            Page unused = all(since, new PageRequest(1, true, request.allowance()), Set.of());
+        }
+        HttpUrl.Builder url = url(since, request.atOnce(), details).addQueryParameter("filter", "_doc_ids");
+        Reply reply = database.send(url, Fields.list("doc_ids", ids), request.allowance());
         ChangeRows page = ChangeRows.parse(reply);
         boolean last = page.rows.size() < request.limit();
         String next = last
@@ -72,47 +78,40 @@ final class Changes {
         if (next == null) {
             throw reply.malformed("has a row without a seq");
         }
-        return new Page(page.rows, next, last, page.pending);
+        return new Page(rows(page, details), next, last, page.pending);
     }
 
     /** A live row has an error or a null in place of its document when the server fails to read it. */
-    private Page withBodies(Page page) {
-        if (!settings.bodies) {
-            List<ChangeRow> rows = page.rows().stream()
-                    .map(row ->
-                            new ChangeRow(row.change().withJson(NO_BODY), row.deleted(), row.leaves(), row.others()))
-                    .toList();
-            return new Page(rows, page.next(), page.last(), page.pending());
+    private List<ChangeRow> rows(ChangeRows page, Set<Detail> details) {
+        if (!details.contains(Detail.BODIES)) {
+            return page.rows.stream().map(row -> row.withJson(NO_BODY)).toList();
         }
-        for (ChangeRow row : page.rows()) {
+        for (ChangeRow row : page.rows) {
             if (!row.deleted() && row.change().json() == null) {
                 throw SourceException.retriable(
                         "CouchDB cannot read the document " + Json.quote(row.id()) + " in " + database + ".");
             }
         }
-        return page;
+        return page.rows;
     }
 
-    private HttpUrl.Builder url(String since, PageRequest request) {
+    private HttpUrl.Builder url(String since, PageRequest request, Set<Detail> details) {
         HttpUrl.Builder url = database.url("_changes")
                 .addQueryParameter("since", since)
                 .addQueryParameter("limit", Integer.toString(request.limit()));
-        return request.hold()
-                ? url.addQueryParameter("feed", "longpoll")
-                        .addQueryParameter("timeout", database.server().longPollMillis())
-                : url;
-    }
-
-    private HttpUrl.Builder includingDocs(HttpUrl.Builder url) {
-        if (!settings.bodies) {
-            return url;
+        if (request.hold()) {
+            url.addQueryParameter("feed", "longpoll")
+                    .addQueryParameter("timeout", database.server().longPollMillis());
         }
-        if (settings.flag(CouchDbSettings.ATTACHMENTS)) {
-            url.addQueryParameter("attachments", "true");
+        for (Detail detail : details) {
+            switch (detail) {
+                case BODIES -> url.addQueryParameter("include_docs", "true");
+                case ATTACHMENTS -> url.addQueryParameter("attachments", "true");
+                case CONFLICTS -> url.addQueryParameter("conflicts", "true");
+                case LEAVES -> url.addQueryParameter("style", "all_docs");
+                case SEQS -> {}
+            }
         }
-        if (settings.flag(CouchDbSettings.CONFLICTS)) {
-            url.addQueryParameter("conflicts", "true");
-        }
-        return url.addQueryParameter("include_docs", "true");
+        return url;
     }
 }

@@ -2,9 +2,9 @@
 package io.couchflow.couchdb;
 
 import com.google.common.collect.Iterables;
+import io.couchflow.couchdb.view.MapFunctions;
 import io.couchflow.feed.Findings;
 import io.couchflow.feed.SourceException;
-import io.couchflow.feed.http.PageRequest;
 import io.couchflow.feed.http.Reply;
 import io.couchflow.feed.http.Tls;
 import java.util.ArrayList;
@@ -20,6 +20,7 @@ final class ConnectionCheck {
 
     private final CouchDbSettings settings;
     private final Findings problems;
+    private final MapFunctions functions = new MapFunctions();
 
     ConnectionCheck(CouchDbSettings settings, BiConsumer<String, String> problems) {
         this.settings = settings;
@@ -32,7 +33,8 @@ final class ConnectionCheck {
         if (problems.any()) {
             return;
         }
-        try (Server server = new Server(settings)) {
+        try (Server server = new Server(settings);
+                functions) {
             problems.serverIsThereIf(server::hasAnswered);
             problems.attemptUnlessBlocked(CouchDbSettings.URL, () -> checkRoot(server));
             if (!problems.any()) {
@@ -119,23 +121,12 @@ final class ConnectionCheck {
             return;
         }
         database.successful(reply);
-        Changes changes = new Changes(database, settings);
-        PageRequest one = new PageRequest(1, false, database.server().usualAllowance());
         if (!settings.since().equals(Seqs.BEGINNING)) {
-            problems.attempt(CouchDbSettings.SINCE, () -> changes.ids(settings.since(), one));
+            problems.attempt(CouchDbSettings.SINCE, () -> new Changes(database).first(settings.since()));
         }
-        // From now on, so that the server scans nothing.
-        Filter.of(settings)
-                .ifPresent(filter ->
-                        problems.attempt(CouchDbSettings.SELECTOR, () -> changes.matchingIds(filter, Seqs.NOW, one)));
-        if (!settings.text(CouchDbSettings.VIEW).isEmpty()) {
-            problems.attempt(CouchDbSettings.VIEW, () -> {
-                RemoteView view = new RemoteView(database, ViewName.parse(settings.text(CouchDbSettings.VIEW)));
-                view.definition();
-                view.checkDefinition();
-                view.checkKeysSoFar();
-            });
-        }
+        problems.attempt(
+                CouchDbSettings.VIEW,
+                () -> Selection.of(database, settings, functions).fingerprint());
     }
 
     private String secretSetting() {

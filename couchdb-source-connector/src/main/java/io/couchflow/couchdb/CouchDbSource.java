@@ -4,15 +4,17 @@ package io.couchflow.couchdb;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Suppliers;
+import io.couchflow.couchdb.view.MapFunctions;
+import io.couchflow.feed.Change;
 import io.couchflow.feed.Feed;
 import io.couchflow.feed.Position;
 import io.couchflow.feed.Reporting;
 import io.couchflow.feed.Share;
 import io.couchflow.feed.Source;
 import io.couchflow.feed.SourceException;
-import io.couchflow.feed.http.PageRequest;
 import io.couchflow.feed.lag.Lag;
 import io.couchflow.tables.Json;
+import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
@@ -27,6 +29,7 @@ public final class CouchDbSource implements Source {
     private final Reporting reporting;
     private final Server server;
     private final DatabaseWatch watch;
+    private final MapFunctions functions = new MapFunctions();
     private final Supplier<Boolean> hasRunBefore;
 
     /** Makes no request yet. The config's definition is {@link CouchDbSettings#definition}. */
@@ -52,7 +55,10 @@ public final class CouchDbSource implements Source {
         this.hasRunBefore = Suppliers.memoize(() -> anyStored.test(found.matchedAtStart()));
     }
 
-    /** Gives each document as {@code {}}, which spares the server most of its work. Its positions are the usual ones. */
+    /**
+     * Gives each document as {@code {}}, which spares the server most of its work. Its positions are the usual ones. It
+     * is not for a selector or a view, which decide by the body.
+     */
     public static CouchDbSource withoutBodies(AbstractConfig config, Reporting reporting) {
         return new CouchDbSource(new CouchDbSettings(config, false), Share.ALL, reporting, databases -> false);
     }
@@ -63,9 +69,19 @@ public final class CouchDbSource implements Source {
         return selection == null || selection.equals(requireNonNullElse(other.mark(DatabaseFeed.SELECTION), selection));
     }
 
-    /** Whether the documents after a position are being sent again, because they would now be sent differently. */
+    /** Whether rows may be left from other settings, or from a run that was cut short, under the right revisions. */
     public static boolean isRereading(Position position) {
-        return position.mark(Selection.REREADING) != null;
+        return position.mark(SelectedChanges.REREADING) != null;
+    }
+
+    /** The position to store while rows are written that did not come from it. A run from there reads everything again. */
+    public static Position duringRepair(Position position) {
+        return position.with(DatabaseFeed.REPAIRING, "true");
+    }
+
+    /** The documents of the very revisions that a feed has listed, whichever replica it read. Not for a view. */
+    public Feed revisions(String database, List<Change> listed) {
+        return new RevisionFeed(new RemoteDatabase(server, database), settings, listed);
     }
 
     /** Connects, and reports each problem with the name of the setting that causes it. */
@@ -81,8 +97,7 @@ public final class CouchDbSource implements Source {
         }
         CouchDbSettings settings = new CouchDbSettings(impatient(config));
         try (Server server = new Server(settings)) {
-            new Changes(new RemoteDatabase(server, database), settings)
-                    .ids(position.seq(), new PageRequest(1, false, server.usualAllowance()));
+            new Changes(new RemoteDatabase(server, database)).first(position.seq());
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw SourceException.fatal("The check was interrupted.");
@@ -108,9 +123,11 @@ public final class CouchDbSource implements Source {
         if (stored != null && ShardCounters.namesSeveralNodes(stored.seq())) {
             server.expect(database);
         }
+        RemoteDatabase remote = new RemoteDatabase(server, database);
         return new DatabaseFeed(
-                new RemoteDatabase(server, database),
+                remote,
                 settings,
+                Selection.of(remote, settings, functions),
                 reporting,
                 stored != null ? stored : Position.of(start(database)),
                 stored != null || !watch.isListed(database),
@@ -120,10 +137,8 @@ public final class CouchDbSource implements Source {
     /** Changes that a selection will leave out count too. */
     @Override
     public Lag lag(String database, @Nullable Position stored) throws InterruptedException {
-        Changes.Page page = new Changes(new RemoteDatabase(server, database), settings)
-                .ids(
-                        stored != null ? stored.seq() : start(database),
-                        new PageRequest(1, false, server.usualAllowance()));
+        Changes.Page page = new Changes(new RemoteDatabase(server, database))
+                .first(stored != null ? stored.seq() : start(database));
         return Lag.exactly(page.rows().size() + page.pending());
     }
 
@@ -143,5 +158,6 @@ public final class CouchDbSource implements Source {
     @Override
     public void close() {
         server.close();
+        functions.close();
     }
 }

@@ -12,7 +12,6 @@ import io.couchflow.feed.Feed;
 import io.couchflow.feed.Position;
 import io.couchflow.feed.Reporting;
 import io.couchflow.feed.SourceException;
-import io.couchflow.feed.http.PageSize;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,25 +23,43 @@ import org.jspecify.annotations.Nullable;
 /** One database's feed: it reads a selection page by page, and makes sure that the position still means the same. */
 final class DatabaseFeed implements Feed {
     static final String SELECTION = "selection";
+
+    /** Marks a position that rows may have been written against, as by a repair that was cut short. */
+    static final String REPAIRING = "repairing";
+
     /** Marks a position before which design documents may have been sent. */
     private static final String DESIGN_DOCS = "design.docs";
 
-    private static final long CHECK_INTERVAL_NANOS = Duration.ofSeconds(1).toNanos();
+    /** Under a selector, release 0.1.0 sent tombstones from this second seq. Either of the two may be the earlier. */
+    private static final String SWEPT = "swept";
+
+    private static final long INFO_INTERVAL_NANOS = Duration.ofSeconds(1).toNanos();
+
+    /** Looking for the witness is a query, of which Cloudant allows few. So an idle feed seldom does. */
+    private static final long WITNESS_INTERVAL_NANOS = Duration.ofMinutes(1).toNanos();
 
     private final RemoteDatabase database;
     private final CouchDbSettings settings;
     private final Reporting reporting;
     private final Consumer<DatabaseInfo> aboutToRead;
     private final Selection selection;
+    private final SelectedChanges changes;
     private final History history;
-    private final PageSize size = new PageSize();
-
+    private final Purges purges;
     private Position position;
     private boolean mayVanish;
-    /** Whether the last request failed or came back empty, as when a database is replaced, or the feed was parked. */
-    private boolean doubtful = true;
 
-    private long checkedNanos;
+    /** What the server last said of the database. Null at the start and after a failure, when anything may have changed. */
+    private @Nullable DatabaseInfo lastInfo;
+
+    private long infoNanos;
+    private long witnessNanos;
+
+    /** Whether the last page was empty, as when a database is replaced, or the feed was parked after it. */
+    private boolean idle;
+
+    /** Whether it has been idle since the witness was last looked for. */
+    private boolean needsWitness;
 
     /**
      * Makes no request yet.
@@ -54,34 +71,47 @@ final class DatabaseFeed implements Feed {
     DatabaseFeed(
             RemoteDatabase database,
             CouchDbSettings settings,
+            Selection selection,
             Reporting reporting,
             Position start,
             boolean mayVanish,
             Consumer<DatabaseInfo> aboutToRead) {
         this.database = database;
         this.settings = settings;
+        this.selection = selection;
         this.reporting = reporting;
         this.position = start;
         this.mayVanish = mayVanish;
         this.aboutToRead = aboutToRead;
-        this.selection = Selection.of(database, settings);
+        this.changes = new SelectedChanges(database, settings, selection);
         this.history = new History(database);
+        this.purges = new Purges(database, reporting);
     }
 
     @Override
     public ChangePage next(int limit, boolean wait) throws InterruptedException {
-        boolean askWitness = doubtful;
-        doubtful = true;
         try {
-            ChangePage page = check(askWitness);
-            if (page == null) {
-                page = read(limit, wait);
-                doubtful = page.changes().isEmpty() || (page.caughtUp() && !wait);
+            ChangePage page = null;
+            DatabaseInfo info = lastInfo;
+            if (info == null || idle || System.nanoTime() - infoNanos >= INFO_INTERVAL_NANOS) {
+                info = database.info();
+                aboutToRead.accept(info);
+                page = check(info);
+                lastInfo = info;
+                infoNanos = System.nanoTime();
             }
+            if (page == null) {
+                page = read(limit, wait, info);
+                idle = page.changes().isEmpty() ? page.caughtUp() : page.caughtUp() && !wait;
+            } else {
+                idle = false;
+            }
+            needsWitness |= idle;
             position = page.to();
             mayVanish = true;
             return page;
         } catch (SourceException e) {
+            lastInfo = null;
             boolean missing = e.remedy() == SourceException.Remedy.SET_ASIDE;
             throw missing && (!mayVanish || settings.hasOneDatabase())
                     ? SourceException.fatal(String.valueOf(e.getMessage()))
@@ -90,58 +120,64 @@ final class DatabaseFeed implements Feed {
     }
 
     /** Returns a page if something other than the feed moves the position. */
-    private @Nullable ChangePage check(boolean askWitness) throws InterruptedException {
-        if (!askWitness && System.nanoTime() - checkedNanos < CHECK_INTERVAL_NANOS) {
-            return null;
-        }
-        DatabaseInfo info = database.info();
-        checkedNanos = System.nanoTime();
-        aboutToRead.accept(info);
+    private @Nullable ChangePage check(DatabaseInfo info) throws InterruptedException {
         if (position.seq().equals(Seqs.NOW)) {
             return jump(Position.of(info.updateSeq()));
         }
-        Optional<String> loss = history.loss(position, info, askWitness);
+        boolean askWitness =
+                lastInfo == null || (needsWitness && System.nanoTime() - witnessNanos >= WITNESS_INTERVAL_NANOS);
+        Optional<String> loss = loss(position, info, askWitness);
         if (loss.isPresent()) {
             return replaced(loss.get());
         }
         position = History.withInstance(position, info);
-        return Purges.areNew(position, info) ? new Purges(database, reporting).bury(position, info) : null;
+        return purges.next(position, info, idle || lastInfo == null);
     }
 
-    private ChangePage read(int limit, boolean wait) throws InterruptedException {
+    private Optional<String> loss(Position from, DatabaseInfo info, boolean askWitness) throws InterruptedException {
+        if (askWitness) {
+            needsWitness = false;
+            witnessNanos = System.nanoTime();
+        }
+        return history.loss(from, info, askWitness);
+    }
+
+    private ChangePage read(int limit, boolean wait, DatabaseInfo info) throws InterruptedException {
         String fingerprint = Hashing.sha256()
                 .hashString(selection.fingerprint() + includes(), UTF_8)
                 .toString()
                 .substring(0, 16);
         if (!fingerprint.equals(requireNonNullElse(position.mark(SELECTION), fingerprint))) {
-            reporting
-                    .warnings()
-                    .accept("The selector, the ids, the view or what is included changed, so " + database
-                            + " is read again.");
-            return jump(fromTheBeginning());
+            return reread("The selector, the ids, the view or what is included changed");
+        }
+        if (position.mark(REPAIRING) != null) {
+            return reread("A repair was cut short");
         }
         boolean designDocs = settings.flag(CouchDbSettings.DESIGN_DOCS);
         Position from = Purges.noted(designDocs ? position.with(DESIGN_DOCS, "true") : position)
                 .with(SELECTION, fingerprint);
-        ChangePage page = size.read(limit, wait, settings.timeout(), request -> selection.read(from, request));
-        Position to = page.caughtUp()
-                ? page.to().with(Selection.REREADING, null).with(DESIGN_DOCS, designDocs ? "true" : null)
-                : page.to();
-        if (isReplay(page)) {
-            Optional<String> loss = history.loss(from, database.info(), true);
+        ChangePage page = changes.read(from, limit, wait);
+        boolean replay = isReplay(page);
+        // The witness is about to be replaced, so this is its last chance to tell of a loss.
+        if (replay || (needsWitness && !page.changes().isEmpty())) {
+            Optional<String> loss = loss(from, replay ? database.info() : info, true);
             if (loss.isPresent()) {
                 return replaced(loss.get());
             }
-            to = countReplay(to);
         }
+        Position to = History.withWitness(page);
+        to = purges.afterSending(page.changes(), replay ? countReplay(to) : to, info);
         List<Change> wanted = designDocs ? page.changes() : withoutDesignDocs(page.changes(), from);
-        return new ChangePage(
-                database.name(),
-                from,
-                History.withWitness(to, page.changes()),
-                wanted,
-                page.caughtUp(),
-                page.pending());
+        String swept = from.mark(SWEPT);
+        if (page.caughtUp() && swept != null) {
+            return new ChangePage(database.name(), from, to.at(swept).with(SWEPT, null), wanted, false, 0);
+        }
+        // A replica that is behind can bring, at any later time, a document that another has sent under the old
+        // settings.
+        if (page.caughtUp() && !info.hasReplicas()) {
+            to = to.with(SelectedChanges.REREADING, null).with(DESIGN_DOCS, designDocs ? "true" : null);
+        }
+        return new ChangePage(database.name(), from, to, wanted, page.caughtUp(), page.pending());
     }
 
     private List<Boolean> includes() {
@@ -185,14 +221,16 @@ final class DatabaseFeed implements Feed {
             throw SourceException.fatal(what + reporting.reload());
         }
         reporting.warnings().accept(what + "It is read again from the beginning.");
-        return jump(Position.of(Seqs.BEGINNING).with(Selection.REREADING, "true"));
+        return jump(Position.of(Seqs.BEGINNING).with(SelectedChanges.REREADING, "true"));
     }
 
-    private Position fromTheBeginning() {
-        return position.at(Seqs.BEGINNING)
+    private ChangePage reread(String cause) {
+        reporting.warnings().accept(cause + ", so " + database + " is read again.");
+        return jump(position.at(Seqs.BEGINNING)
                 .with(SELECTION, null)
-                .with(FilteredSelection.SWEPT, null)
-                .with(Selection.REREADING, "true");
+                .with(REPAIRING, null)
+                .with(SWEPT, null)
+                .with(SelectedChanges.REREADING, "true"));
     }
 
     private ChangePage jump(Position to) {

@@ -18,4 +18,8 @@ record DatabaseInfo(String instance, String updateSeq, long purges, long shards,
                 Seqs.counter(info.text("cluster", "q")),
                 Seqs.counter(info.text("cluster", "n")));
     }
+
+    boolean hasReplicas() {
+        return copies > 1;
+    }
 }

@@ -2,42 +2,70 @@
 package io.couchflow.couchdb;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Lists;
+import io.couchflow.couchdb.Changes.Detail;
+import io.couchflow.couchdb.mango.Selector;
+import io.couchflow.feed.http.ChangeRow;
 import io.couchflow.feed.http.Fields;
 import io.couchflow.feed.http.Tree;
 import io.couchflow.tables.Json;
 import java.io.IOException;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A selector, a list of ids or both, as {@code _changes} takes them.
+ * Selects by a selector, a list of ids or both.
  *
  * @param ids empty for any id
+ * @param sendsConflicts whether the user wants {@code _conflicts}, which a selector sees in any case
  */
-record Filter(String name, String body, Set<String> ids) {
-    static Optional<Filter> of(CouchDbSettings settings) {
+record Filter(String fingerprint, Selector selector, Set<String> ids, boolean sendsConflicts) implements Selection {
+    static Selection of(CouchDbSettings settings) {
         String selector = settings.text(CouchDbSettings.SELECTOR);
         Set<String> ids = parseIds(settings.text(CouchDbSettings.IDS));
+        return selector.isEmpty() && ids.isEmpty()
+                ? Selection.ALL
+                : new Filter(
+                        fingerprint(selector, ids),
+                        Selector.parse(selector.isEmpty() ? "{}" : selector),
+                        ids,
+                        settings.flag(CouchDbSettings.CONFLICTS));
+    }
+
+    /** Stored positions hold a hash of this text, so another spelling would have every database read again. */
+    private static String fingerprint(String selector, Set<String> ids) {
         if (selector.isEmpty()) {
-            return ids.isEmpty()
-                    ? Optional.empty()
-                    : Optional.of(new Filter("_doc_ids", new String(Fields.list("doc_ids", ids), UTF_8), ids));
+            return new String(Fields.list("doc_ids", ids), UTF_8);
         }
         String both = ids.isEmpty()
                 ? Json.compact(selector)
                 : "{\"$and\":[" + Json.compact(selector) + ",{\"_id\":" + new String(Fields.list("$in", ids), UTF_8)
                         + "}]}";
-        return Optional.of(new Filter("_selector", "{\"selector\":" + both + "}", ids));
+        return "{\"selector\":" + both + "}";
     }
 
-    boolean allows(String id) {
-        return ids.isEmpty() || ids.contains(id);
+    @Override
+    public Set<Detail> details() {
+        return selector.reads(DocumentFields.CONFLICTS)
+                ? Set.of(Detail.LEAVES, Detail.CONFLICTS)
+                : Set.of(Detail.LEAVES);
+    }
+
+    @Override
+    public byte @Nullable [] valueOf(ChangeRow row) {
+        byte[] document = requireNonNull(row.change().json());
+        if ((!ids.isEmpty() && !ids.contains(row.id())) || !selector.matches(document)) {
+            return null;
+        }
+        return sendsConflicts || row.losers().isEmpty()
+                ? document
+                : DocumentFields.with(document, DocumentFields.CONFLICTS, null);
     }
 
     static void checkSelector(String text) {
@@ -49,6 +77,7 @@ record Filter(String name, String body, Set<String> ids) {
             throw new IllegalArgumentException("Give the selector itself, without {\"selector\": ...} around it."
                     + " For a field of that name, write {\"$and\": [{\"selector\": ...}]}.");
         }
+        Selector unused = Selector.parse(text);
     }
 
     static Set<String> parseIds(String text) {

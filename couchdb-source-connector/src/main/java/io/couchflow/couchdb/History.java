@@ -3,12 +3,12 @@ package io.couchflow.couchdb;
 
 import com.google.common.collect.Lists;
 import io.couchflow.feed.Change;
+import io.couchflow.feed.ChangePage;
 import io.couchflow.feed.Position;
-import io.couchflow.feed.http.Fields;
-import io.couchflow.feed.http.Reply;
 import io.couchflow.tables.Json;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -39,13 +39,14 @@ final class History {
         return position.with(INSTANCE, info.instance());
     }
 
-    static Position withWitness(Position position, List<Change> changes) {
-        for (Change change : Lists.reverse(changes)) {
+    /** The position after a page. A witness speaks only of the replicas that it came from, so it goes at a failover. */
+    static Position withWitness(ChangePage page) {
+        for (Change change : Lists.reverse(page.changes())) {
             if (change.json() != null && change.rev() != null && change.id().length() <= MAX_WITNESS_CHARS) {
-                return position.with(WITNESS_ID, change.id()).with(WITNESS_REV, change.rev());
+                return page.to().with(WITNESS_ID, change.id()).with(WITNESS_REV, change.rev());
             }
         }
-        return position;
+        return nameSameReplicas(page.from().seq(), page.to().seq()) ? page.to() : withoutWitness(page.to());
     }
 
     static Position withoutWitness(Position position) {
@@ -59,7 +60,7 @@ final class History {
      */
     Optional<String> loss(Position position, DatabaseInfo info, boolean askWitness) throws InterruptedException {
         Optional<String> loss = suspicion(position, info, askWitness);
-        for (int i = 0; loss.isPresent() && i < (info.copies() > 1 ? RECHECKS_WITH_REPLICAS : RECHECKS); i++) {
+        for (int i = 0; loss.isPresent() && i < (info.hasReplicas() ? RECHECKS_WITH_REPLICAS : RECHECKS); i++) {
             Thread.sleep(RECHECK_PAUSE.toMillis());
             loss = suspicion(position, database.info(), true);
         }
@@ -84,11 +85,12 @@ final class History {
         }
         String id = position.mark(WITNESS_ID);
         String rev = position.mark(WITNESS_REV);
-        if ((askWitness || present < read)
+        if (askWitness
                 && id != null
                 && rev != null
                 && !Purges.areNew(position, info)
-                && isLost(id, rev)) {
+                && isLost(id, rev)
+                && (!info.hasReplicas() || areUp(position))) {
             return Optional.of("was restored from a backup or created again: it no longer has revision " + rev + " of "
                     + Json.quote(id));
         }
@@ -100,19 +102,20 @@ final class History {
         return instance != null && !instance.isEmpty() && !instance.equals("0");
     }
 
+    /** A revision far enough behind the winner is dropped from the history, and one that lost a conflict is not. */
     private boolean isLost(String id, String rev) throws InterruptedException {
         String winner = database.revisions(List.of(id)).get(id);
-        if (winner == null) {
-            return true;
-        }
-        if (winner.equals(rev) || Seqs.counter(winner) > Seqs.counter(rev)) {
-            return false;
-        }
-        // It may have lost a conflict.
-        Reply diff = database.send(
-                database.url("_revs_diff"),
-                Fields.list(id, List.of(rev)),
-                database.server().usualAllowance());
-        return diff.tree().path(id).isObject();
+        return (winner == null || (!winner.equals(rev) && Seqs.counter(winner) <= Seqs.counter(rev)))
+                && !new Revisions(database).unknown(Map.of(id, rev)).isEmpty();
+    }
+
+    /** Whether a position's own replicas answer. The others may never have had the witness. */
+    private boolean areUp(Position position) throws InterruptedException {
+        return nameSameReplicas(
+                position.seq(), new Changes(database).first(position.seq()).next());
+    }
+
+    private static boolean nameSameReplicas(String seq, String other) {
+        return ShardCounters.of(seq).keySet().equals(ShardCounters.of(other).keySet());
     }
 }

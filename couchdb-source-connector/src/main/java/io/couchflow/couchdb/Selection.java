@@ -1,38 +1,52 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchdb;
 
-import io.couchflow.feed.ChangePage;
-import io.couchflow.feed.Position;
+import io.couchflow.couchdb.view.MapFunctions;
 import io.couchflow.feed.http.ChangeRow;
-import io.couchflow.feed.http.PageRequest;
-import java.util.function.Predicate;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
-/** Which documents of a database are sent, and in what form. */
+/**
+ * Which documents of a database are sent, and in what form.
+ *
+ * <p>Each verdict is taken from the body in the feed, and so from the replica that the position goes on following. Any
+ * other request, such as a view query or a second feed, may be answered by a replica that is behind.
+ */
 interface Selection {
-    /** Marks a position from which the database is read again, with no knowledge of what was sent before. */
-    String REREADING = "rereading";
+    /** Every document, as it is. */
+    Selection ALL = new Selection() {
+        @Override
+        public String fingerprint() {
+            return "all";
+        }
 
-    /** Differs whenever the same database would give other records. */
+        @Override
+        public Set<Changes.Detail> details() {
+            return Set.of();
+        }
+
+        @Override
+        public byte @Nullable [] valueOf(ChangeRow row) {
+            return row.change().json();
+        }
+    };
+
+    /** Differs whenever the same database would give other records. It is asked for before each page. */
     String fingerprint() throws InterruptedException;
 
-    ChangePage read(Position from, PageRequest request) throws InterruptedException;
+    /** What the feed's rows must hold for a verdict. */
+    Set<Changes.Detail> details();
 
-    static Selection of(RemoteDatabase database, CouchDbSettings settings) {
-        String view = settings.text(CouchDbSettings.VIEW);
-        if (!view.isEmpty()) {
-            return new ViewSelection(database, settings, ViewName.parse(view));
-        }
-        return Filter.of(settings)
-                .<Selection>map(filter -> new FilteredSelection(database, settings, filter))
-                .orElseGet(() -> new WholeDatabase(database, settings));
+    /** The only ids that can be selected, or none for any id. */
+    default Set<String> ids() {
+        return Set.of();
     }
 
-    /**
-     * Tells the rows whose document may have been sent in an earlier state. The others need no tombstone when they
-     * are not selected. Ask after reading the rows: a purge lets a document start over at its first revision.
-     */
-    static Predicate<ChangeRow> mayHaveBeenSent(RemoteDatabase database, Position from) throws InterruptedException {
-        boolean any = from.mark(REREADING) != null || database.info().purges() > 0;
-        return row -> any || !row.isFirstState();
+    /** What is sent for a live document, or null if it is not selected. */
+    byte @Nullable [] valueOf(ChangeRow row);
+
+    static Selection of(RemoteDatabase database, CouchDbSettings settings, MapFunctions functions) {
+        String view = settings.text(CouchDbSettings.VIEW);
+        return view.isEmpty() ? Filter.of(settings) : new View(database, ViewName.parse(view), functions);
     }
 }

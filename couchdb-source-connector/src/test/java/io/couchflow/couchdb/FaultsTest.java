@@ -75,6 +75,15 @@ class FaultsTest {
     }
 
     @Test
+    void aPageThatTheServerCannotSendInTimeShrinks() {
+        database.put(docs(4, i -> ""));
+        proxy.always(request -> request.contains("include_docs") && !request.matches(".*limit=1(&.*)?"), Fault.stall());
+        mirror.with("couchdb.timeout", "300ms", "batch.size", "1000")
+                .readUntil(() -> mirror.documents().size() == 2);
+        assertThat(mirror.warnings).anyMatch(warning -> warning.contains("did not answer in time"));
+    }
+
+    @Test
     void recoversFromARestartOfTheServer() {
         try (CouchDb own = CouchDb.start();
                 Mirror follower = new Mirror(own).with("couchdb.databases", "shop")) {

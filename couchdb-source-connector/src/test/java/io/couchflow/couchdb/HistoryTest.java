@@ -118,40 +118,17 @@ class HistoryTest {
     }
 
     @Test
-    void aPurgeThatTheServerDoesNotListIsReportedOnce() {
+    void anIdleFeedDoesNotLookForTheLastRevisionAtEachWake() {
         database.put(doc("a", ""));
-        mirror.catchUp().close();
-        proxy.always(
-                request -> request.contains("_purged_infos"),
-                Fault.reply(400, "{\"error\":\"illegal_docid\"}", Map.of()));
-        purge("a");
-        mirror.catchUp().catchUp();
-        assertThat(mirror.warnings).singleElement().asString().contains("1 purges that the server does not list");
-        assertThat(mirror.position().mark("purges.unlisted")).isEqualTo("1");
+        mirror.with("couchdb.timeout", "200ms").catchUp();
+        mirror.readUntil(() -> count("longpoll") >= 4 || !mirror.warnings.isEmpty());
+        assertThat(count("_all_docs")).isLessThanOrEqualTo(mirror.warnings.size());
     }
 
-    /** The list is faked in the documented form of CouchDB 3.4, which the test's server may be too old for. */
-    @Test
-    void aListedPurgeBecomesATombstoneUnlessTheDocumentIsBack() {
-        database.put(doc("gone", ""), doc("back", ""));
-        mirror.catchUp().close();
-        purge("gone");
-        purge("back");
-        database.put(doc("back", "'n':2"));
-        proxy.always(request -> request.contains("_purged_infos"), Fault.reply(200, """
-                {"purged_infos":[{"id":"gone","revs":["1-a"]},{"id":"back","revs":["1-a"]}]}""", Map.of()));
-        assertThat(mirror.catchUp().documents()).isEqualTo(database.documents());
-        assertThat(mirror.tombstones()).containsExactly("gone");
-        assertThat(mirror.warnings).isEmpty();
-    }
-
-    @Test
-    void aMatchThatIsPurgedAndWrittenAgainWithoutMatchingIsBuried() {
-        database.put(doc("a", "'on':true"));
-        mirror.with("couchdb.selector", "{\"on\":true}").catchUp().close();
-        purge("a");
-        database.put(doc("a", "'on':false"));
-        assertThat(mirror.catchUp().documents()).isEmpty();
+    private long count(String part) {
+        return proxy.requests().stream()
+                .filter(request -> request.contains(part))
+                .count();
     }
 
     private void purge(String id) {

@@ -135,6 +135,10 @@ final class Mirror implements AutoCloseable {
         }
     }
 
+    static String text(Object value) {
+        return JSON.valueToTree(value).toString();
+    }
+
     /** A document with an id, and fields in which single quotes stand for double ones. */
     static String doc(String id, String fields) {
         return "{\"_id\":" + JSON.valueToTree(id) + (fields.isEmpty() ? "" : "," + fields.replace('\'', '"')) + "}";

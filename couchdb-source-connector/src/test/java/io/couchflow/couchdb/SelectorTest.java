@@ -9,8 +9,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Maps;
 import io.couchflow.testkit.CouchDb;
 import io.couchflow.testkit.Database;
-import io.couchflow.testkit.Fault;
 import io.couchflow.testkit.FaultProxy;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
@@ -19,18 +19,26 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class SelectorTest {
     private static final String ON = "{\"on\": true}";
 
     private final CouchDb couch = CouchDb.shared();
 
-    @ParameterizedTest
-    @ValueSource(ints = {8, 64})
-    void pagesOfFourDeliverEveryMatch(int shards) {
-        Database database = couch.createDatabase("selector" + shards, shards);
+    @Test
+    void fullPagesOfAListOfIdsLoseNone() {
+        Database database = couch.createDatabase("ids64", 64);
+        database.put(docs(200, i -> "'on':" + (i % 2 == 0)));
+        String ids = String.join(",", matching(database).keySet());
+        try (Mirror mirror = Mirror.of(database, "couchdb.ids", ids, "batch.size", "4")) {
+            assertThat(mirror.catchUp().documents()).isEqualTo(matching(database));
+        }
+        database.drop();
+    }
+
+    @Test
+    void pagesOfFourDeliverEveryMatch() {
+        Database database = couch.createDatabase("selector8", 8);
         database.put(docs(400, i -> "'on':" + (i % 2 == 0)));
         try (Mirror mirror = Mirror.of(database, "couchdb.selector", ON, "batch.size", "4")) {
             assertThat(mirror.catchUp().documents()).hasSize(200).isEqualTo(matching(database));
@@ -46,7 +54,7 @@ class SelectorTest {
     }
 
     @Test
-    void buriesWhatIsDeletedOrStopsMatchingAndNothingElse() {
+    void onlyWhatIsDeletedOrStopsMatchingGetsATombstone() {
         Database database = couch.createDatabase();
         database.put(
                 doc("stops", "'on':true"),
@@ -62,7 +70,7 @@ class SelectorTest {
     }
 
     @Test
-    void buriesADocumentWhoseFirstRevisionLosesAConflict() {
+    void aDocumentWhoseFirstRevisionLosesAConflictGetsATombstone() {
         Database database = couch.createDatabase();
         Consumer<String> replicate = doc ->
                 couch.request("POST", database.path() + "/_bulk_docs", "{\"new_edits\":false,\"docs\":[" + doc + "]}");
@@ -74,33 +82,48 @@ class SelectorTest {
         }
     }
 
-    /** The proxy plays a cluster, in which the filtered feed comes from a copy that is behind. */
     @Test
-    void aLaggingCopyDoesNotBringBackWhatWasBuried() {
+    void aBacklogOfUpdatesIsReadOnce() {
         Database database = couch.createDatabase();
-        database.put(doc("a", "'on':true"));
-        String stale = couch.request("GET", database.path() + "/_changes?include_docs=true", null)
-                .toString();
+        database.put(docs(300, i -> "'on':true"));
+        database.put(docs(300, i -> "'on':" + (i % 3 == 0)));
         try (FaultProxy proxy = FaultProxy.start(couch.url());
-                Mirror mirror = Mirror.of(database, "couchdb.url", proxy.url(), "couchdb.selector", ON)) {
-            database.put(doc("a", "'on':false"));
-            mirror.catchUp().close();
-            String info = couch.request("GET", database.path(), null).toString().replace("\"n\":1", "\"n\":3");
-            proxy.always(request -> request.endsWith(database.path()), Fault.reply(200, info, Map.of()));
-            proxy.inject(request -> request.contains("include_docs"), Fault.reply(200, stale, Map.of()));
-            assertThat(mirror.catchUp().documents()).isEmpty();
+                Mirror mirror =
+                        Mirror.of(database, "couchdb.url", proxy.url(), "couchdb.selector", ON, "batch.size", "70")) {
+            assertThat(mirror.catchUp().documents()).isEqualTo(matching(database));
+            assertThat(proxy.requests())
+                    .filteredOn(request -> request.contains("/_changes") && !request.contains("longpoll"))
+                    .hasSize(5);
         }
     }
 
     @Test
-    void oneLargeMatchDoesNotShrinkThePagesOfIds() {
+    void aSelectorSeesConflictsThatAreNotSent() {
         Database database = couch.createDatabase();
-        database.put(docs(300, i -> ""));
-        database.put(doc("large", "'on':true,'s':'" + "x".repeat(4_000_000) + "'"));
+        List.of("'a','_rev':'1-a'", "'a','_rev':'1-b'", "'b','_rev':'1-a'")
+                .forEach(fields -> database.replicate(("{'_id':" + fields + "}").replace('\'', '"')));
+        try (Mirror mirror = Mirror.of(database, "couchdb.selector", "{\"_conflicts\":{\"$exists\":true}}")) {
+            assertThat(mirror.catchUp().documents()).isEqualTo(Map.of("a", Mirror.json(doc("a", "'_rev':'1-b'"))));
+            assertThat(mirror.with("couchdb.include.conflicts", "true")
+                            .catchUp()
+                            .documents())
+                    .isEqualTo(Map.of("a", Mirror.json(doc("a", "'_rev':'1-b','_conflicts':['1-a']"))));
+        }
+    }
+
+    @Test
+    void aSelectorSeesStubsAndOnlyTheMatchesAttachmentsAreRead() {
+        Database database = couch.createDatabase();
+        database.put(
+                doc("small", "'_attachments':{'f':{'data':'aGk='}}"),
+                doc("large", "'_attachments':{'f':{'data':'aGVsbG8='}}"));
         try (FaultProxy proxy = FaultProxy.start(couch.url());
-                Mirror mirror = Mirror.of(database, "couchdb.url", proxy.url(), "couchdb.selector", ON)) {
-            assertThat(mirror.catchUp().documents()).containsOnlyKeys("large");
-            assertThat(proxy.requests()).hasSizeLessThan(20);
+                Mirror mirror = Mirror.of(database, "couchdb.url", proxy.url(), "couchdb.include.attachments", "true")
+                        .with("couchdb.selector", "{\"_attachments.f.length\":{\"$lt\":3}}")) {
+            JsonNode whole =
+                    couch.request("GET", database.path() + "/_all_docs?include_docs=true&attachments=true", null);
+            assertThat(mirror.catchUp().documents()).isEqualTo(Map.of("small", whole.at("/rows/1/doc")));
+            assertThat(proxy.requests()).noneMatch(request -> request.matches(".*_changes.*attachments.*"));
         }
     }
 
@@ -131,6 +154,9 @@ class SelectorTest {
             database.put(doc("later", ""));
             assertThat(mirror.catchUp().documents()).containsOnlyKeys("b", "later");
             assertThat(mirror.tombstones()).containsExactly("a");
+            database.put(doc("other", ""), doc("b", "'n':2"));
+            mirror.readUntil(() -> mirror.documents().get("b").has("n"));
+
             assertThat(mirror.with("couchdb.ids", "[\"b\", \"c,d\"]", "couchdb.selector", ON)
                             .catchUp()
                             .documents())

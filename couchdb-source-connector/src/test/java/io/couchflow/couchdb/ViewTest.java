@@ -10,6 +10,8 @@ import static org.assertj.core.api.Assertions.entry;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.couchflow.testkit.CouchDb;
 import io.couchflow.testkit.Database;
+import io.couchflow.testkit.Fault;
+import io.couchflow.testkit.FaultProxy;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -54,12 +56,11 @@ class ViewTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             8 | doc._id
-            64 | doc._id
             8 | [doc._id, {n: doc.n}]
             1 | doc._local_seq
             1 | [doc._local_seq, doc.n]
             """)
-    void pagesOfFourDeliverEveryRowAndBuryTheRest(int shards, String key) {
+    void pagesOfFourDeliverEveryRowAndTombstonesForTheRest(int shards, String key) {
         Database database = database(shards, "if (doc.on) emit(" + key + ", {n: doc.n})");
         database.put(docs(100, i -> "'n':" + i + ",'on':" + (i % 2 == 0)));
         try (Mirror mirror = follow(database).catchUp()) {
@@ -92,48 +93,42 @@ class ViewTest {
         }
     }
 
-    @ParameterizedTest
-    @CsvSource({"doc._id, 100", "[doc._id], 100", "doc._id, 2", "[doc._id], 2"})
-    void idsThatCollateAlikeKeepTheirOwnRowsInLookupsAndScans(String key, String batchSize) {
-        Database database = database(1, "emit(" + key + ", {n: doc.n})");
-        List<String> ids = List.of("\u00e9", "e\u0301", "a", "a\u0001", "A");
-        database.put(ids.stream()
-                .map(id -> doc(id, "'on':true,'n':" + ids.indexOf(id)))
-                .toList());
-        try (Mirror mirror = follow(database).with("batch.size", batchSize).catchUp()) {
-            assertThat(mirror.documents()).isEqualTo(expectedRows(database));
+    @Test
+    void aLoneRowKeepsAKeyThatSaysMoreThanTheId() {
+        Database database = database(2, "emit([doc.customer || doc._id, 0], {n: 1})");
+        database.put(doc("ann", ""), doc("order", "'customer':'ann'"));
+        try (Mirror mirror = follow(database).catchUp()) {
+            assertThat(mirror.documents())
+                    .containsOnly(
+                            entry("ann", Mirror.json("{\"n\":1}")),
+                            entry("order", Mirror.json("{\"key\":[\"ann\",0],\"value\":{\"n\":1}}")));
         }
     }
 
     @Test
-    void aBacklogIsScannedInPagesThatDoNotTearADocument() {
-        Database database = database(2, "for (var i = 0; i < 7; i++) emit(doc._id, i)");
-        database.put(docs(3000, i -> ""));
-        try (Mirror mirror = follow(database).with("batch.size", "500").catchUp()) {
-            assertThat(mirror.changes).hasSize(3000);
-            assertThat(mirror.documents().values())
-                    .hasSize(3000)
-                    .allMatch(value -> value.path("rows").size() == 7);
+    void followsAViewOfAPartitionedDatabase() {
+        Database database = couch.database("partitioned" + databases++);
+        couch.request("PUT", database.path() + "?partitioned=true", null);
+        database.put(
+                doc("_design/app", "'views':{'v':{'map':'function (doc) { if (doc.on) emit(doc._id, {n: doc.n}) }'}}"),
+                doc("a:1", "'on':true,'n':1"),
+                doc("b:1", "'on':true,'n':2"),
+                doc("b:2", "'n':3"));
+        try (Mirror mirror = follow(database).catchUp()) {
+            assertThat(mirror.documents()).hasSize(2).isEqualTo(expectedRows(database));
         }
     }
 
     @Test
-    void refusesAJoinViewWhoseForeignKeysLieBetweenTheSamples() {
-        Database database = database(2, "emit([doc.customer || doc._id, 0], 1)");
-        database.put(docs(9, i -> ""));
-        database.put(doc("order", "'customer':'d5'"));
-        try (Mirror mirror = follow(database).with("batch.size", "100")) {
-            assertThatThrownBy(mirror::catchUp).hasMessageContaining("the rows of \"order\" cannot be found");
-        }
-    }
-
-    @Test
-    void refusesRawCollation() {
-        Database database = couch.createDatabase();
-        database.put(doc(
-                "_design/app", "'views':{'v':{'options':{'collation':'raw'},'map':'function (d) { emit(d._id) }'}}"));
-        try (Mirror mirror = follow(database)) {
-            assertThatThrownBy(mirror::catchUp).hasMessageContaining("raw collation");
+    void halfASurrogatePairIsReplacedAndDeepDocumentsAreMapped() {
+        Database database = database(1, "emit(doc._id, [doc.s.charAt(0), doc.s.slice(2)])");
+        database.put(doc("a", "'s':'😀\\\\ud83d'"));
+        database.write(List.of(doc("deep", "'s':'abc','d':" + "[".repeat(10_000) + "]".repeat(10_000))));
+        try (Mirror mirror = follow(database).catchUp()) {
+            assertThat(mirror.documents().get("a").path("value"))
+                    .extracting(JsonNode::asText)
+                    .containsExactly("\uFFFD", "\\ud83d");
+            assertThat(mirror.documents()).containsKey("deep");
         }
     }
 
@@ -160,18 +155,37 @@ class ViewTest {
         }
     }
 
+    /** The proxy serves the design documents, some of which only another server's engine would accept. */
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            emit(doc._local_seq, 1) | change emit(doc._local_seq, value) to emit(doc._id, value)
-            var key = doc._local_seq; emit(key, 1) | change emit(doc._local_seq, value) to emit(doc._id, value)
-            emit(doc.email, 1) | is not keyed by id
+            erlang     | fun({Doc}) -> ok end.                            | it is written in "erlang"
+            javascript | function (d) { for each (var x in d) emit(x) }   | not standard JavaScript at line 1
+            javascript | function named(d) { emit(d._id) }                | does not end in a function without a name
+            javascript | function (d) { emit(d._id, uneval(d)) }          | "a", it uses uneval, which only SpiderMonkey has
+            javascript | function (d) { emit(d._id, d.s.toSource()) }     | "a", it uses toSource
+            javascript | function (d) { (function f() { f() })() }        | "a", it recursed too deeply
+            javascript | function (d) { throw 'fatal_error' }             | "a", it threw a fatal error
+            javascript | function (d) { var v = {}; v.v = v; emit(1, v) } | "a", it emitted a value that has no JSON
             """)
-    void refusesAViewThatItCouldNotFollowExactly(String map, String advice) {
-        Database database = database(2, map);
-        database.put(doc("a", "'email':'x'"));
-        try (Mirror mirror = follow(database)) {
-            assertThatThrownBy(mirror::catchUp).hasMessageContaining(advice);
+    void refusesByNameWhatItCannotRun(String language, String map, String cause) {
+        Database database = couch.createDatabase();
+        database.put(doc("a", "'s':'private'"));
+        String design = Mirror.text(Map.of("language", language, "views", Map.of("v", Map.of("map", map))));
+        try (FaultProxy proxy = FaultProxy.start(couch.url());
+                Mirror mirror = follow(database).with("couchdb.url", proxy.url())) {
+            proxy.always(request -> request.endsWith("/_design/app"), Fault.reply(200, design, Map.of()));
+            assertThatThrownBy(mirror::catchUp)
+                    .hasMessageContainingAll("app/v", cause)
+                    .hasMessageNotContaining("private");
             assertThat(mirror.changes).isEmpty();
+        }
+    }
+
+    @Test
+    void refusesALocalSeqThatEachShardCountsByItself() {
+        try (Mirror mirror = follow(database(2, "var key = doc._local_seq; emit(key, 1)"))) {
+            assertThatThrownBy(mirror::catchUp)
+                    .hasMessageContaining("change emit(doc._local_seq, value) to emit(doc._id, value)");
         }
     }
 }

@@ -31,6 +31,9 @@ public final class FeedReader implements AutoCloseable {
     /** A hint can be lost, so a parked feed is read at least this often. */
     private static final long PARKED_MS = 300_000;
 
+    /** A view's engine parses a document by recursion, and overflows the usual stack at 2,000 levels. */
+    private static final long STACK_BYTES = 16L << 20;
+
     private static final long GONE_MS = 10_000;
     /** Keeps a server or proxy that does not hold requests open from being asked in a tight loop. */
     private static final long MIN_IDLE_CYCLE_MS = 250;
@@ -84,6 +87,7 @@ public final class FeedReader implements AutoCloseable {
                 new ThreadFactoryBuilder()
                         .setNameFormat("couchflow-feed-%d")
                         .setDaemon(true)
+                        .setThreadFactory(work -> new Thread(null, work, "", STACK_BYTES))
                         .build(),
                 new ThreadPoolExecutor.DiscardPolicy());
         threads.setRemoveOnCancelPolicy(true);

@@ -75,6 +75,18 @@ public final class CouchDbCluster extends CouchDbClient implements AutoCloseable
                 .forEach(node -> network.evaluate(node.name(), "erlang:disconnect_node('" + frozen.name() + "')"));
     }
 
+    /** Runs something while only one node's replicas are read, with the other nodes in maintenance mode. */
+    public void answeringAlone(int index, Runnable action) {
+        List<CouchDbNode> others =
+                nodes.stream().filter(node -> node != node(index)).toList();
+        others.forEach(node -> node.configure("couchdb", "maintenance_mode", "true"));
+        try {
+            action.run();
+        } finally {
+            others.forEach(node -> node.configure("couchdb", "maintenance_mode", "false"));
+        }
+    }
+
     /** Waits until all three nodes hold the same leaf revisions of every document. Writes must have paused. */
     public void awaitConvergence(Database database) {
         await("the replicas of " + database.name() + " to agree", () -> {

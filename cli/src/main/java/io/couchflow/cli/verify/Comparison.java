@@ -4,7 +4,6 @@ package io.couchflow.cli.verify;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Throwables;
-import io.couchflow.copy.Plan;
 import io.couchflow.copy.Store;
 import io.couchflow.feed.ChangePage;
 import io.couchflow.feed.Position;
@@ -37,17 +36,22 @@ final class Comparison implements AutoCloseable {
     private Ledger differences = new Ledger();
     private long count;
 
-    Comparison(Plan plan, Set<String> databases, Store store, Layout layout, Tally tally, Consumer<String> warnings) {
+    /** It owns the source, and closes it. */
+    Comparison(SourceSide source, Split split, Set<String> databases, Store store, Layout layout, Tally tally) {
         this.databases = databases;
         this.layout = layout;
         this.tally = tally;
-        this.source = SourceSide.toCompare(plan, warnings);
-        FieldPath split = plan.split() instanceof Split.ByField field && !source.readsBodies() ? field.path() : null;
-        this.target = new TargetSide(store, layout, databases, split);
+        this.source = source;
+        FieldPath path = split instanceof Split.ByField field && !source.readsBodies() ? field.path() : null;
+        this.target = new TargetSide(store, layout, databases, path);
     }
 
-    /** Reads both sides whole, at the same time. The check sees each page of the source first. */
-    void look(Consumer<ChangePage> check) throws InterruptedException {
+    /**
+     * Reads both sides whole. The check sees each page of the source first.
+     *
+     * @param targetFirst whether the check changes the target, so that the two cannot be read at the same time
+     */
+    void look(Consumer<ChangePage> check, boolean targetFirst) throws InterruptedException {
         try (Ledger seen = new Ledger()) {
             AtomicBoolean abandoned = new AtomicBoolean();
             CompletableFuture<Void> rows = CompletableFuture.runAsync(() -> target.readAll(fact -> {
@@ -57,6 +61,9 @@ final class Comparison implements AutoCloseable {
                 seen.add(fact);
             }));
             try {
+                if (targetFirst) {
+                    rows.join();
+                }
                 for (String database : databases) {
                     readSource(database, seen, check.andThen(page -> rows.getNow(null)));
                 }
@@ -125,7 +132,7 @@ final class Comparison implements AutoCloseable {
                         page -> page.changes().forEach(change -> seen.add(source.fact(database, change, layout)))));
     }
 
-    private void sift(Ledger seen, Predicate<Dossier> differs) {
+    private void sift(Ledger seen, Predicate<Dossier> differs) throws InterruptedException {
         differences.close();
         differences = new Ledger();
         count = 0;
@@ -145,7 +152,7 @@ final class Comparison implements AutoCloseable {
         return count;
     }
 
-    void forEachDifference(Consumer<Dossier> action) {
+    void forEachDifference(Ledger.Visitor action) throws InterruptedException {
         differences.forEach(action);
     }
 

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param rev empty if there is none
  * @param place the split value, which is empty for the base table; null if it is not known
  * @param table a row's table, and otherwise empty
+ * @param sourceId a document's own id, if a target stores another
  */
 record Fact(
         Type type,
@@ -24,7 +25,8 @@ record Fact(
         String id,
         String rev,
         @Nullable String place,
-        String table) {
+        String table,
+        @Nullable String sourceId) {
     enum Type {
         DOCUMENT,
         /** One without a {@code _rev} in its body, as from a view. A stock sink's row then has no revision. */
@@ -45,11 +47,15 @@ record Fact(
     private static final List<Type> TYPES = List.of(Type.values());
 
     static Fact of(Type type, String database, String id) {
-        return new Fact(type, database, id, "", null, "");
+        return new Fact(type, database, id, "", null, "", null);
     }
 
     Fact as(Type other) {
-        return new Fact(other, database, id, rev, place, table);
+        return new Fact(other, database, id, rev, place, table, sourceId);
+    }
+
+    String documentId() {
+        return sourceId == null ? id : sourceId;
     }
 
     boolean isOfSource() {
@@ -67,6 +73,7 @@ record Fact(
         write(out, rev);
         write(out, place);
         write(out, table);
+        write(out, sourceId);
     }
 
     static Fact read(ByteBuffer in) {
@@ -76,7 +83,8 @@ record Fact(
                 requireNonNull(text(in)),
                 requireNonNull(text(in)),
                 text(in),
-                requireNonNull(text(in)));
+                requireNonNull(text(in)),
+                text(in));
     }
 
     /** The length is a varint, which counts from 1 so that 0 can stand for null. */

@@ -14,7 +14,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +24,10 @@ import org.jspecify.annotations.Nullable;
 final class Ledger implements AutoCloseable {
     private static final int BUCKET_BITS = 10;
     private static final int CHUNK_BYTES = 15_000;
+
+    interface Visitor {
+        void visit(Dossier dossier) throws InterruptedException;
+    }
 
     private record Chunk(long start, int length) {}
 
@@ -52,7 +55,7 @@ final class Ledger implements AutoCloseable {
     }
 
     /** Each id's facts are in the order in which they were added. */
-    synchronized void forEach(Consumer<Dossier> action) {
+    synchronized void forEach(Visitor action) throws InterruptedException {
         for (Bucket bucket : buckets) {
             Map<String, Map<String, List<Fact>>> byDatabase = new HashMap<>();
             for (ByteBuffer bytes = load(bucket); bytes.hasRemaining(); ) {
@@ -62,7 +65,11 @@ final class Ledger implements AutoCloseable {
                         .computeIfAbsent(fact.id(), unused -> new ArrayList<>(2))
                         .add(fact);
             }
-            byDatabase.values().forEach(byId -> byId.values().forEach(facts -> action.accept(new Dossier(facts))));
+            for (Map<String, List<Fact>> byId : byDatabase.values()) {
+                for (List<Fact> facts : byId.values()) {
+                    action.visit(new Dossier(facts));
+                }
+            }
         }
     }
 

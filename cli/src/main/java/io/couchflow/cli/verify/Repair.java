@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.cli.verify;
 
-import com.google.common.hash.BloomFilter;
-import com.google.common.hash.Funnels;
+import static java.util.Objects.requireNonNull;
+
 import io.couchflow.copy.Destination;
+import io.couchflow.copy.Origin;
 import io.couchflow.copy.Plan;
 import io.couchflow.copy.Store;
 import io.couchflow.copy.Target;
@@ -15,7 +16,6 @@ import io.couchflow.feed.Position;
 import io.couchflow.tables.Table;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -23,18 +23,22 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 
 /**
- * Mends one of Couchflow's own targets, and then gives it the position up to which it was compared. The old position stays
- * until then, so a repair that is cut short hides nothing, and can be run again.
+ * Makes one of Couchflow's own targets equal to one listing of the source, and then gives it the position of that listing.
+ * A second listing might come from other replicas, whose differences the stored position would never bring. So rows are
+ * written from the listing itself, or from the very revisions that it names.
  */
 final class Repair implements AutoCloseable {
-    private static final int IDS_PER_DELETE = 10_000;
-    /** Bounds the filter to 12 MB. Past that many it errs more often, which costs only needless writes. */
-    private static final long MAX_EXPECTED_IDS = 10_000_000;
+    private static final int IDS_PER_BATCH = 10_000;
 
     private final Plan plan;
     private final Consumer<String> warnings;
     private final Target target;
     private final Map<String, Position> stored = new TreeMap<>();
+    private final boolean writesAll;
+
+    private final Map<Table, List<String>> toDelete = new HashMap<>();
+    private final Map<String, List<Change>> toFetch = new HashMap<>();
+    private int batched;
 
     /** Takes the same locks as a run. */
     Repair(Plan plan, Set<String> databases, Destination destination, Consumer<String> warnings) {
@@ -47,62 +51,89 @@ final class Repair implements AutoCloseable {
             target.close();
             throw e;
         }
-    }
-
-    void mend(Comparison comparison, Store store, Layout layout) throws InterruptedException {
-        BloomFilter<CharSequence> toWrite = BloomFilter.create(
-                Funnels.unencodedCharsFunnel(), Math.min(MAX_EXPECTED_IDS, comparison.count() + 1000), 0.01);
-        Set<String> inNeed = new HashSet<>();
-        Map<Table, List<String>> toDelete = new HashMap<>();
-        comparison.forEachDifference(dossier -> {
-            if (dossier.isLive()) {
-                inNeed.add(dossier.database());
-                toWrite.put(dossier.id());
-            }
-            dossier.rows().stream()
-                    .filter(dossier::isUnwanted)
-                    .forEach(row -> toDelete.computeIfAbsent(
-                                    layout.catalog().tableNamed(row.table()), unused -> new ArrayList<>())
-                            .add(row.id()));
-            if (toDelete.values().stream().mapToInt(List::size).sum() >= IDS_PER_DELETE) {
-                toDelete.forEach(store::delete);
-                toDelete.clear();
-            }
-        });
-        toDelete.forEach(store::delete);
-        try (SourceSide source = new SourceSide(plan, warnings, true)) {
-            for (Map.Entry<String, Position> old : stored.entrySet()) {
-                String database = old.getKey();
-                Position reached = comparison.reached(database);
-                boolean all = mayDifferAtOneRevision(old.getValue(), reached);
-                if (all || inNeed.contains(database)) {
-                    source.read(
-                            database,
-                            page -> write(
-                                    database,
-                                    old.getValue(),
-                                    page.changes().stream()
-                                            .filter(change ->
-                                                    all || toWrite.mightContain(layout.storedId(database, change.id())))
-                                            .toList()));
-                }
-                target.write(new ChangePage(database, old.getValue(), reached, List.of(), true, 0));
-            }
-        }
-    }
-
-    /** Whether the new position would skip changes that leave a document's revision as it is. */
-    private boolean mayDifferAtOneRevision(Position old, Position reached) {
-        return !CouchDbSource.selectAlike(old, reached)
-                || CouchDbSource.isRereading(old)
+        // Where a revision cannot be fetched, or does not tell whether its row is right.
+        this.writesAll = plan.origin() != Origin.COUCHDB
+                || stored.values().stream().anyMatch(CouchDbSource::isRereading)
                 || Boolean.parseBoolean(plan.text(CouchDbSettings.CONFLICTS))
-                // A view's row can be newer than its revision, and a script can make up a _rev.
                 || !plan.text(CouchDbSettings.VIEW).isEmpty()
                 || plan.transform() != null;
     }
 
-    private void write(String database, Position position, List<Change> changes) {
-        target.write(new ChangePage(database, position, position, changes, false, 0));
+    /** Whether {@link #listed} writes every row, and so needs bodies and a target that has been read to its end. */
+    boolean writesAll() {
+        return writesAll;
+    }
+
+    /** Hears each page of the listing. */
+    void listed(ChangePage page) {
+        if (writesAll) {
+            write(page.database(), page.changes());
+        }
+    }
+
+    void mend(Comparison comparison, Store store, Layout layout) throws InterruptedException {
+        try (SourceSide source = new SourceSide(plan, warnings, true)) {
+            comparison.forEachDifference(dossier -> {
+                add(dossier, layout);
+                if (++batched >= IDS_PER_BATCH) {
+                    flush(store, source);
+                }
+            });
+            flush(store, source);
+        }
+        for (String database : stored.keySet()) {
+            store(database, comparison.reached(database), List.of(), true);
+        }
+    }
+
+    private void add(Dossier dossier, Layout layout) {
+        begin(dossier.database());
+        dossier.rows().stream()
+                .filter(dossier::isUnwanted)
+                .forEach(row -> toDelete.computeIfAbsent(
+                                layout.catalog().tableNamed(row.table()), unused -> new ArrayList<>())
+                        .add(row.id()));
+        if (dossier.isLive() && !writesAll) {
+            Fact listed = dossier.wanted();
+            toFetch.computeIfAbsent(dossier.database(), unused -> new ArrayList<>())
+                    .add(new Change(listed.documentId(), listed.rev(), null, null));
+        }
+    }
+
+    private void flush(Store store, SourceSide source) throws InterruptedException {
+        toDelete.forEach(store::delete);
+        for (Map.Entry<String, List<Change>> listed : toFetch.entrySet()) {
+            source.fetch(listed.getKey(), listed.getValue(), page -> write(page.database(), page.changes()));
+        }
+        toDelete.clear();
+        toFetch.clear();
+        batched = 0;
+    }
+
+    private void write(String database, List<Change> changes) {
+        begin(database);
+        store(database, position(database), changes, false);
+    }
+
+    /**
+     * Until the end the old position stays, so a repair that is cut short hides no restore. It is marked before any row
+     * changes, because the listing's replicas may be behind those that it follows.
+     */
+    private void begin(String database) {
+        Position old = position(database);
+        Position marked = plan.origin() == Origin.COUCHDB ? CouchDbSource.duringRepair(old) : old;
+        if (!marked.equals(old)) {
+            store(database, marked, List.of(), false);
+        }
+    }
+
+    private void store(String database, Position to, List<Change> changes, boolean caughtUp) {
+        target.write(new ChangePage(database, position(database), to, changes, caughtUp, 0));
+        stored.put(database, to);
+    }
+
+    private Position position(String database) {
+        return requireNonNull(stored.get(database));
     }
 
     @Override

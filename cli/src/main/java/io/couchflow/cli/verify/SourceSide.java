@@ -24,6 +24,7 @@ import io.couchflow.tables.Document;
 import io.couchflow.tables.Route;
 import io.couchflow.tables.Split;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 
@@ -38,14 +39,11 @@ final class SourceSide implements AutoCloseable {
     private final Map<String, Feed> feeds = new HashMap<>();
     private final Map<String, Position> reached = new HashMap<>();
 
-    /** Reads bodies only where they decide which rows there are. */
-    static SourceSide toCompare(Plan plan, Consumer<String> warnings) {
-        return new SourceSide(
-                plan,
-                warnings,
-                plan.origin() != Origin.COUCHDB
-                        || plan.transform() != null
-                        || !plan.text(CouchDbSettings.VIEW).isEmpty());
+    /** Whether bodies decide which rows there are. */
+    static boolean needsBodies(Plan plan) {
+        return plan.origin() != Origin.COUCHDB
+                || plan.transform() != null
+                || !(plan.text(CouchDbSettings.VIEW) + plan.text(CouchDbSettings.SELECTOR)).isEmpty();
     }
 
     SourceSide(Plan plan, Consumer<String> warnings, boolean bodies) {
@@ -65,7 +63,17 @@ final class SourceSide implements AutoCloseable {
 
     /** Reads on from where the last call ended, until the feed has caught up. */
     void read(String database, Consumer<ChangePage> pages) throws InterruptedException {
-        Feed feed = feeds.computeIfAbsent(database, name -> source.feed(name, null));
+        drain(
+                feeds.computeIfAbsent(database, name -> source.feed(name, null)),
+                pages.andThen(page -> reached.put(database, page.to())));
+    }
+
+    /** Reads the documents of revisions that a CouchDB has listed. */
+    void fetch(String database, List<Change> listed, Consumer<ChangePage> pages) throws InterruptedException {
+        drain(((CouchDbSource) source).revisions(database, listed), pages);
+    }
+
+    private void drain(Feed feed, Consumer<ChangePage> pages) throws InterruptedException {
         Pace pace = Sync.paceOfOnePass(plan);
         Retry retry = new Retry(pace, warnings);
         for (boolean caughtUp = false; !caughtUp; ) {
@@ -78,7 +86,6 @@ final class SourceSide implements AutoCloseable {
             }
             retry.succeeded();
             pages.accept(transform.apply(page));
-            reached.put(database, page.to());
             caughtUp = page.caughtUp();
         }
     }
@@ -105,7 +112,8 @@ final class SourceSide implements AutoCloseable {
                         ? Strings.nullToEmpty(Route.of(database, split.valueOf(change.id(), json))
                                 .value())
                         : null,
-                "");
+                "",
+                id.equals(change.id()) ? null : change.id());
     }
 
     @Override

@@ -58,7 +58,7 @@ final class TargetSide {
             String database = layout.databaseOf(row.id(), databaseOfTable);
             if (databases.contains(database) && (ids == null || seen.add(row.id()))) {
                 Fact.Type type = row.stray() ? Fact.Type.STRAY_ROW : Fact.Type.ROW;
-                facts.accept(new Fact(type, database, row.id(), row.rev(), place, table.name()));
+                facts.accept(new Fact(type, database, row.id(), row.rev(), place, table.name(), null));
             }
         });
     }

@@ -50,8 +50,8 @@ record Verification(Destination destination, Store store, Tally tally, Consumer<
         for (Group group : groups(given, databases, checkpoints)) {
             try (Repair repair = new Repair(group.plan(), group.databases(), destination, warnings)) {
                 Layout layout = Layout.own(store.ownCatalog());
-                try (Comparison comparison = comparison(group, layout)) {
-                    comparison.look(selectingAlike(checkpoints));
+                try (Comparison comparison = comparison(group, layout, repair.writesAll())) {
+                    comparison.look(selectingAlike(checkpoints).andThen(repair::listed), repair.writesAll());
                     comparison.forEachDifference(tally::list);
                     repair.mend(comparison, store, layout);
                 }
@@ -61,8 +61,8 @@ record Verification(Destination destination, Store store, Tally tally, Consumer<
 
     private void compare(Group group, Layout layout, Duration wait, Consumer<ChangePage> check)
             throws InterruptedException {
-        try (Comparison comparison = comparison(group, layout)) {
-            comparison.look(check);
+        try (Comparison comparison = comparison(group, layout, false)) {
+            comparison.look(check, false);
             comparison.settle(wait);
             comparison.forEachDifference(tally::list);
             if (comparison.count() > 0) {
@@ -86,8 +86,10 @@ record Verification(Destination destination, Store store, Tally tally, Consumer<
         };
     }
 
-    private Comparison comparison(Group group, Layout layout) {
-        return new Comparison(group.plan(), group.databases(), store, layout, tally, warnings);
+    private Comparison comparison(Group group, Layout layout, boolean wantsBodies) {
+        Plan plan = group.plan();
+        SourceSide source = new SourceSide(plan, warnings, wantsBodies || SourceSide.needsBodies(plan));
+        return new Comparison(source, plan.split(), group.databases(), store, layout, tally);
     }
 
     /** Fills in what the checkpoints remember, and refuses settings that contradict them. */

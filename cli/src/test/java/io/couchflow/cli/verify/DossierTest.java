@@ -8,7 +8,7 @@ import org.junit.jupiter.api.Test;
 
 class DossierTest {
     private static Fact fact(Fact.Type type, String rev) {
-        return new Fact(type, "db", "a", rev, null, "");
+        return new Fact(type, "db", "a", rev, null, "", null);
     }
 
     private static boolean isBeingCopied(String rowBefore, String rowNow, String sourceNow) {

@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 
 class LedgerTest {
     @Test
-    void givesBackEachIdsFactsInOrderAfterSpilling() {
+    void givesBackEachIdsFactsInOrderAfterSpilling() throws InterruptedException {
         Random random = new Random(7);
         List<Fact.Type> types = List.of(Fact.Type.values());
         List<Fact> facts = IntStream.range(0, 60_000)
@@ -23,7 +23,8 @@ class LedgerTest {
                         "é😀\0" + random.nextInt(10_000),
                         "r".repeat(random.nextInt(i % 500 == 0 ? 70_000 : 1000)),
                         random.nextBoolean() ? null : "",
-                        "t" + i))
+                        "t" + i,
+                        i % 3 == 0 ? "source" + i : null))
                 .toList();
         List<List<Fact>> read = new ArrayList<>();
         try (Ledger ledger = new Ledger()) {

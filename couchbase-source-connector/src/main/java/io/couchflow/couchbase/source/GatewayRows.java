@@ -14,7 +14,7 @@ final class GatewayRows {
 
     /** Whether this is the user's own row, which tells that its access may have changed. It lists no revision. */
     static boolean isUser(ChangeRow row) {
-        return row.leaves() == 0;
+        return row.change().rev() == null;
     }
 
     static List<ChangeRow> documents(List<ChangeRow> rows) {

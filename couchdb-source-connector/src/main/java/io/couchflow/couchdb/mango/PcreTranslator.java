@@ -59,7 +59,8 @@ final class PcreTranslator {
             throw source.invalid("a ) has no (");
         }
         return branches.stream()
-                .map(branch -> groups.isCalled() ? branch : LEADING_RUN.matcher(branch).replaceFirst("(?<!$1)$0"))
+                .map(branch ->
+                        groups.isCalled() ? branch : LEADING_RUN.matcher(branch).replaceFirst("(?<!$1)$0"))
                 .collect(joining("|"));
     }
 

@@ -2,16 +2,17 @@
 package io.couchflow.feed.http;
 
 import io.couchflow.feed.Change;
+import java.util.List;
 import java.util.Map;
 
 /**
  * A row of {@code _changes}.
  *
  * @param change its JSON is the row's {@code doc}, also for a delete
- * @param leaves how many leaf revisions the row lists
+ * @param losers the leaf revisions that the row lists behind the winner
  * @param others the fields that only some servers write
  */
-public record ChangeRow(Change change, boolean deleted, int leaves, Map<String, Tree> others) {
+public record ChangeRow(Change change, boolean deleted, List<String> losers, Map<String, Tree> others) {
     public String id() {
         return change.id();
     }
@@ -22,7 +23,14 @@ public record ChangeRow(Change change, boolean deleted, int leaves, Map<String, 
 
     /** Whether this is the only state that the document has ever had, purges apart. Needs {@code style=all_docs}. */
     public boolean isFirstState() {
-        return !deleted && leaves == 1 && change.rev() != null && change.rev().startsWith("1-");
+        return !deleted
+                && losers.isEmpty()
+                && change.rev() != null
+                && change.rev().startsWith("1-");
+    }
+
+    public ChangeRow withJson(byte[] json) {
+        return new ChangeRow(change.withJson(json), deleted, losers, others);
     }
 
     public Change tombstone() {

@@ -27,7 +27,7 @@ public final class ChangeRows {
     private @Nullable String seq;
     private byte @Nullable [] doc;
     private boolean deleted;
-    private int leaves;
+    private final List<String> losers = new ArrayList<>();
     private final Map<String, Tree> others = new HashMap<>();
 
     private ChangeRows(Reply reply) {
@@ -68,7 +68,7 @@ public final class ChangeRows {
         seq = null;
         doc = null;
         deleted = false;
-        leaves = 0;
+        losers.clear();
         others.clear();
         Fields.each(parser, name -> {
             switch (name) {
@@ -83,14 +83,16 @@ public final class ChangeRows {
         if (id.isEmpty()) {
             throw reply.malformed("has a row without an id");
         }
-        rows.add(new ChangeRow(new Change(id, rev, doc, seq), deleted, leaves, Map.copyOf(others)));
+        rows.add(new ChangeRow(new Change(id, rev, doc, seq), deleted, List.copyOf(losers), Map.copyOf(others)));
     }
 
     /** The winner comes first. */
     private void readLeaf(JsonParser parser) throws IOException {
         Fields.each(parser, name -> {
-            if (name.equals("rev") && leaves++ == 0) {
+            if (name.equals("rev") && rev == null) {
                 rev = parser.getValueAsString();
+            } else if (name.equals("rev")) {
+                losers.add(parser.getValueAsString(""));
             }
         });
     }

@@ -3,7 +3,9 @@ package io.couchflow.feed.http;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.jr.ob.JSON;
+import io.couchflow.tables.Json;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -11,10 +13,24 @@ import org.jspecify.annotations.Nullable;
 
 /** A small piece of JSON, read whole. A path that leads nowhere gives an empty tree. */
 public record Tree(@Nullable Object value) {
-    private static final JSON READER = JSON.std.without(JSON.Feature.FAIL_ON_DUPLICATE_MAP_KEYS);
+    private static final JSON JR =
+            JSON.std.without(JSON.Feature.FAIL_ON_DUPLICATE_MAP_KEYS).with(JSON.Feature.WRITE_NULL_PROPERTIES);
 
     public static Tree read(JsonParser parser) throws IOException {
-        return new Tree(READER.anyFrom(parser));
+        return new Tree(JR.anyFrom(parser));
+    }
+
+    /** For JSON that is known to be sound. */
+    public static Tree parse(byte[] json) {
+        try (JsonParser parser = Json.FACTORY.createParser(json)) {
+            return read(parser);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public byte[] toJson() {
+        return Json.write(json -> JR.write(value, json));
     }
 
     public Tree path(String... keys) {

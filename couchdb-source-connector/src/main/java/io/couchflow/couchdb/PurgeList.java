@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.couchdb;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.collect.HashMultimap;
+import com.google.common.collect.SetMultimap;
+import io.couchflow.feed.http.Allowance;
+import io.couchflow.feed.http.Reply;
+import io.couchflow.feed.http.Tree;
+import java.util.List;
+import java.util.Set;
+
+/** The purges that a server still lists, in no order. CouchDB before 3.4 lists none. */
+final class PurgeList {
+    /** CouchDB's default, for a user who may not read the setting. */
+    private static final long USUAL_LIMIT = 1000;
+
+    private final RemoteDatabase database;
+    private final SetMultimap<String, String> revisions = HashMultimap.create();
+    private final int size;
+
+    private PurgeList(RemoteDatabase database, List<Tree> purges) {
+        this.database = database;
+        this.size = purges.size();
+        for (Tree purge : purges) {
+            purge.path("revs").elements().forEach(rev -> revisions.put(purge.text("id"), rev.text()));
+        }
+    }
+
+    static PurgeList read(RemoteDatabase database) throws InterruptedException {
+        try {
+            Reply reply = database.server().get(database.url("_purged_infos"));
+            return new PurgeList(
+                    database, reply.isOk() ? reply.tree().path("purged_infos").elements() : List.of());
+        } catch (Allowance.Exceeded tooLong) {
+            return new PurgeList(database, List.of());
+        }
+    }
+
+    Set<String> ids() {
+        return revisions.keySet();
+    }
+
+    boolean has(String id, String rev) {
+        return revisions.containsEntry(id, rev);
+    }
+
+    /**
+     * How many of the latest purges may be missing. Each shard trims its own list, to no less than
+     * {@code purged_infos_limit}, so the length of the whole does not tell: another shard's old entries can make it up.
+     *
+     * @param total how many the database has ever had
+     */
+    long mayLack(long latest, long total) throws InterruptedException {
+        if (size == 0 || latest == 0) {
+            return latest;
+        }
+        return total <= size ? 0 : Math.max(0, Math.min(total - size, latest - limit()));
+    }
+
+    private long limit() throws InterruptedException {
+        Reply reply = database.server().get(database.url("_purged_infos_limit"));
+        return reply.isOk() ? Seqs.counter(new String(reply.body(), UTF_8)) : USUAL_LIMIT;
+    }
+}

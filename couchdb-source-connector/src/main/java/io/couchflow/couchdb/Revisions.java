@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.couchdb;
+
+import static java.util.Objects.requireNonNull;
+
+import io.couchflow.feed.Change;
+import io.couchflow.feed.SourceException;
+import io.couchflow.feed.http.Allowance;
+import io.couchflow.feed.http.Fields;
+import io.couchflow.feed.http.Reply;
+import io.couchflow.feed.http.Tree;
+import io.couchflow.tables.Json;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import okhttp3.HttpUrl;
+
+/** Reads given revisions of a database's documents. A revision never changes, so any replica that has it will do. */
+final class Revisions {
+    /** More than any database has, so CouchDB hears every replica that is up: only one of them may have a revision yet. */
+    private static final String ALL_REPLICAS = "255";
+
+    private final RemoteDatabase database;
+
+    Revisions(RemoteDatabase database) {
+        this.database = database;
+    }
+
+    /**
+     * Gives changes the bodies of their revisions. It leaves out one that compaction has removed: a later revision has
+     * taken its place, and that is still to come in the feed.
+     */
+    List<Change> withBodies(List<Change> changes, boolean attachments, Allowance allowance)
+            throws InterruptedException {
+        Map<String, String> revs = new HashMap<>();
+        changes.forEach(change -> revs.put(change.id(), requireNonNull(change.rev())));
+        Map<String, byte[]> bodies = bodies(revs, attachments, allowance);
+        revs.keySet().removeAll(bodies.keySet());
+        Set<String> unknown = unknown(revs);
+        if (!unknown.isEmpty()) {
+            throw SourceException.retriable("No replica of " + database + " that is up has the listed revision of "
+                    + Json.quote(unknown.iterator().next()) + ".");
+        }
+        return changes.stream()
+                .filter(change -> bodies.containsKey(change.id()))
+                .map(change -> change.withJson(bodies.get(change.id())))
+                .toList();
+    }
+
+    /** Replaces the stubs of attachments with their bodies. */
+    List<Change> withAttachments(List<Change> changes, Allowance allowance) throws InterruptedException {
+        List<Change> result = new ArrayList<>(changes.size());
+        Map<String, Change> withStubs = new HashMap<>();
+        for (Change change : changes) {
+            if (change.json() != null && DocumentFields.of(change.json()).containsKey(DocumentFields.ATTACHMENTS)) {
+                withStubs.put(change.id(), change);
+            } else {
+                result.add(change);
+            }
+        }
+        for (Change whole : withBodies(List.copyOf(withStubs.values()), true, allowance)) {
+            byte[] listed =
+                    requireNonNull(requireNonNull(withStubs.get(whole.id())).json());
+            byte[] attachments = DocumentFields.of(requireNonNull(whole.json())).get(DocumentFields.ATTACHMENTS);
+            result.add(whole.withJson(DocumentFields.with(listed, DocumentFields.ATTACHMENTS, attachments)));
+        }
+        return result;
+    }
+
+    /** The bodies that the server still has, by id. */
+    Map<String, byte[]> bodies(Map<String, String> revs, boolean attachments, Allowance allowance)
+            throws InterruptedException {
+        Map<String, byte[]> bodies = new HashMap<>();
+        if (revs.isEmpty()) {
+            return bodies;
+        }
+        Reply reply = database.send(
+                bulkGet().addQueryParameter("attachments", Boolean.toString(attachments)), request(revs), allowance);
+        return reply.read(parser -> {
+            Fields.eachIn(parser, "results", () -> {
+                StringBuilder id = new StringBuilder();
+                List<byte[]> found = new ArrayList<>();
+                Fields.each(parser, field -> {
+                    if (field.equals("id")) {
+                        id.append(parser.getText());
+                    } else if (field.equals("docs")) {
+                        Fields.eachElement(
+                                parser,
+                                () -> Fields.each(parser, outcome -> {
+                                    if (outcome.equals("ok")) {
+                                        found.add(Json.slice(parser, reply.body()));
+                                    } else if (!Tree.read(parser).text("error").equals("not_found")) {
+                                        // Such as a replica's timeout, which must not pass for a compacted revision.
+                                        throw reply.malformed("has an error for " + Json.quote(id.toString()));
+                                    }
+                                }));
+                    }
+                });
+                found.forEach(body -> bodies.put(id.toString(), body));
+            });
+            return bodies;
+        });
+    }
+
+    /** The revision before each of the given ones, where there is one. */
+    Map<String, String> parents(Map<String, String> revs, Allowance allowance) throws InterruptedException {
+        Map<String, String> parents = new HashMap<>();
+        if (revs.isEmpty()) {
+            return parents;
+        }
+        Reply reply = database.send(bulkGet().addQueryParameter("revs", "true"), request(revs), allowance);
+        for (Tree result : reply.tree().path("results").elements()) {
+            Tree history = result.path("docs").element(0).path("ok", "_revisions");
+            String parent = history.path("ids").element(1).text();
+            if (!parent.isEmpty()) {
+                parents.put(result.text("id"), (Seqs.counter(history.text("start")) - 1) + "-" + parent);
+            }
+        }
+        return parents;
+    }
+
+    /** The ids whose revision is in the history of no replica that is up. */
+    Set<String> unknown(Map<String, String> revs) throws InterruptedException {
+        if (revs.isEmpty()) {
+            return Set.of();
+        }
+        Map<String, List<String>> lists = new HashMap<>();
+        revs.forEach((id, rev) -> lists.put(id, List.of(rev)));
+        return database.send(
+                        database.url("_revs_diff"),
+                        new Tree(lists).toJson(),
+                        database.server().usualAllowance())
+                .tree()
+                .texts()
+                .keySet();
+    }
+
+    private HttpUrl.Builder bulkGet() {
+        return database.url("_bulk_get").addQueryParameter("r", ALL_REPLICAS);
+    }
+
+    private static byte[] request(Map<String, String> revs) {
+        List<Map<String, String>> docs = revs.entrySet().stream()
+                .map(doc -> Map.of("id", doc.getKey(), "rev", doc.getValue()))
+                .toList();
+        return new Tree(Map.of("docs", docs)).toJson();
+    }
+}

@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.couchdb;
+
+import io.couchflow.couchdb.Changes.Detail;
+import io.couchflow.feed.Change;
+import io.couchflow.feed.ChangePage;
+import io.couchflow.feed.Position;
+import io.couchflow.feed.http.ChangeRow;
+import io.couchflow.feed.http.PageRequest;
+import io.couchflow.feed.http.PageSize;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Reads pages of the feed, and gives what a selection makes of each document, or a tombstone. */
+final class SelectedChanges {
+    /** Marks a position before which any document may have been sent, under other settings. */
+    static final String REREADING = "rereading";
+
+    /** @param meanBytes of what the server sent, whether it was selected or not */
+    private record Selected(ChangePage page, long meanBytes) {}
+
+    private final RemoteDatabase database;
+    private final CouchDbSettings settings;
+    private final Selection selection;
+    private final Changes changes;
+    private final Revisions revisions;
+    private final PageSize size = new PageSize();
+
+    /** Whether new documents are marked as such. On a first load the reader itself knows which ids are new. */
+    private boolean marksNew;
+
+    private boolean hasPurged;
+
+    SelectedChanges(RemoteDatabase database, CouchDbSettings settings, Selection selection) {
+        this.database = database;
+        this.settings = settings;
+        this.selection = selection;
+        this.changes = new Changes(database);
+        this.revisions = new Revisions(database);
+        // A database that is replaced and read again can give an id a second first revision.
+        this.marksNew = settings.feed().splitsByField() && settings.failsWhenReplaced();
+    }
+
+    ChangePage read(Position from, int limit, boolean wait) throws InterruptedException {
+        marksNew &= !from.seq().equals(Seqs.BEGINNING);
+        return size.read(limit, wait, settings.timeout(), request -> read(from, request), Selected::meanBytes)
+                .page();
+    }
+
+    private Selected read(Position from, PageRequest request) throws InterruptedException {
+        boolean rereading = from.mark(REREADING) != null;
+        Set<Detail> details = details();
+        Changes.Page page = selection.ids().isEmpty() || rereading
+                ? changes.all(from.seq(), request, details)
+                : changes.of(selection.ids(), from.seq(), request, details);
+        boolean knowsNew = details.contains(Detail.LEAVES)
+                && !rereading
+                && page.rows().stream().anyMatch(ChangeRow::isFirstState)
+                && hasNeverPurged();
+        Map<String, byte[]> lastBodies = settings.flag(CouchDbSettings.DELETED_BODY)
+                ? LastBodies.of(revisions, page.rows(), request.allowance())
+                : Map.of();
+
+        List<Change> sent = new ArrayList<>(page.rows().size());
+        for (ChangeRow row : page.rows()) {
+            if (lastBodies.containsKey(row.id())) {
+                sent.add(row.change().withJson(lastBodies.get(row.id())));
+            }
+            Change change = row.change().withJson(row.deleted() ? null : selection.valueOf(row));
+            boolean isNew = knowsNew && row.isFirstState();
+            // A new document was never sent, so it needs no tombstone.
+            if (change.json() != null || !isNew) {
+                sent.add(isNew && marksNew ? change.asNew() : change);
+            }
+        }
+        if (includes(CouchDbSettings.ATTACHMENTS) && !details.contains(Detail.ATTACHMENTS)) {
+            sent = revisions.withAttachments(sent, request.allowance());
+        }
+        long read = PageSize.bytes(page.rows().stream().map(ChangeRow::change).toList());
+        return new Selected(
+                new ChangePage(database.name(), from, from.at(page.next()), sent, page.last(), page.pending()),
+                Math.max(read, PageSize.bytes(sent)) / Math.max(1, page.rows().size()));
+    }
+
+    /** A selection sees attachments as stubs, as on the server, and those of the other documents are never read. */
+    private Set<Detail> details() {
+        Set<Detail> details = EnumSet.noneOf(Detail.class);
+        details.addAll(selection.details());
+        if (settings.bodies) {
+            details.add(Detail.BODIES);
+        }
+        if (includes(CouchDbSettings.CONFLICTS)) {
+            details.add(Detail.CONFLICTS);
+        }
+        if (includes(CouchDbSettings.ATTACHMENTS) && selection == Selection.ALL) {
+            details.add(Detail.ATTACHMENTS);
+        }
+        if (marksNew && !hasPurged) {
+            details.add(Detail.LEAVES);
+        }
+        return details;
+    }
+
+    private boolean includes(String setting) {
+        return settings.bodies && settings.flag(setting);
+    }
+
+    /** A purged id starts again at its first revision. Asked after the page, so that no purge slips in between. */
+    private boolean hasNeverPurged() throws InterruptedException {
+        hasPurged = hasPurged || database.info().purges() > 0;
+        return !hasPurged;
+    }
+}
