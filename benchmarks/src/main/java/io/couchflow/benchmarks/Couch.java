@@ -13,6 +13,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** The CouchDB of a run, and the data sets in it. */
@@ -47,11 +48,18 @@ final class Couch {
             }
             database.drop();
         }
-        write(server.createDatabase(name, 2), data.documents().get());
+        server.createDatabase(name, 2);
+        write(
+                data.updated() ? batch -> database.replicate(String.join(",", batch)) : database::write,
+                data.documents().get());
         return database;
     }
 
     static void write(Database database, Stream<String> documents) {
+        write(database::write, documents);
+    }
+
+    private static void write(Consumer<List<String>> writer, Stream<String> documents) {
         List<String> batch = new ArrayList<>();
         int chars = 0;
         for (Iterator<String> left = documents.iterator(); left.hasNext(); ) {
@@ -59,7 +67,7 @@ final class Couch {
             batch.add(document);
             chars += document.length();
             if (chars >= BATCH_CHARS || !left.hasNext()) {
-                database.write(batch);
+                writer.accept(batch);
                 batch.clear();
                 chars = 0;
             }

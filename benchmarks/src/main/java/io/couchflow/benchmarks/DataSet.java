@@ -17,8 +17,25 @@ import java.util.stream.Stream;
  * Documents to time something on.
  *
  * @param split the field to split them by, or an empty text
+ * @param updated whether each is at its second revision
  */
-record DataSet(String name, int size, String split, Supplier<Stream<String>> documents) {
+record DataSet(String name, int size, String split, Supplier<Stream<String>> documents, boolean updated) {
+    DataSet(String name, int size, String split, Supplier<Stream<String>> documents) {
+        this(name, size, split, documents, false);
+    }
+
+    /** The same documents in one table, each with the history of one update. */
+    DataSet updatedOnce() {
+        String history =
+                ",\"_revisions\":{\"start\":2,\"ids\":[\"" + "b".repeat(32) + "\",\"" + "a".repeat(32) + "\"]}}";
+        return new DataSet(
+                name + "-updated",
+                size,
+                "",
+                () -> documents.get().map(json -> json.substring(0, json.length() - 1) + history),
+                true);
+    }
+
     static DataSet of(SampleDocuments shape, int size) {
         return new DataSet(
                 shape.name().toLowerCase(Locale.ROOT),

@@ -32,8 +32,9 @@ public final class Main implements Callable<Integer> {
         ALL.put("pipeline", PipelineBenchmarks::flattenedAtSink);
         ALL.put("source-smt", PipelineBenchmarks::flattenedAtSource);
         ALL.put("topic", TopicBenchmarks::wholeDatabase);
-        ALL.put("selector", TopicBenchmarks::selector);
-        ALL.put("view", TopicBenchmarks::view);
+        ALL.put("selector", SelectionBenchmarks::selectorToSqlite);
+        ALL.put("selector-topic", SelectionBenchmarks::selectorToTopic);
+        ALL.put("view", SelectionBenchmarks::viewToSqlite);
         ALL.put("databases", TopicBenchmarks::manyDatabases);
         ALL.put("latency", new LatencyBenchmark());
         ALL.put("gateway", GatewayBenchmarks::rest);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.benchmarks;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.couchflow.testkit.Database;
 import io.couchflow.testkit.SampleDocuments;
@@ -14,7 +13,6 @@ import java.util.Map;
 final class TopicBenchmarks {
     private static final int DATABASES = 1000;
     private static final int WARM_UP = 50_000;
-    private static final String ORDERS = "{\"type\":\"order\"}";
 
     private TopicBenchmarks() {}
 
@@ -30,38 +28,6 @@ final class TopicBenchmarks {
                 round.against("Cloudant connector", () -> bench.cluster().load(peer, data.size()));
             }
         }
-    }
-
-    static void selector(Bench bench) throws Exception {
-        Database shop = bench.couch().database(DataSet.of(SampleDocuments.SHOP, bench.documents));
-        List<String> drain = List.of(
-                "--header",
-                "Content-Type: application/json",
-                "--data",
-                "{\"selector\":" + ORDERS + "}",
-                bench.couch().url(shop, "/_changes?include_docs=true&filter=_selector"));
-        Map<String, String> config =
-                source(bench, Map.of("couchdb.databases", shop.name(), "couchdb.selector", ORDERS));
-        compare(bench, "selector SHOP", () -> Drain.curl(drain), config, orders(bench));
-    }
-
-    /** The baseline reads the view whole, which shows no delete; the source looks each changed document up. */
-    static void view(Bench bench) throws Exception {
-        Database shop = bench.couch().database(DataSet.of(SampleDocuments.SHOP, bench.documents));
-        String map = "function (d) { if (d.type == 'order') emit(KEY, {customer: d.customerId, total: d.total}) }";
-        Map<String, Object> views = Map.of(
-                "id", Map.of("map", map.replace("KEY", "d._id")),
-                "array", Map.of("map", map.replace("KEY", "[d._id, d.date]")));
-        shop.put(new ObjectMapper().writeValueAsString(Map.of("_id", "_design/orders", "views", views)));
-        Drain.curl(List.of(
-                "--retry", "100", "--retry-all-errors", bench.couch().url(shop, "/_design/orders/_view/id?limit=1")));
-        for (String view : List.of("id", "array")) {
-            List<String> drain = List.of(bench.couch().url(shop, "/_design/orders/_view/" + view));
-            Map<String, String> config =
-                    source(bench, Map.of("couchdb.databases", shop.name(), "couchdb.view", "orders/" + view));
-            compare(bench, "view keyed by " + view, () -> Drain.curl(drain), config, orders(bench));
-        }
-        shop.delete("_design/orders");
     }
 
     /** The baseline is one curl that reads the databases' feeds in turn, on one connection. */
@@ -96,12 +62,5 @@ final class TopicBenchmarks {
         // Warms the worker and the broker.
         cluster.load(config, Math.min(records, WARM_UP));
         return bench.compare(label, drain, () -> cluster.load(config, records));
-    }
-
-    private static long orders(Bench bench) {
-        return SampleDocuments.SHOP
-                .generate(bench.documents, 1)
-                .filter(json -> json.contains("\"type\":\"order\""))
-                .count();
     }
 }
