@@ -11,8 +11,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.couchflow.metrics.Group;
 import io.couchflow.metrics.Metric;
-import io.couchflow.testkit.Chromium;
 import io.couchflow.testkit.CouchDb;
+import io.couchflow.testkit.Firefox;
 import io.couchflow.testkit.Kafka;
 import io.couchflow.testkit.Postgres;
 import io.couchflow.testkit.Prometheus;
@@ -146,7 +146,8 @@ class MonitoringIT {
 
     @Test
     void thePageDrawsEachConnectorAndShowsServersTextAsText() {
-        try (StatusRun web = new StatusRun(cluster.worker, "--web", "--port", "0", "--interval", "500ms", "--json")) {
+        try (StatusRun web = new StatusRun(cluster.worker, "--web", "--port", "0", "--interval", "500ms", "--json");
+                Firefox browser = Firefox.start()) {
             eventually(() -> {
                 assertThat(web.connector("shop").path("perSecond").isNumber()).isTrue();
                 assertThat(summary(web, "stuck")).isEqualTo("RUNNING " + TroubledCluster.STUCK_RECORDS);
@@ -154,15 +155,18 @@ class MonitoringIT {
             String url = web.output().replaceFirst("(?s).*The status page is at (\\S+).*", "$1");
             assertThat(url).startsWith("http://127.0.0.1:");
 
-            String page = Chromium.render(url, Path.of("target/status.png"));
-            assertThat(page)
+            browser.open(url);
+            eventually(() -> assertThat(browser.html()).contains("<article"));
+            browser.screenshot(Path.of("target/status.png"));
+            assertThat(browser.errors()).isEmpty();
+            assertThat(browser.html())
                     .contains(
                             "<title>(1 failed) Couchflow</title>",
                             "<h2>failed &lt;i&gt;,a=b</h2>",
                             "&lt;img src=x&gt;",
                             "<strong>1,500</strong>records behind")
                     .containsPattern("<path class=\"line\" d=\"M34,86 L34,86 [\\d., ]*360,86\">")
-                    .doesNotContain("<img", "<i>", "NaN", "undefined", ":CONSOLE")
+                    .doesNotContain("<img", "<i>", "NaN", "undefined")
                     .doesNotContain(secrets());
         }
     }

@@ -26,7 +26,7 @@ class StartFailureTest {
         ChildProcess process = new ChildProcess(java, folder.resolve("log"), Duration.ZERO);
 
         assertThat(process.succeedsWithin(Duration.ofMinutes(1))).isFalse();
-        assertThat(process.log()).contains("install and start Docker, or install micromamba");
+        assertThat(process.log()).contains("install micromamba. Docker can stand in");
     }
 
     @Test
