@@ -1,15 +1,25 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.testkit;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Suppliers;
+import java.util.Base64;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.function.IntConsumer;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One node of Elasticsearch or OpenSearch on loopback, with no login. Without Docker, Elasticsearch is the build that
+ * One node of Elasticsearch or OpenSearch on loopback, by default with no login. Without Docker, Elasticsearch is the build that
  * Maven Central has, which lacks the optional modules: no scripts and no {@code _delete_by_query}.
  */
 public final class Elasticsearch implements AutoCloseable {
@@ -18,16 +28,41 @@ public final class Elasticsearch implements AutoCloseable {
     private final Sandbox sandbox;
     private final RestClient client;
 
-    private Elasticsearch(Sandbox sandbox, SearchEngine engine) {
+    private Elasticsearch(Sandbox sandbox, Map<String, String> headers, IntConsumer launchOnPort) {
         this.sandbox = sandbox;
         int port = Loopback.freePort();
-        client = new RestClient("http://" + Loopback.HOST + ":" + port, Map.of());
-        engine.launch(sandbox, port);
+        client = new RestClient("http://" + Loopback.HOST + ":" + port, headers);
+        launchOnPort.accept(port);
         sandbox.awaitStart(this::isReady);
     }
 
     private static Elasticsearch start(SearchEngine engine) {
-        return Sandbox.open(engine.name(), sandbox -> new Elasticsearch(sandbox, engine));
+        return Sandbox.open(
+                engine.name(), sandbox -> new Elasticsearch(sandbox, Map.of(), port -> engine.launch(sandbox, port)));
+    }
+
+    /**
+     * Has a user for each role, of the same name and with this password. {@link #request} has every right. They are in
+     * files, because this build lacks the analysers of the security index, and so has no API keys either.
+     */
+    public static Elasticsearch startWithSecurity(Map<String, ?> roles, String password) {
+        return Sandbox.open("elasticsearch", sandbox -> {
+            List<String> users = Stream.concat(Stream.of("superuser"), roles.keySet().stream())
+                    .toList();
+            sandbox.write("users", lines(users, user -> password));
+            sandbox.write("users_roles", lines(users, user -> user));
+            sandbox.write(
+                    "roles.yml", lines(roles.keySet(), role -> " " + Json.write(requireNonNull(roles.get(role)))));
+            String login = Base64.getEncoder().encodeToString(("superuser:" + password).getBytes(UTF_8));
+            return new Elasticsearch(
+                    sandbox,
+                    Map.of("Authorization", "Basic " + login),
+                    port -> SearchEngine.ELASTICSEARCH.launchInstalled(sandbox, port, true));
+        });
+    }
+
+    private static String lines(Collection<String> names, UnaryOperator<String> value) {
+        return names.stream().map(name -> name + ":" + value.apply(name) + "\n").collect(Collectors.joining());
     }
 
     public static Elasticsearch startOpenSearch() {

@@ -44,13 +44,18 @@ record SearchEngine(String name, String prefix, String image, Map<String, String
                     9200,
                     port,
                     container -> container.withEnv(SETTINGS).withEnv(inDocker).withEnv(prefix + "_JAVA_OPTS", HEAP)));
-            return;
+        } else {
+            launchInstalled(sandbox, port, false);
         }
+    }
+
+    /** With security, it reads its users and roles from the sandbox. */
+    void launchInstalled(Sandbox sandbox, int port, boolean security) {
         Path installed = home.get();
         // conda-forge's OpenSearch lacks this folder, and the server's user may not create it.
         Folders.create(installed.resolve("plugins"));
         ProcessBuilder command = NotRoot.command(installed.resolve("bin").resolve(name));
-        configure(sandbox, port);
+        configure(sandbox, port, security);
         NotRoot.handOver(sandbox);
         command.environment().put(prefix + "_JAVA_HOME", System.getProperty("java.home"));
         command.environment().put(prefix + "_PATH_CONF", sandbox.folder().toString());
@@ -58,7 +63,7 @@ record SearchEngine(String name, String prefix, String image, Map<String, String
         sandbox.start(command, Duration.ZERO);
     }
 
-    private void configure(Sandbox sandbox, int port) {
+    private void configure(Sandbox sandbox, int port, boolean security) {
         Map<String, String> settings = new HashMap<>(SETTINGS);
         settings.put("network.host", Loopback.HOST);
         settings.put("http.port", "" + port);
@@ -66,7 +71,7 @@ record SearchEngine(String name, String prefix, String image, Map<String, String
         settings.put("path.data", sandbox.folder().resolve("data").toString());
         settings.put("path.logs", sandbox.folder().resolve("logs").toString());
         if (equals(ELASTICSEARCH)) {
-            settings.put("xpack.security.enabled", "false");
+            settings.put("xpack.security.enabled", Boolean.toString(security));
         }
         sandbox.write(
                 name + ".yml",

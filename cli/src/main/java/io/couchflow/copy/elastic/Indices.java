@@ -42,26 +42,6 @@ final class Indices {
                 + Hashing.sha256().hashString(database, UTF_8).toString().substring(0, 12) + "_";
     }
 
-    /** Says whether it did: it does not if the index exists. */
-    static boolean create(SearchClient client, String index, String alias, Map<String, Object> definition) {
-        Map<String, Object> body = new HashMap<>(definition);
-        body.put("aliases", Map.of(alias, Map.of()));
-        Reply reply = client.send("PUT", null, body, index);
-        Refusal refusal = Refusal.of(reply);
-        if (refusal.type().equals("resource_already_exists_exception")) {
-            return false;
-        }
-        // The name is an alias's or a data stream's.
-        if (refusal.reason().contains("already exists")) {
-            throw foreign(client, index);
-        }
-        if (refusal.isMissingIndex()) {
-            throw client.failure(CopyException.Reason.TARGET, Json.quote(refusal.reason()));
-        }
-        client.accepted(reply);
-        return true;
-    }
-
     static CopyException foreign(SearchClient client, String index) {
         return CopyException.refused(client.destination() + " has an index or alias " + Json.quote(index)
                 + " that Couchflow did not make. Rename that, or choose another target.");
@@ -93,7 +73,7 @@ final class Indices {
         for (Table table : tables.subList(ready.size(), tables.size())) {
             String index = indexOf(table);
             String alias = prefix + index + "_R" + holding.version();
-            if (!aliases.containsKey(index) && !create(client, index, alias, SearchMapping.nestedIndex())) {
+            if (!aliases.containsKey(index) && !create(index, alias)) {
                 // A killed run's last request may have made it just now.
                 aliases = aliases();
                 if (!aliases.containsKey(index)) {
@@ -114,6 +94,12 @@ final class Indices {
             client.accepted(reply);
         }
         return true;
+    }
+
+    /** On a larger cluster, its defaults and the user's templates decide the replicas. */
+    private boolean create(String index, String alias) {
+        return new NewIndex(client, index, alias, SearchMapping.nestedIndex())
+                .create(new State(client).isOnOneNode() ? NewIndex.REPLICA_IF_POSSIBLE : Map.of());
     }
 
     /** Where a prepared table's documents go. */

@@ -36,6 +36,11 @@ record Refusal(int status, String type, String reason) {
         return status == 400 && !mayPass();
     }
 
+    /** The user lacks a privilege. */
+    boolean isDenial() {
+        return status == 403 && type.equals("security_exception");
+    }
+
     private boolean isBlock() {
         return type.equals("cluster_block_exception") || type.equals("index_closed_exception");
     }
@@ -54,6 +59,9 @@ record Refusal(int status, String type, String reason) {
             return "an index has been dropped, or another run has taken it over";
         }
         String said = reason.isEmpty() ? type : type + ": " + reason;
-        return "it answered " + status + (said.isEmpty() ? "" : " " + Json.quote(said));
+        String answer = "it answered " + status + (said.isEmpty() ? "" : " " + Json.quote(said));
+        return isDenial()
+                ? answer + ". The role needs read, write and manage on couchflow_* and on the tables' indices"
+                : answer;
     }
 }

@@ -59,7 +59,14 @@ public final class SearchClient implements AutoCloseable {
 
     /** Creates or replaces it. */
     public void putIndexTemplate(String name, Object body) {
-        accepted(send("PUT", null, body, "_index_template", name));
+        Reply reply = send("PUT", null, body, "_index_template", name);
+        if (Refusal.of(reply).isDenial()) {
+            throw failure(
+                    Reason.TARGET,
+                    "a template needs the cluster privilege manage_index_templates. Without --apply, the requests are"
+                            + " printed, for an administrator to run");
+        }
+        accepted(reply);
     }
 
     /**

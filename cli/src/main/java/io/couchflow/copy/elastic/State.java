@@ -6,6 +6,7 @@ import io.couchflow.copy.CopyException.Reason;
 import io.couchflow.feed.http.Reply;
 import io.couchflow.feed.http.Tree;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -37,10 +38,9 @@ final class State {
         Reply found = client.send("GET", null, null, INDEX, "_alias");
         Refusal refusal = Refusal.of(found);
         if (refusal.isMissingIndex()) {
-            Map<String, Object> definition = Map.of(
-                    "settings", Map.of("number_of_shards", 1, "auto_expand_replicas", "0-1"),
-                    "mappings", Map.of("dynamic", false));
-            if (!Indices.create(client, INDEX, ALIAS, definition)) {
+            Map<String, Object> layout = new HashMap<>(NewIndex.REPLICA_IF_POSSIBLE);
+            layout.put("index.number_of_shards", 1);
+            if (!new NewIndex(client, INDEX, ALIAS, Map.of("mappings", Map.of("dynamic", false))).create(layout)) {
                 ensure();
             }
         } else if (refusal.type().isEmpty() && (found.status() == 404 || found.status() == 400)) {
@@ -49,6 +49,17 @@ final class State {
         } else if (!client.accepted(found).path(INDEX, "aliases", ALIAS).isObject()) {
             throw Indices.foreign(client, INDEX);
         }
+    }
+
+    /** This index's replicas tell, without a right to monitor the cluster. */
+    boolean isOnOneNode() {
+        Reply reply = client.send("GET", null, null, INDEX, "_settings");
+        if (Refusal.of(reply).isDenial()) {
+            return false;
+        }
+        Tree settings = client.accepted(reply).path(INDEX, "settings", "index");
+        return settings.text("auto_expand_replicas").equals("0-1")
+                && settings.text("number_of_replicas").equals("0");
     }
 
     Optional<Entry> get(String id) {
