@@ -12,10 +12,13 @@ import com.couchbase.mock.httpio.HttpServer;
 import com.couchbase.mock.memcached.Item;
 import com.couchbase.mock.memcached.KeySpec;
 import com.couchbase.mock.memcached.MemcachedServer;
+import com.couchbase.mock.memcached.protocol.BinaryCommand;
+import com.couchbase.mock.memcached.protocol.BinaryGetErrmapResponse;
 import com.couchbase.mock.memcached.protocol.CommandCode;
 import com.couchbase.mock.memcached.protocol.ErrorCode;
 import java.io.IOException;
 import java.lang.reflect.Field;
+import java.lang.reflect.Proxy;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.ServerSocketChannel;
@@ -97,6 +100,30 @@ public final class MockCouchbase implements AutoCloseable {
     /** Answers so many of the next such commands with the error: -1 for all of them, and 0 to stop. */
     public void fail(CommandCode command, ErrorCode error, int count) {
         node.updateFailMakerContext(error, count, command);
+    }
+
+    /**
+     * Gives a newer server's name and attributes to a spare status. The SDK has no meaning of its own for either, and
+     * learns them from the error map when it next connects.
+     */
+    public ErrorCode defineStatus(String name, String... attributes) {
+        ErrorCode spare = ErrorCode.DUMMY_RETRY_CONSTANT;
+        Map<String, Object> entry = Map.of("name", name, "desc", name, "attrs", attributes);
+        String errorMap = Json.write(
+                Map.of("version", 1, "revision", 1, "errors", Map.of(Integer.toHexString(spare.value()), entry)));
+        try {
+            Object[] executors =
+                    (Object[]) field(MemcachedServer.class, "executors").get(node);
+            // Their interface is not public.
+            Class<?> type = executors.getClass().getComponentType();
+            executors[CommandCode.GET_ERRMAP.cc()] = Proxy.newProxyInstance(
+                    type.getClassLoader(),
+                    new Class<?>[] {type},
+                    (self, execute, arguments) -> new BinaryGetErrmapResponse((BinaryCommand) arguments[0], errorMap));
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException(e);
+        }
+        return spare;
     }
 
     /** As it is stored, even if it has expired. The SDK cannot read an expiry from the mock. */

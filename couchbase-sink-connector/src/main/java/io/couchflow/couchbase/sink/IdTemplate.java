@@ -2,7 +2,6 @@
 package io.couchflow.couchbase.sink;
 
 import io.couchflow.tables.FieldPath;
-import io.couchflow.tables.Json;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -15,7 +14,6 @@ import org.jspecify.annotations.Nullable;
 final class IdTemplate {
     static final String TOPIC = "${topic}";
 
-    private static final int MAX_BYTES = 250;
     private static final Pattern PLACEHOLDER = Pattern.compile("\\$\\{([^}]*)(}|$)");
 
     private interface Part {
@@ -49,13 +47,7 @@ final class IdTemplate {
     String idOf(SinkRecord record, Content content) {
         StringBuilder built = new StringBuilder();
         parts.forEach(part -> built.append(part.of(record, content)));
-        String id = built.toString();
-        int bytes = Values.utf8Length(id);
-        if (bytes > MAX_BYTES) {
-            throw new BadRecordException(
-                    "The id " + Json.quote(id) + " has " + bytes + " bytes, and Couchbase takes " + MAX_BYTES + ".");
-        }
-        return id;
+        return built.toString();
     }
 
     private void addText(String text) {

@@ -11,6 +11,19 @@ import org.jspecify.annotations.Nullable;
 final class Write {
     /** A document's full name. */
     record Target(Keyspace keyspace, String id) {
+        private static final int MAX_ID_BYTES = 250;
+        /** The SDK sends longer ones, and the server's refusal does not tell that the id is at fault. */
+        private static final int MAX_ID_BYTES_IN_NAMED_COLLECTION = 246;
+
+        Target {
+            int bytes = Values.utf8Length(id);
+            int limit = keyspace.isDefault() ? MAX_ID_BYTES : MAX_ID_BYTES_IN_NAMED_COLLECTION;
+            if (bytes > limit) {
+                throw new BadRecordException("The id " + Json.quote(id) + " has " + bytes + " bytes, and " + keyspace
+                        + " takes " + limit + ".");
+            }
+        }
+
         @Override
         public String toString() {
             return Json.quote(id) + " in " + keyspace;

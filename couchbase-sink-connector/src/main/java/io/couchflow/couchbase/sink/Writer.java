@@ -1,26 +1,13 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchbase.sink;
 
-import com.couchbase.client.core.error.CouchbaseException;
 import com.couchbase.client.core.error.DocumentExistsException;
-import com.couchbase.client.core.error.DocumentLockedException;
 import com.couchbase.client.core.error.DocumentNotFoundException;
-import com.couchbase.client.core.error.DurabilityAmbiguousException;
-import com.couchbase.client.core.error.DurabilityImpossibleException;
-import com.couchbase.client.core.error.DurableWriteInProgressException;
-import com.couchbase.client.core.error.DurableWriteReCommitInProgressException;
-import com.couchbase.client.core.error.InternalServerFailureException;
 import com.couchbase.client.core.error.InvalidArgumentException;
-import com.couchbase.client.core.error.RateLimitedException;
-import com.couchbase.client.core.error.RequestCanceledException;
-import com.couchbase.client.core.error.ServerOutOfMemoryException;
-import com.couchbase.client.core.error.TemporaryFailureException;
-import com.couchbase.client.core.error.TimeoutException;
 import com.couchbase.client.core.error.ValueTooLargeException;
 import com.google.common.util.concurrent.RateLimiter;
 import io.couchflow.couchbase.connection.Connection;
 import java.time.Duration;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ThreadLocalRandom;
@@ -30,26 +17,13 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Sees a write through. This is the one place that decides what is retried, what is a bad record, and what stops the task. */
+/** Sees a write through. It is retried, reported as a bad record, or stops the task. */
 final class Writer {
     private static final Logger LOG = LoggerFactory.getLogger(Writer.class);
 
     private static final long FIRST_DELAY_MS = 20;
     /** Short, because a task that gives up a partition waits for its writes to notice. */
     private static final long MAX_DELAY_MS = 1000;
-
-    private static final List<Class<? extends CouchbaseException>> TRANSIENT = List.of(
-            TimeoutException.class,
-            RequestCanceledException.class,
-            TemporaryFailureException.class,
-            ServerOutOfMemoryException.class,
-            InternalServerFailureException.class,
-            RateLimitedException.class,
-            DocumentLockedException.class,
-            DurabilityAmbiguousException.class,
-            DurabilityImpossibleException.class,
-            DurableWriteInProgressException.class,
-            DurableWriteReCommitInProgressException.class);
 
     private final Operations operations;
     private final SinkMetrics metrics;
@@ -91,12 +65,6 @@ final class Writer {
                 : null;
     }
 
-    private static boolean isTransient(Throwable error) {
-        // Here, not found means that the document in an insert's way has gone since.
-        return error instanceof DocumentNotFoundException
-                || TRANSIENT.stream().anyMatch(type -> type.isInstance(error));
-    }
-
     private final class Attempts {
         private final CompletableFuture<Boolean> outcome = new CompletableFuture<>();
         private final long startNanos = System.nanoTime();
@@ -132,7 +100,7 @@ final class Writer {
             if (refusal != null) {
                 outcome.completeExceptionally(new BadRecordException(
                         "The document " + write.target + " cannot be stored. " + refusal, error));
-            } else if (write.abandoned || !isTransient(error)) {
+            } else if (write.abandoned || !TransientErrors.include(error)) {
                 giveUp("", error);
             } else if (retries >= retryLimit) {
                 giveUp(" within " + SinkSettings.RETRY_LIMIT, error);

@@ -84,6 +84,24 @@ class DeliveryTest {
     }
 
     @ParameterizedTest
+    @CsvSource({
+        "SET,     upsert,  BUCKET_RESIDENT_RATIO_TOO_LOW",
+        "ADD,     insert,  BUCKET_DATA_SIZE_TOO_BIG",
+        "SET,     upsert,  BUCKET_DISK_SPACE_TOO_LOW"
+    })
+    void aWriteWaitsForAGuardrailToLift(CommandCode command, String mode, String guardrail) {
+        ErrorCode status = mock.defineStatus(guardrail, "item-only", "system-constraint", "no-retry");
+        start("write.mode=" + mode, "retry.limit=3", REPORTER);
+        mock.fail(command, status, 3);
+        sink.write("a", "1");
+        assertThat(body("a")).isEqualTo("1");
+
+        mock.fail(command, status, -1);
+        assertThatThrownBy(() -> sink.write("b", "1")).hasMessageContainingAll("within retry.limit", guardrail);
+        assertThat(sink.reported).isEmpty();
+    }
+
+    @ParameterizedTest
     @CsvSource({"ETMPFAIL", "ENOMEM"})
     void aReleasedPartitionsWritesAreNotSentAgain(ErrorCode error) {
         start("couchbase.timeout=60s", "write.mode=insert");

@@ -77,6 +77,10 @@ class TargetTest {
     void anIdIsLimitedInBytes() {
         assertThat(read(record("é".repeat(125), "{}")).target.id()).hasSize(125);
         assertBad(record("é".repeat(125) + "x", "{}"), "251 bytes");
+        String named = "couchbase.collection=sales.open";
+        assertThat(read(record("é".repeat(123), "{}"), named).target.id()).hasSize(123);
+        assertBad(record("é".repeat(123) + "x", "{}"), "247 bytes, and shop.sales.open takes 246", named);
+        assertBad(record("x".repeat(249), null), "249 bytes", "couchbase.collection=open");
     }
 
     @ParameterizedTest
