@@ -7,6 +7,8 @@ import com.couchbase.client.core.error.DocumentNotFoundException;
 import com.couchbase.client.core.error.FeatureNotAvailableException;
 import com.couchbase.client.core.error.ParsingFailureException;
 import com.couchbase.client.core.error.subdoc.PathNotFoundException;
+import com.couchbase.client.core.error.subdoc.XattrNoAccessException;
+import com.couchbase.client.core.msg.ResponseStatus;
 import com.couchbase.client.java.ReactiveCollection;
 import com.couchbase.client.java.json.JsonObject;
 import com.couchbase.client.java.kv.LookupInResult;
@@ -155,11 +157,18 @@ final class AllDocsIndex implements SequenceIndex {
         // The SDK follows its message with pages of JSON.
         String what = "Cannot read " + keyspace + ": "
                 + Json.quote(String.valueOf(e.getMessage()).replaceFirst("(?s) ?\\{.*", "")) + ".";
-        if (e instanceof AuthenticationFailureException) {
-            return SourceException.fatal(what + " The user needs the rights to query it, to read system:indexes"
-                    + " and to read its system xattrs.");
+        if (isDenial(e)) {
+            return SourceException.fatal(what + " The user needs the roles Query Select, Query System Catalog, and"
+                    + " Data DCP Reader, which may read documents with their system xattrs.");
         }
         boolean lasting = e instanceof ParsingFailureException || e instanceof FeatureNotAvailableException;
         return new SourceException(lasting ? Remedy.STOP : Remedy.RETRY, what);
+    }
+
+    /** Of a query, of one path of a lookup, or of a whole lookup, for which the SDK has no exception of its own. */
+    private static boolean isDenial(CouchbaseException e) {
+        return e instanceof AuthenticationFailureException
+                || e instanceof XattrNoAccessException
+                || (e.context() != null && e.context().responseStatus() == ResponseStatus.NO_ACCESS);
     }
 }

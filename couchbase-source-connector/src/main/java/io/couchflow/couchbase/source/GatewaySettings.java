@@ -27,6 +27,8 @@ public final class GatewaySettings {
     /** A piece of a JSON array, or several lines. The gateway takes it for a channel without documents. */
     private static final Pattern NOT_A_CHANNEL = Pattern.compile("^\\[?\\s*[\"']|[\\r\\n]");
 
+    private static final Pattern CAPELLA_ADMIN_PORT = Pattern.compile("\\.cloud\\.couchbase\\.com\\.?:4985\\b");
+
     private final AbstractConfig config;
 
     GatewaySettings(AbstractConfig config) {
@@ -58,6 +60,13 @@ public final class GatewaySettings {
     /** Reports settings that are wrong in a way that their definition cannot tell. */
     void check(BiConsumer<String, String> problems) {
         http().check(4984, problems);
+        if (http().hasUrl()
+                && CAPELLA_ADMIN_PORT.matcher(http().url().toString()).find()) {
+            problems.accept(
+                    URL,
+                    "Capella's admin port, 4985, manages users and has no feed. Give " + URL
+                            + " the port 4984, and log in as an App User, with the channel * for every document.");
+        }
         if (keyspaces().isEmpty()) {
             problems.accept(KEYSPACES, "Set " + KEYSPACES + " to a database, or to db.scope.collection.");
         }

@@ -40,7 +40,9 @@ record StoredDocument(SequenceIndex.Entry indexed, byte @Nullable [] body, byte 
         } catch (IOException notTheGateways) {
             return indexed.change(null);
         }
-        return current.change(current.isDeleted() ? null : named(stored.without(OWN_FIELDS), current));
+        // An app that copies a body from the gateway into the bucket brings its _cv along.
+        return CurrentVersion.moveToHeader(
+                current.change(current.isDeleted() ? null : named(stored.without(OWN_FIELDS), current)));
     }
 
     private @Nullable JsonText parse(byte @Nullable [] json) {

@@ -40,8 +40,8 @@ final class Visibility {
             } else if (keyspace.channels.isEmpty()
                     || Objects.equals(current.rev(), row.change().rev())) {
                 // Under a filter, only its own row, which is still to come, tells whether a newer revision is wanted.
-                changes.add(new Change(
-                        row.id(), current.rev(), current.json(), row.change().seq()));
+                changes.add(CurrentVersion.moveToHeader(new Change(
+                        row.id(), current.rev(), current.json(), row.change().seq())));
             }
         }
         return changes;

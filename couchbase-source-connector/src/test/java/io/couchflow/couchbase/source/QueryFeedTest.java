@@ -120,6 +120,23 @@ class QueryFeedTest {
     }
 
     @Test
+    void aRefusedLookupStopsTheFeedAndNamesTheRole() {
+        Feed feed = open("sg_allDocs_x1");
+        bucket.commit("a", 1, "1-a", "{}");
+        bucket.mock.fail(CommandCode.SUBDOC_MULTI_LOOKUP, ErrorCode.EACCESS, -1);
+
+        GatewayFixture.assertFails(feed, SourceException.Remedy.STOP, "Data DCP Reader");
+    }
+
+    @Test
+    void aGatewaysVersionInAStoredBodyIsNoField() throws Exception {
+        Feed feed = open("sg_allDocs_x1");
+        bucket.commit("a", 1, "1-a", "{\"_cv\":\"18a0c0de00000000@c291cmNl\",\"n\":1}");
+
+        assertThat(Copy.text(copy.drain(feed, 10).get(0))).isEqualTo("{\"n\":1,\"_id\":\"a\",\"_rev\":\"1-a\"}");
+    }
+
+    @Test
     void aRefusedQueryNamesTheRightsThatAreNeeded() {
         Feed feed = open("sg_allDocs_x1");
         bucket.mock.onQuery((request, response, context) -> HandlerUtil.makeResponse(

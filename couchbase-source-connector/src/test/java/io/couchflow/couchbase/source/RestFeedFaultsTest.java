@@ -50,6 +50,38 @@ class RestFeedFaultsTest extends GatewayFixture {
         assertThat(changes).extracting(Change::seq).containsExactly("1");
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void theVersionThatGateway4AddsIsAHeaderAndNoField(boolean fetchedAgain) throws Exception {
+        String rev = db.put("a");
+        String fields = "{\"n\":1.50,\"in\":{\"_cv\":\"1@a\"},\"_id\":\"a\",\"_rev\":\"" + rev + "\"";
+        String body = fields + ",\"_cv\":\"18a0c0de00000000@c291+/Nl\"}";
+        String row = row("1", "a", rev);
+        proxy.inject(CHANGES, page("1", fetchedAgain ? row : "{\"doc\":" + body + "," + row.substring(1)));
+        proxy.inject(
+                request -> request.contains("_bulk_get"),
+                Fault.reply(
+                        200,
+                        "--b\r\nContent-Type: application/json\r\n\r\n" + body + "\r\n--b--",
+                        Map.of("Content-Type", "multipart/mixed; boundary=b")));
+
+        Change change = proxied("").next(10, false).changes().get(0);
+
+        assertThat(Copy.text(change)).isEqualTo(fields + "}");
+        assertThat(change.headers()).isEqualTo(Map.of("couchflow.sync.cv", "18a0c0de00000000@c291+/Nl"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"\"resume.pdf\"", "\"ada@example.com\"", "7", "null", "{}"})
+    void aUsersOwnCvOnAnOlderGatewayStays(String value) throws Exception {
+        String rev = db.put("a");
+        String body = "{\"_cv\":" + value + ",\"_id\":\"a\",\"_rev\":\"" + rev + "\"}";
+        proxy.inject(
+                CHANGES, page("1", "{\"doc\":" + body + "," + row("1", "a", rev).substring(1)));
+
+        assertThat(Copy.text(proxied("").next(10, false).changes().get(0))).isEqualTo(body);
+    }
+
     @Test
     void aBodyThatCannotBeFetchedIsNeverTakenForADelete() throws Exception {
         String rev = db.put("a");
