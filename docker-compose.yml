@@ -59,7 +59,7 @@ services:
       test: [CMD, busybox, wget, -qO, /dev/null, "http://127.0.0.1:8083/health"]
 
   couchdb:
-    image: couchdb:3.3.3
+    image: couchdb:3.5.2
     environment:
       COUCHDB_USER: admin
       COUCHDB_PASSWORD: *couchdb-password

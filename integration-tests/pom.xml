@@ -72,6 +72,12 @@
       <version>${kafka.version}</version>
       <scope>test</scope>
     </dependency>
+    <!-- To read YAML as Strimzi does. -->
+    <dependency>
+      <groupId>com.fasterxml.jackson.dataformat</groupId>
+      <artifactId>jackson-dataformat-yaml</artifactId>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-nop</artifactId>

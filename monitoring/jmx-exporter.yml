@@ -1,5 +1,5 @@
 # Rules for Prometheus's JMX exporter on a Kafka Connect worker: Couchflow's metrics, and the worker's own that the
-# alerts and the dashboard use.
+# alerts and the dashboard use. Use no YAML aliases here: Strimzi turns this file into JSON, and does not resolve them.
 lowercaseOutputName: true
 includeObjectNames:
   - couchflow:*
@@ -13,12 +13,12 @@ rules:
   - pattern: 'couchflow<type=([a-z-]+), connector="?(.*?)"?, task=(\d+)(?:, database="?(.*?)"?)?(?:, copy=(\d+))?><>([a-z-]+-total):'
     name: couchflow_$1_$6
     type: COUNTER
-    labels: &couchflow {connector: $2, task: $3, database: $4, copy: $5}
+    labels: {connector: $2, task: $3, database: $4, copy: $5}
     cache: true
   - pattern: 'couchflow<type=([a-z-]+), connector="?(.*?)"?, task=(\d+)(?:, database="?(.*?)"?)?(?:, copy=(\d+))?><>(?!seq:)([a-z-]+):'
     name: couchflow_$1_$6
     type: GAUGE
-    labels: *couchflow
+    labels: {connector: $2, task: $3, database: $4, copy: $5}
     cache: true
 
   - pattern: 'kafka.connect<type=connector(?:-task)?-metrics, connector="?(.*?)"?(?:, task=(\d+))?><>status: (\w+)'

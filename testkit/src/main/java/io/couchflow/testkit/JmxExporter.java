@@ -8,6 +8,10 @@ import java.util.Map;
 public final class JmxExporter {
     private final String address = Loopback.HOST + ":" + Loopback.freePort();
 
+    public static Path jar() {
+        return MavenJars.resolve("jmx-exporter").resolve("jmx_prometheus_javaagent-1.0.1.jar");
+    }
+
     public String address() {
         return address;
     }
@@ -23,7 +27,7 @@ public final class JmxExporter {
 
     /** The variables that make a JVM load it. */
     public Map<String, String> environment(Path rules) {
-        Path jar = MavenJars.resolve("jmx-exporter").resolve("jmx_prometheus_javaagent-1.0.1.jar");
-        return Map.of("JAVA_TOOL_OPTIONS", "\"-javaagent:" + jar + "=" + address + ":" + rules.toAbsolutePath() + "\"");
+        return Map.of(
+                "JAVA_TOOL_OPTIONS", "\"-javaagent:" + jar() + "=" + address + ":" + rules.toAbsolutePath() + "\"");
     }
 }

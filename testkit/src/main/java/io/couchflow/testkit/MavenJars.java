@@ -35,6 +35,11 @@ final class MavenJars {
         return cache.entry(name, (sandbox, folder) -> maven(name, "unpack", folder, "-Dartifact=" + artifact));
     }
 
+    /** Returns a folder with one file, given as {@code group:artifact:version:type:classifier}. */
+    static Path copy(String name, String artifact) {
+        return Cache.ofUser().entry(name, (sandbox, folder) -> maven(name, "copy", folder, "-Dartifact=" + artifact));
+    }
+
     private static ProcessBuilder maven(String name, String goal, Path output, String... options) {
         ProcessBuilder command = new ProcessBuilder(
                 Programs.require("mvn", "Install Maven, which fetches the jars of " + name + "."),

@@ -20,6 +20,13 @@ public final class StockPlugins {
         return MavenJars.resolve("debezium-jdbc");
     }
 
+    /** The same plugin as its makers pack it, not unpacked. */
+    public static Path debeziumJdbcArchive(String version) {
+        String name = "debezium-connector-jdbc-" + version + "-plugin";
+        return MavenJars.copy(name, "io.debezium:debezium-connector-jdbc:" + version + ":tar.gz:plugin")
+                .resolve(name + ".tar.gz");
+    }
+
     /** Google's Pub/Sub connectors, for their definitions only: started, they would call Google. */
     public static Path pubSub() {
         return MavenJars.resolve("pubsub");
