@@ -9,7 +9,7 @@ import org.testcontainers.containers.SelinuxContext;
 
 /** Configures CouchDB in a sandbox, and starts it there any number of times. */
 final class CouchDbLauncher {
-    private static final String IMAGE = "couchdb:3.3.3";
+    private static final String IMAGE = "couchdb:3.5.2";
     private static final int CONTAINER_PORT = 5984;
     private static final String MOUNT = "/sandbox";
 
