@@ -11,8 +11,6 @@ import io.couchflow.tables.Release;
 import io.couchflow.testkit.CouchDb;
 import io.couchflow.testkit.Database;
 import java.io.IOException;
-import java.nio.file.FileSystem;
-import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -21,7 +19,6 @@ import java.sql.ResultSet;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import org.junit.jupiter.api.Test;
@@ -146,19 +143,7 @@ class ArchivesIT {
 
     /** Returns the archive's one top folder. */
     private Path unpack(Path archive) throws IOException {
-        Path target = folder.resolve("with a space");
-        try (FileSystem zip = FileSystems.newFileSystem(archive, Map.of("enablePosixFileAttributes", true));
-                Stream<Path> tree = Files.walk(zip.getPath("/"))) {
-            for (Path entry : tree.toList()) {
-                Path copy = Files.copy(entry, Path.of(target + entry.toString()));
-                if (Files.isRegularFile(entry)) {
-                    Files.setPosixFilePermissions(copy, Files.getPosixFilePermissions(entry));
-                }
-            }
-        }
-        List<Path> top = Project.list(target.toString());
-        assertThat(top).hasSize(1);
-        return top.get(0);
+        return Project.unpack(archive, folder.resolve("with a space"));
     }
 
     private static List<Path> jars(Path home) {

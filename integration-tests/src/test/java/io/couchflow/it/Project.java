@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.it;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.couchflow.tables.Release;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -29,6 +33,22 @@ final class Project {
 
     static Path archive(String module) {
         return ROOT.resolve(module + "/target/couchflow-" + module + "-" + Release.VERSION + ".zip");
+    }
+
+    /** Unpacks into a new folder, and returns the one folder that the archive holds. */
+    static Path unpack(Path archive, Path target) throws IOException {
+        try (FileSystem zip = FileSystems.newFileSystem(archive, Map.of("enablePosixFileAttributes", true));
+                Stream<Path> tree = Files.walk(zip.getPath("/"))) {
+            for (Path entry : tree.toList()) {
+                Path copy = Files.copy(entry, Path.of(target + entry.toString()));
+                if (Files.isRegularFile(entry)) {
+                    Files.setPosixFilePermissions(copy, Files.getPosixFilePermissions(entry));
+                }
+            }
+        }
+        List<Path> top = list(target.toString());
+        assertThat(top).hasSize(1);
+        return top.get(0);
     }
 
     /** What a folder of the checkout holds. */
