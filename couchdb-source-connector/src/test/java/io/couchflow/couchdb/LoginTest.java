@@ -142,9 +142,11 @@ class LoginTest {
     }
 
     private static String adminJwt() {
+        // CouchDB 3.5 requires an expiry by default.
+        String claims = "{\"sub\":\"ana\",\"exp\":4102444800,\"_couchdb.roles\":[\"_admin\"]}";
         Base64.Encoder base64 = Base64.getUrlEncoder().withoutPadding();
         String signed = base64.encodeToString("{\"typ\":\"JWT\",\"alg\":\"HS256\"}".getBytes(UTF_8)) + "."
-                + base64.encodeToString("{\"sub\":\"ana\",\"_couchdb.roles\":[\"_admin\"]}".getBytes(UTF_8));
+                + base64.encodeToString(claims.getBytes(UTF_8));
         return signed + "."
                 + base64.encodeToString(Hashing.hmacSha256(JWT_KEY.getBytes(UTF_8))
                         .hashString(signed, UTF_8)
