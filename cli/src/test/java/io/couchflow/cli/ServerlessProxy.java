@@ -39,7 +39,7 @@ final class ServerlessProxy implements AutoCloseable {
 
     ServerlessProxy(String upstream) throws IOException {
         this.upstream = upstream;
-        server = HttpServer.create(new InetSocketAddress(InetAddress.getByName("127.0.0.1"), 0), 0);
+        server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         server.createContext("/", this::serve);
         server.start();
     }
