@@ -22,6 +22,7 @@ enum ClusterFault {
     NODE_FROZEN(1, FOLLOWS, FOLLOWS, FOLLOWS, FOLLOWS),
     NODE_WIPED(2, FOLLOWS, RESUMES, IS_REPAIRED, RESUMES),
     NODE_HELD_BEHIND(3, IS_REPAIRED, STARTS_FRESH, RESUMES, STARTS_FRESH),
+    FAILOVER_TO_LAGGING_NODE(2, FOLLOWS, FOLLOWS, FOLLOWS, FOLLOWS),
     ONE_REPLICA_AHEAD(2, FOLLOWS, FOLLOWS, FOLLOWS, FOLLOWS),
     SHARD_SPLIT(1, STARTS_FRESH, FOLLOWS, FOLLOWS, FOLLOWS);
 
@@ -69,6 +70,7 @@ enum ClusterFault {
             // Each step begins with replicas that agree, so the others hold all that the wiped node had.
             case NODE_WIPED -> holdBehind(site, node, node::wipe);
             case NODE_HELD_BEHIND -> holdBehind(site, node, node::kill);
+            case FAILOVER_TO_LAGGING_NODE -> failOver(site, node);
             case ONE_REPLICA_AHEAD -> deliverUnevenly(site, random);
             case SHARD_SPLIT -> {
                 site.burst();
@@ -96,6 +98,22 @@ enum ClusterFault {
         node.start();
         site.startCopies();
         site.awaitFlow();
+        site.cluster.endLag();
+    }
+
+    /** The copies have read what a node lacks, and then lose one of the two nodes that they read it from. */
+    private static void failOver(ClusterSite site, CouchDbNode lagging) {
+        CouchDbNode lost = site.cluster.node((site.cluster.nodes().indexOf(lagging) + 2) % 3);
+        site.cluster.holdLag();
+        site.burst();
+        lagging.kill();
+        site.burst();
+        lagging.start();
+        site.awaitFlow();
+        lost.kill();
+        site.startCopies();
+        site.awaitFlow();
+        lost.start();
         site.cluster.endLag();
     }
 

@@ -18,6 +18,7 @@ import java.util.Random;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.stream.Stream;
 import org.awaitility.core.ConditionFactory;
 
 /** A cluster that no other test uses, with one database and four copies that read it through the balancer. */
@@ -81,11 +82,11 @@ final class ClusterSite implements AutoCloseable {
         stopped.clear();
     }
 
-    /** Returns once a new write has reached every copy. */
+    /** Returns once a new write has reached every copy that runs. */
     void awaitFlow() {
         String id = "probe" + ++probes;
         writable.write(List.of("{\"_id\":\"" + id + "\",\"on\":true,\"type\":\"probe\",\"n\":0}"));
-        copies.forEach(copy -> patiently(copy + " to get " + id).until(() -> copy.hasProbe(id)));
+        running().forEach(copy -> patiently(copy + " to get " + id).until(() -> copy.hasProbe(id)));
     }
 
     /** A wait that ends the test if a copy stops meanwhile. */
@@ -95,7 +96,11 @@ final class ClusterSite implements AutoCloseable {
                 .pollInSameThread()
                 .pollDelay(Duration.ZERO)
                 .pollInterval(Duration.ofMillis(500))
-                .failFast(() -> copies.forEach(RunningCopy::check));
+                .failFast(() -> running().forEach(RunningCopy::check));
+    }
+
+    private Stream<RunningCopy> running() {
+        return copies.stream().filter(copy -> !stopped.containsKey(copy));
     }
 
     @Override
