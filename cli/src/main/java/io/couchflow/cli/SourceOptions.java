@@ -105,8 +105,13 @@ public final class SourceOptions {
             description = "A JSON file that defines further SQL views, with joins.")
     private @Nullable Path metaschema;
 
-    /** Its config's originals are the settings that the user gave. */
+    /** For reading the source from this machine. */
     public Plan plan(Console console) {
+        return planAsGiven(console).through(console.environment());
+    }
+
+    /** Its config's originals are the settings that the user gave. */
+    public Plan planAsGiven(Console console) {
         Origin origin = syncGateway ? Origin.SYNC_GATEWAY : Origin.COUCHDB;
         Map<String, String> settings = new TreeMap<>();
         more.forEach((name, value) -> settings.put(name.strip().toLowerCase(Locale.ROOT), value.strip()));

@@ -7,10 +7,13 @@ import io.couchflow.feed.Reporting;
 import io.couchflow.feed.Retry;
 import io.couchflow.feed.Source;
 import io.couchflow.feed.SourceException;
+import io.couchflow.feed.http.HttpSettings;
+import io.couchflow.feed.http.Proxies;
 import io.couchflow.tables.Json;
 import io.couchflow.tables.Split;
 import io.couchflow.tables.TableSettings;
 import io.couchflow.tables.sql.Metaschema;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -37,6 +40,17 @@ public record Plan(
 
     public Plan with(Metaschema views) {
         return new Plan(origin, config, transform, views);
+    }
+
+    /** Goes through the proxy that the environment names, where the settings do not say otherwise. */
+    public Plan through(Map<String, String> environment) {
+        HttpSettings http = new HttpSettings(config, origin.urlSetting.replace(HttpSettings.URL, ""));
+        if (!http.hasUrl() || config.originals().containsKey(http.prefix() + HttpSettings.PROXY_URL)) {
+            return this;
+        }
+        Map<String, String> settings = new HashMap<>(Proxies.settingsFrom(environment, http.prefix(), http.url()));
+        settings.putAll(config.originalsStrings());
+        return of(origin, settings, transform).with(metaschema);
     }
 
     /** Connects to the source, and throws if it cannot be read. It waits for a server that is there but in trouble. */

@@ -13,6 +13,7 @@ import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -52,6 +53,23 @@ class MistakesTest {
         run(couch.url().replace("://", "://nobody:hunter2@"))
                 .failedWith("refused the name or the password of \"nobody\"");
         run(couch.url()).failedWith("Check the user's name and password");
+    }
+
+    @Test
+    void aClustersTroubleAtTheStartIsNoMistake() {
+        try (FaultProxy proxy = FaultProxy.start(couch.url())) {
+            String url = proxy.url().replace("://", "://admin:" + couch.password() + "@");
+            for (String command : List.of("--once", "verify")) {
+                for (int i = 0; i < 8; i++) {
+                    proxy.inject(
+                            request -> request.contains(database.name()),
+                            Fault.reply(412, "{\"error\":\"nodedown\"}", Map.of()));
+                }
+                Run run = Run.of(command, "--url", url, "--db", database.name(), "--output", folder + "/copy.sqlite");
+                run.succeeded();
+                assertThat(run.err()).contains("412 \"nodedown\". Trying again");
+            }
+        }
     }
 
     @Test

@@ -4,7 +4,9 @@ package io.couchflow.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.couchflow.testkit.ForwardProxy;
 import io.couchflow.testkit.GatewayDatabase;
+import io.couchflow.testkit.Nginx;
 import io.couchflow.testkit.SyncGateway;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -42,6 +44,23 @@ class SyncGatewayTest {
     }
 
     @Test
+    void readsThroughAnOutboundProxyAndAnNginxThatPassesOnOnlyTheDatabase() throws SQLException {
+        db.grant("red");
+        db.put("kept", "red");
+        String location = "location /sync/%s/ { proxy_pass %s/%1$s/; }".formatted(db.name(), gateway.url());
+        try (Nginx nginx = Nginx.start(location);
+                ForwardProxy proxy = ForwardProxy.http("ana:secret")) {
+            String through = "syncgateway.proxy.url=ana:secret@" + proxy.address();
+            onceAt(nginx.url() + "/sync/", "--sync-gateway", "--set", through).succeeded();
+            assertThat(ids()).isEqualTo("kept");
+            assertThat(proxy.requests()).anyMatch(request -> request.contains("_changes"));
+
+            onceAt(nginx.url() + "/sync/").failedWith("is a Sync Gateway");
+            onceAt(nginx.url(), "--sync-gateway").failedWith("not the root of a Sync Gateway");
+        }
+    }
+
+    @Test
     void mistakesNameTheFlag() {
         db.grant("red");
 
@@ -58,7 +77,11 @@ class SyncGatewayTest {
     }
 
     private Run once(String... more) {
-        String url = gateway.url().replace("://", "://" + GatewayDatabase.USER + ":" + GatewayDatabase.PASSWORD + "@");
+        return onceAt(gateway.url(), more);
+    }
+
+    private Run onceAt(String server, String... more) {
+        String url = server.replace("://", "://" + GatewayDatabase.USER + ":" + GatewayDatabase.PASSWORD + "@");
         Stream<String> usual = Stream.of(
                 "--url",
                 url,

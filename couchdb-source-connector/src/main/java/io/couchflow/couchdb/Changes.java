@@ -69,7 +69,13 @@ final class Changes {
             Page unused = all(since, new PageRequest(1, true, request.allowance()), Set.of());
         }
         HttpUrl.Builder url = url(since, request.atOnce(), details).addQueryParameter("filter", "_doc_ids");
-        Reply reply = database.send(url, Fields.list("doc_ids", ids), request.allowance());
+        Reply reply = database.post(url, Fields.list("doc_ids", ids), request.allowance());
+        if (reply == null) {
+            Page all = all(since, request.atOnce(), details);
+            List<ChangeRow> wanted =
+                    all.rows().stream().filter(row -> ids.contains(row.id())).toList();
+            return new Page(wanted, all.next(), all.last(), all.pending());
+        }
         ChangeRows page = ChangeRows.parse(reply);
         boolean last = page.rows.size() < request.limit();
         String next = last

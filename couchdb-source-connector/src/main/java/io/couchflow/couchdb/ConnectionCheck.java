@@ -72,7 +72,7 @@ final class ConnectionCheck {
             return;
         }
         refuseSyncGateway(reply);
-        if (reply.status() / 100 == 3 || reply.status() == 407) {
+        if (reply.status() / 100 == 3) {
             throw Server.refusal(reply);
         }
         boolean describesDatabase = !reply.field("update_seq").isEmpty();

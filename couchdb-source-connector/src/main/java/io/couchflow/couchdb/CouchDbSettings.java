@@ -46,6 +46,7 @@ public final class CouchDbSettings {
     public static final String CONFLICTS = "couchdb.include.conflicts";
     public static final String DESIGN_DOCS = "couchdb.include.design.docs";
     public static final String DELETED_BODY = "couchdb.include.deleted.body";
+    public static final String CREDENTIALS = "couchdb.include.credentials";
     public static final String ON_REPLACED = "couchdb.on.replaced";
 
     private static final Pattern DATABASE_NAME = Pattern.compile("_?[a-z][a-z0-9_$()+/-]*");
@@ -157,6 +158,12 @@ public final class CouchDbSettings {
                         false,
                         Importance.LOW,
                         "Sends a deleted document's last body, marked `_deleted`, before its tombstone.")
+                .define(
+                        CREDENTIALS,
+                        ConfigDef.Type.BOOLEAN,
+                        false,
+                        Importance.LOW,
+                        "Keeps password hashes and logins in the documents of `_users` and `_replicator`.")
                 .define(
                         ON_REPLACED,
                         ConfigDef.Type.STRING,

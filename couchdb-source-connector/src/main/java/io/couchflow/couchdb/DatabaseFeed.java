@@ -42,7 +42,6 @@ final class DatabaseFeed implements Feed {
     private final CouchDbSettings settings;
     private final Reporting reporting;
     private final Consumer<DatabaseInfo> aboutToRead;
-    private final Selection selection;
     private final SelectedChanges changes;
     private final History history;
     private final Purges purges;
@@ -78,7 +77,6 @@ final class DatabaseFeed implements Feed {
             Consumer<DatabaseInfo> aboutToRead) {
         this.database = database;
         this.settings = settings;
-        this.selection = selection;
         this.reporting = reporting;
         this.position = start;
         this.mayVanish = mayVanish;
@@ -144,7 +142,7 @@ final class DatabaseFeed implements Feed {
 
     private ChangePage read(int limit, boolean wait, DatabaseInfo info) throws InterruptedException {
         String fingerprint = Hashing.sha256()
-                .hashString(selection.fingerprint() + includes(), UTF_8)
+                .hashString(changes.fingerprint() + includes(), UTF_8)
                 .toString()
                 .substring(0, 16);
         if (!fingerprint.equals(requireNonNullElse(position.mark(SELECTION), fingerprint))) {

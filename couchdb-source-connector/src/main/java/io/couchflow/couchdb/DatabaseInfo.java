@@ -11,6 +11,10 @@ import io.couchflow.feed.http.Tree;
  */
 record DatabaseInfo(String instance, String updateSeq, long purges, long shards, long copies) {
     static DatabaseInfo of(Tree info) {
+        if (Seqs.isNumber(info.text("update_seq"))) {
+            // There, instance_start_time is when the server last started.
+            return new DatabaseInfo("0", info.text("update_seq"), Seqs.counter(info.text("purge_seq")), 1, 1);
+        }
         return new DatabaseInfo(
                 info.text("instance_start_time"),
                 info.text("update_seq"),

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchdb;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.collect.Lists;
 import io.couchflow.feed.SourceException;
 import io.couchflow.feed.http.Allowance;
@@ -18,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** One database on a server. */
 record RemoteDatabase(Server server, String name) {
     private static final int KEYS_PER_REQUEST = 2000;
+    private static final int MAX_URL_CHARS = 4000;
 
     HttpUrl.Builder url(String... segments) {
         return server.url(Stream.concat(Stream.of(name), Stream.of(segments)).toArray(String[]::new));
@@ -30,6 +33,22 @@ record RemoteDatabase(Server server, String name) {
     /** Returns only a successful answer. */
     Reply send(HttpUrl.Builder target, byte @Nullable [] body, Allowance allowance) throws InterruptedException {
         return successful(server.send(target, body, allowance));
+    }
+
+    /** For a read that can also be made by GETs. Null if a proxy refuses it, as one does that keeps a server read-only. */
+    @Nullable
+    Reply post(HttpUrl.Builder target, byte[] body, Allowance allowance) throws InterruptedException {
+        if (server.refusesPosts()) {
+            return null;
+        }
+        Reply reply = server.confirmed(target, body, allowance);
+        if (reply.isOk() || !reply.field("error").isEmpty()) {
+            return successful(reply);
+        }
+        if (reply.isDenied() || reply.status() == 405) {
+            server.noteThatItRefusesPosts();
+        }
+        return null;
     }
 
     Reply successful(Reply reply) {
@@ -60,21 +79,41 @@ record RemoteDatabase(Server server, String name) {
     Map<String, String> revisions(List<String> ids) throws InterruptedException {
         Map<String, String> revisions = new HashMap<>();
         for (List<String> keys : Lists.partition(ids, KEYS_PER_REQUEST)) {
-            Reply reply = send(url("_all_docs"), Fields.list("keys", keys), server.usualAllowance());
-            List<Tree> rows = reply.tree().path("rows").elements();
-            if (rows.size() != keys.size()) {
-                throw reply.malformed("lacks rows");
-            }
-            for (Tree row : rows) {
-                String rev = row.text("value", "rev");
-                if (!rev.isEmpty()) {
-                    revisions.put(row.text("key"), rev);
-                } else if (!row.text("error").equals("not_found")) {
-                    throw reply.malformed("has an error for " + Json.quote(row.text("key")));
-                }
-            }
+            addRevisions(keys, revisions);
         }
         return revisions;
+    }
+
+    private void addRevisions(List<String> keys, Map<String, String> revisions) throws InterruptedException {
+        Reply reply = lookUp(keys);
+        if (reply == null) {
+            for (List<String> half : Lists.partition(keys, (keys.size() + 1) / 2)) {
+                addRevisions(half, revisions);
+            }
+            return;
+        }
+        List<Tree> rows = reply.tree().path("rows").elements();
+        if (rows.size() != keys.size()) {
+            throw reply.malformed("lacks rows");
+        }
+        for (Tree row : rows) {
+            String rev = row.text("value", "rev");
+            if (!rev.isEmpty()) {
+                revisions.put(row.text("key"), rev);
+            } else if (!row.text("error").equals("not_found")) {
+                throw reply.malformed("has an error for " + Json.quote(row.text("key")));
+            }
+        }
+    }
+
+    /** Null if the keys are too many for a GET. */
+    private @Nullable Reply lookUp(List<String> keys) throws InterruptedException {
+        Reply reply = post(url("_all_docs"), Fields.list("keys", keys), server.usualAllowance());
+        if (reply != null) {
+            return reply;
+        }
+        HttpUrl.Builder url = url("_all_docs").addQueryParameter("keys", new String(new Tree(keys).toJson(), UTF_8));
+        return url.toString().length() > MAX_URL_CHARS && keys.size() > 1 ? null : get(url);
     }
 
     @Override

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchdb;
 
+import static java.util.Objects.requireNonNull;
+
 import io.couchflow.feed.Change;
 import io.couchflow.feed.ChangePage;
 import io.couchflow.feed.Feed;
@@ -33,6 +35,10 @@ final class RevisionFeed implements Feed {
         int count = Math.min(request.limit(), left.size());
         List<Change> changes = new Revisions(database)
                 .withBodies(left.subList(0, count), settings.flag(CouchDbSettings.ATTACHMENTS), request.allowance());
+        StoredCredentials credentials = new StoredCredentials(database.name(), settings);
+        changes = changes.stream()
+                .map(change -> change.withJson(credentials.removeFrom(change.id(), requireNonNull(change.json()))))
+                .toList();
         left = left.subList(count, left.size());
         return new ChangePage(database.name(), NOWHERE, NOWHERE, changes, left.isEmpty(), left.size());
     }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchdb;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.couchflow.feed.Change;
@@ -12,6 +13,7 @@ import io.couchflow.feed.http.Tree;
 import io.couchflow.tables.Json;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -128,13 +130,30 @@ final class Revisions {
         }
         Map<String, List<String>> lists = new HashMap<>();
         revs.forEach((id, rev) -> lists.put(id, List.of(rev)));
-        return database.send(
-                        database.url("_revs_diff"),
-                        new Tree(lists).toJson(),
-                        database.server().usualAllowance())
-                .tree()
-                .texts()
-                .keySet();
+        Reply reply = database.post(
+                database.url("_revs_diff"),
+                new Tree(lists).toJson(),
+                database.server().usualAllowance());
+        if (reply != null) {
+            return reply.tree().texts().keySet();
+        }
+        Set<String> unknown = new HashSet<>();
+        for (var doc : revs.entrySet()) {
+            if (!isKnown(doc.getKey(), doc.getValue())) {
+                unknown.add(doc.getKey());
+            }
+        }
+        return unknown;
+    }
+
+    /** With {@code latest}, a revision that is in the history is answered by the leaves that follow it. */
+    private boolean isKnown(String id, String rev) throws InterruptedException {
+        HttpUrl.Builder url = database.url(id.startsWith("_design/") ? id.split("/", 2) : new String[] {id})
+                .addQueryParameter("open_revs", new String(new Tree(List.of(rev)).toJson(), UTF_8))
+                .addQueryParameter("latest", "true")
+                .addQueryParameter("r", ALL_REPLICAS);
+        return database.get(url).tree().elements().stream()
+                .anyMatch(leaf -> leaf.path("ok").isObject());
     }
 
     private HttpUrl.Builder bulkGet() {

@@ -27,6 +27,7 @@ final class SelectedChanges {
     private final Selection selection;
     private final Changes changes;
     private final Revisions revisions;
+    private final StoredCredentials credentials;
     private final PageSize size = new PageSize();
 
     /** Whether new documents are marked as such. On a first load the reader itself knows which ids are new. */
@@ -40,8 +41,14 @@ final class SelectedChanges {
         this.selection = selection;
         this.changes = new Changes(database);
         this.revisions = new Revisions(database);
+        this.credentials = new StoredCredentials(database.name(), settings);
         // A database that is replaced and read again can give an id a second first revision.
         this.marksNew = settings.feed().splitsByField() && settings.failsWhenReplaced();
+    }
+
+    /** Differs whenever the same database would give other records, apart from what is included. */
+    String fingerprint() throws InterruptedException {
+        return selection.fingerprint() + credentials.fingerprint();
     }
 
     ChangePage read(Position from, int limit, boolean wait) throws InterruptedException {
@@ -65,9 +72,9 @@ final class SelectedChanges {
                 : Map.of();
 
         List<Change> sent = new ArrayList<>(page.rows().size());
-        for (ChangeRow row : page.rows()) {
+        for (ChangeRow row : credentials.removeFrom(page.rows())) {
             if (lastBodies.containsKey(row.id())) {
-                sent.add(row.change().withJson(lastBodies.get(row.id())));
+                sent.add(row.change().withJson(credentials.removeFrom(row.id(), lastBodies.get(row.id()))));
             }
             Change change = row.change().withJson(row.deleted() ? null : selection.valueOf(row));
             boolean isNew = knowsNew && row.isFirstState();

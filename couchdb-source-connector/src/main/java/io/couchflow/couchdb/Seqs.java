@@ -9,13 +9,18 @@ final class Seqs {
     static final String BEGINNING = "0";
     static final String NOW = "now";
 
-    private static final Pattern SEQ = Pattern.compile("0|\\d{1,18}-[A-Za-z0-9_=-]+");
+    private static final Pattern SEQ = Pattern.compile("\\d{1,18}(-[A-Za-z0-9_=-]+)?");
     private static final Pattern COUNTER = Pattern.compile("^\\d{1,18}");
 
     private Seqs() {}
 
     static boolean isSeq(String text) {
         return SEQ.matcher(text).matches();
+    }
+
+    /** As from PouchDB Server or CouchDB 1, which have one copy of one shard. */
+    static boolean isNumber(String seq) {
+        return COUNTER.matcher(seq).matches();
     }
 
     /** The number in front: the sum of the shards' counters. It is a hint, and differs between replicas. */

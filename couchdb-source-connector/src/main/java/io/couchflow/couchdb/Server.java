@@ -25,6 +25,7 @@ final class Server implements AutoCloseable {
     private final Allowance usual;
     private final String longPollMillis;
     private volatile boolean clustered;
+    private volatile boolean refusesPosts;
 
     Server(CouchDbSettings settings) {
         this.url = settings.url();
@@ -56,6 +57,14 @@ final class Server implements AutoCloseable {
     void expect(String database) {
         clustered = true;
         refusals.expect(database);
+    }
+
+    boolean refusesPosts() {
+        return refusesPosts;
+    }
+
+    void noteThatItRefusesPosts() {
+        refusesPosts = true;
     }
 
     void reconnect() {
@@ -110,7 +119,10 @@ final class Server implements AutoCloseable {
     static SourceException refusal(Reply reply) {
         String advice = switch (reply.status()) {
             case 401 -> " Check the user's name and password, or the token.";
-            case 403 -> " The user needs the right to read it.";
+            case 403 ->
+                reply.field("error").isEmpty()
+                        ? " That is the answer of a proxy or gateway, not of CouchDB."
+                        : " The user needs the right to read it.";
             case 301, 302, 303, 307, 308 -> " Set " + CouchDbSettings.URL + " to the address that it redirects to.";
             default -> "";
         };

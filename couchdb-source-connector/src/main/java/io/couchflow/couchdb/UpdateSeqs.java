@@ -4,6 +4,7 @@ package io.couchflow.couchdb;
 import com.google.common.collect.Iterables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.couchflow.couchdb.ShardCounters.ShardCopy;
+import io.couchflow.feed.SourceException;
 import io.couchflow.feed.http.Fields;
 import io.couchflow.feed.http.Reply;
 import io.couchflow.feed.http.Tree;
@@ -79,17 +80,30 @@ final class UpdateSeqs {
 
     /** A database that is missing or forbidden gets an empty info, which is a change for its feed to look into. */
     private void read(List<String> names, Map<String, DatabaseInfo> infos) throws InterruptedException {
-        if (Instant.now().isAfter(nextBulkTry)) {
-            Reply reply = server.probe(server.url("_dbs_info"), Fields.list("keys", names));
-            if (reply.isOk()) {
-                reply.tree().elements().forEach(row -> infos.put(row.text("key"), DatabaseInfo.of(row.path("info"))));
-                return;
-            }
-            nextBulkTry = Instant.now().plus(DatabaseUpdates.RETRY_INTERVAL);
+        if (Instant.now().isAfter(nextBulkTry) && readInBulk(names, infos)) {
+            return;
         }
         for (String name : names) {
             Reply reply = server.probe(server.url(name), null);
             infos.put(name, DatabaseInfo.of(reply.isOk() ? reply.tree() : new Tree(null)));
+        }
+    }
+
+    /** It needs an admin, and a gateway may block it in any way. If the server is down, the single requests say so. */
+    private boolean readInBulk(List<String> names, Map<String, DatabaseInfo> infos) throws InterruptedException {
+        try {
+            Reply reply = server.probe(server.url("_dbs_info"), Fields.list("keys", names));
+            if (!reply.isOk()) {
+                nextBulkTry = Instant.now().plus(DatabaseUpdates.RETRY_INTERVAL);
+                return false;
+            }
+            reply.tree().elements().forEach(row -> infos.put(row.text("key"), DatabaseInfo.of(row.path("info"))));
+            return infos.keySet().containsAll(names);
+        } catch (SourceException e) {
+            if (!e.isRetriable()) {
+                throw e;
+            }
+            return false;
         }
     }
 }

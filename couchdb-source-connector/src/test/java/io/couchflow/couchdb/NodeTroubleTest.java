@@ -7,11 +7,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.couchflow.testkit.Balancer;
 import io.couchflow.testkit.CouchDb;
+import io.couchflow.testkit.CouchDbClient;
 import io.couchflow.testkit.CouchDbCluster;
 import io.couchflow.testkit.CouchDbNode;
 import io.couchflow.testkit.Database;
 import io.couchflow.testkit.Fault;
 import io.couchflow.testkit.FaultProxy;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
@@ -78,6 +82,22 @@ class NodeTroubleTest {
                     assertThat(mirror.listed()).containsExactly(member);
                 }
             }
+        }
+    }
+
+    /** Like a frozen node, a socket that nobody serves takes connections and answers nothing. */
+    @Test
+    void aSilentNodeThatGetsEveryThirdRequestStopsNothing() throws IOException {
+        try (ServerSocket silent = new ServerSocket(0, 100, InetAddress.getByName("127.0.0.1"));
+                Balancer balancer = Balancer.of(
+                        new CouchDbClient("http://a:b@127.0.0.1:" + silent.getLocalPort()),
+                        cluster.node(0),
+                        cluster.node(1))) {
+            mirror.with("couchdb.url", balancer.url(), "couchdb.timeout", "300ms");
+            assertThat(mirror.problems()).isEmpty();
+            mirror.catchUp();
+            database.put(doc("b", ""));
+            assertThat(mirror.catchUp().documents()).containsOnlyKeys("a", "b");
         }
     }
 

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.couchflow.testkit.CouchDb;
 import io.couchflow.testkit.Database;
 import io.couchflow.testkit.FaultProxy;
+import io.couchflow.testkit.ForwardProxy;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,7 +20,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 class TlsTest {
     @Test
-    void trustsAPrivateCaAndShowsAClientCertificate(@TempDir Path folder) throws Exception {
+    void trustsAPrivateCaAndShowsAClientCertificateAlsoThroughAProxy(@TempDir Path folder) throws Exception {
         HeldCertificate ca =
                 new HeldCertificate.Builder().certificateAuthority(0).build();
         HeldCertificate server = new HeldCertificate.Builder()
@@ -46,12 +47,20 @@ class TlsTest {
         Database database = CouchDb.shared().createDatabase();
         database.put(Mirror.doc("a", ""));
         try (FaultProxy proxy = FaultProxy.start(CouchDb.shared().url(), "", tls.sslContext());
+                ForwardProxy tunnel = ForwardProxy.http("ana:secret");
                 Mirror mirror = Mirror.of(database, "couchdb.url", proxy.url())) {
             assertThatThrownBy(mirror::catchUp).hasMessageContainingAll("not trusted", "couchdb.tls.ca.file");
             assertThatThrownBy(mirror.with("couchdb.tls.ca.file", pem.toString(), "retry.timeout", "0s")::catchUp)
                     .hasMessageStartingWith("Cannot read from https://127.0.0.1");
             mirror.with("couchdb.tls.keystore.file", keystore.toString(), "couchdb.tls.keystore.password", "secret");
             assertThat(mirror.catchUp().documents()).containsOnlyKeys("a");
+
+            assertThatThrownBy(mirror.with("couchdb.proxy.url", "ana:wrong@" + tunnel.address())::catchUp)
+                    .hasMessageContaining("the proxy refused the login");
+            database.put(Mirror.doc("b", ""));
+            mirror.with("couchdb.proxy.url", "ana:secret@" + tunnel.address());
+            assertThat(mirror.catchUp().documents()).containsOnlyKeys("a", "b");
+            assertThat(tunnel.requests()).containsOnly(proxy.url().replace("https://", "CONNECT "));
         }
     }
 }

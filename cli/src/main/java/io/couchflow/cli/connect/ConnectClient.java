@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.jr.ob.JSON;
 import io.couchflow.cli.CommandException;
-import io.couchflow.feed.FeedSettings;
 import io.couchflow.feed.SourceException;
 import io.couchflow.feed.http.HttpSettings;
+import io.couchflow.feed.http.Proxies;
 import io.couchflow.feed.http.Reply;
 import io.couchflow.feed.http.ServerUrl;
 import io.couchflow.feed.http.Transport;
@@ -23,8 +23,6 @@ import okhttp3.HttpUrl;
 import okhttp3.MediaType;
 import okhttp3.Request;
 import okhttp3.RequestBody;
-import org.apache.kafka.common.config.AbstractConfig;
-import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigException;
 import org.jspecify.annotations.Nullable;
 
@@ -43,16 +41,16 @@ public final class ConnectClient implements AutoCloseable {
     /**
      * @param url it may carry {@code name:password@}
      * @param caFile a PEM file of the certificates to trust, or an empty text for Java's own
+     * @param environment it may name a proxy
      */
-    public ConnectClient(String url, String caFile) {
+    public ConnectClient(String url, String caFile, Map<String, String> environment) {
         try {
             this.url = ServerUrl.parse(url);
         } catch (IllegalArgumentException e) {
             throw new ConfigException("--connect: " + e.getMessage());
         }
-        ConfigDef definition = HttpSettings.define(FeedSettings.define(new ConfigDef()), PREFIX, "");
         Map<String, String> values = Map.of(PREFIX + HttpSettings.URL, url, PREFIX + HttpSettings.TLS_CA, caFile);
-        this.settings = new HttpSettings(new AbstractConfig(definition, values, false), PREFIX);
+        this.settings = HttpSettings.of(PREFIX, values, Proxies.settingsFrom(environment, PREFIX, this.url));
         this.transport = once(() -> new Transport(settings, false));
     }
 

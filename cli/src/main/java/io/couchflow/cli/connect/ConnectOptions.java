@@ -18,6 +18,6 @@ public final class ConnectOptions {
 
     public ConnectClient client(Console console) {
         String given = url.isBlank() ? console.variable("CONNECT_URL") : url.strip();
-        return new ConnectClient(given.isEmpty() ? "http://localhost:8083" : given, caFile);
+        return new ConnectClient(given.isEmpty() ? "http://localhost:8083" : given, caFile, console.environment());
     }
 }

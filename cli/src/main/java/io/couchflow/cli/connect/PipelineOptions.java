@@ -32,7 +32,7 @@ final class PipelineOptions {
     private String name = "";
 
     List<Payload> payloads(Console console) {
-        Plan plan = source.plan(console);
+        Plan plan = source.planAsGiven(console);
         SinkPayload sink = SinkPayload.of(target.destination(console));
         if (!plan.metaschema().equals(Metaschema.NONE)) {
             throw new ConfigException(

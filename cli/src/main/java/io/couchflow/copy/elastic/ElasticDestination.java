@@ -7,6 +7,7 @@ import io.couchflow.copy.Destination;
 import io.couchflow.copy.Plan;
 import io.couchflow.copy.Store;
 import io.couchflow.copy.Target;
+import io.couchflow.feed.http.Proxies;
 import io.couchflow.feed.http.ServerUrl;
 import io.couchflow.tables.sql.Metaschema;
 import java.util.Base64;
@@ -24,11 +25,13 @@ public final class ElasticDestination implements Destination {
     private final ServerUrl url;
     private final String apiKey;
     private final String caFile;
+    private final Map<String, String> proxySettings;
 
-    private ElasticDestination(ServerUrl url, String apiKey, String caFile) {
+    private ElasticDestination(ServerUrl url, String apiKey, String caFile, Map<String, String> proxySettings) {
         this.url = url;
         this.apiKey = apiKey;
         this.caFile = caFile;
+        this.proxySettings = proxySettings;
     }
 
     /** An empty address stands for the one in {@code ESCONFIG}, or else the local one. */
@@ -49,7 +52,8 @@ public final class ElasticDestination implements Destination {
         if (!key.matches("[\\w+/=-]*")) {
             throw new ConfigException(KEY_VARIABLE + " is neither an encoded API key nor id:key.");
         }
-        return new ElasticDestination(url, key, variable.apply(CA_VARIABLE));
+        return new ElasticDestination(
+                url, key, variable.apply(CA_VARIABLE), Proxies.settingsFrom(environment, SearchClient.PREFIX, url));
     }
 
     /** An index's name cannot begin with an underscore, and no table's has a hyphen. */
@@ -64,7 +68,7 @@ public final class ElasticDestination implements Destination {
 
     /** Makes no request yet. */
     public SearchClient connect() {
-        return new SearchClient(this, caFile);
+        return new SearchClient(this, caFile, proxySettings);
     }
 
     /** The header's value, or an empty text. A user in the address wins over a key in the environment. */

@@ -4,7 +4,6 @@ package io.couchflow.copy.elastic;
 import com.fasterxml.jackson.jr.ob.JSON;
 import io.couchflow.copy.CopyException;
 import io.couchflow.copy.CopyException.Reason;
-import io.couchflow.feed.FeedSettings;
 import io.couchflow.feed.SourceException;
 import io.couchflow.feed.http.Allowance;
 import io.couchflow.feed.http.HttpSettings;
@@ -20,13 +19,11 @@ import java.util.regex.Matcher;
 import okhttp3.MediaType;
 import okhttp3.Request;
 import okhttp3.RequestBody;
-import org.apache.kafka.common.config.AbstractConfig;
-import org.apache.kafka.common.config.ConfigDef;
 import org.jspecify.annotations.Nullable;
 
 /** Asks the cluster once, and throws a {@link CopyException} that says whether waiting may help. Threads may share it. */
 public final class SearchClient implements AutoCloseable {
-    private static final String PREFIX = "elasticsearch";
+    static final String PREFIX = "elasticsearch";
     /** The server itself waits a minute for a shard. */
     private static final String TIMEOUT = "90s";
 
@@ -36,14 +33,13 @@ public final class SearchClient implements AutoCloseable {
     private final Allowance allowance;
     private final Transport transport;
 
-    SearchClient(ElasticDestination destination, String caFile) {
+    SearchClient(ElasticDestination destination, String caFile, Map<String, String> proxySettings) {
         this.destination = destination;
         Map<String, String> values = Map.of(
                 PREFIX + HttpSettings.URL, destination.url().toString(),
                 PREFIX + HttpSettings.TLS_CA, caFile,
                 PREFIX + HttpSettings.TIMEOUT, TIMEOUT);
-        ConfigDef definition = HttpSettings.define(FeedSettings.define(new ConfigDef()), PREFIX, "");
-        HttpSettings settings = new HttpSettings(new AbstractConfig(definition, values, false), PREFIX);
+        HttpSettings settings = HttpSettings.of(PREFIX, values, proxySettings);
         this.allowance = settings.usualAllowance();
         this.transport = translated(() -> new Transport(settings, false));
     }

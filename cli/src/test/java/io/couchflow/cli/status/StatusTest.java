@@ -34,7 +34,7 @@ class StatusTest {
     @Test
     void aRefusedLoginIsOfferedOnceAndNothingReachesTheTerminalButText() throws InterruptedException {
         try (FaultProxy fake = FaultProxy.start(CouchDb.shared().url());
-                ConnectClient worker = new ConnectClient(fake.url(), "")) {
+                ConnectClient worker = new ConnectClient(fake.url(), "", Map.of())) {
             String answer = Json.quote(new LagAnswer(Map.of(), "Wrong password.", true).toJson());
             reply(fake, "expand", CONNECTORS);
             reply(fake, "offsets", "{\"offsets\": []}");

@@ -26,6 +26,8 @@ public record HttpSettings(AbstractConfig config, String prefix) {
     public static final String TLS_CA = ".tls.ca.file";
     public static final String TLS_KEYSTORE = ".tls.keystore.file";
     public static final String TLS_KEYSTORE_PASSWORD = ".tls.keystore.password";
+    public static final String PROXY_URL = ".proxy.url";
+    public static final String PROXY_BYPASS = ".proxy.bypass";
     public static final String TIMEOUT = ".timeout";
 
     private static final Duration CHECK_TIMEOUT = Duration.ofSeconds(10);
@@ -71,12 +73,33 @@ public record HttpSettings(AbstractConfig config, String prefix) {
                         Importance.LOW,
                         "That file's password.")
                 .define(
+                        prefix + PROXY_URL,
+                        ConfigDef.Type.PASSWORD,
+                        "",
+                        TableSettings.parsedBy(ProxyUrl::parse),
+                        Importance.LOW,
+                        "An outbound proxy: `http://host:port`, with any `name:password@`, or `socks5://host:port`.")
+                .define(
+                        prefix + PROXY_BYPASS,
+                        ConfigDef.Type.STRING,
+                        "",
+                        Importance.LOW,
+                        "The hosts, domains and address ranges that are reached without it, as in `no_proxy`.")
+                .define(
                         prefix + TIMEOUT,
                         ConfigDef.Type.STRING,
                         "30s",
                         Durations.validator(),
                         Importance.LOW,
                         "How long the server may be silent before a request is made again.");
+    }
+
+    /** For a client that is no source, and has only a few of the settings. */
+    public static HttpSettings of(String prefix, Map<String, String> values, Map<String, String> proxySettings) {
+        Map<String, String> all = new HashMap<>(proxySettings);
+        all.putAll(values);
+        ConfigDef definition = define(FeedSettings.define(new ConfigDef()), prefix, "");
+        return new HttpSettings(new AbstractConfig(definition, all, false), prefix);
     }
 
     public boolean hasUrl() {

@@ -3,6 +3,7 @@ package io.couchflow.feed.http;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import com.google.common.base.Strings;
 import io.couchflow.feed.SourceException;
 import io.couchflow.tables.Json;
 import java.io.IOException;
@@ -30,6 +31,12 @@ public record Reply(HttpUrl url, int status, Headers headers, byte[] body) {
 
     static boolean namesMissingDatabase(String reason) {
         return reason.startsWith("Database does not exist") || reason.equals("no_db_file");
+    }
+
+    /** nginx redirects {@code /shop} where it passes on {@code /shop/}. It may name a host or port that only it knows. */
+    boolean asksForFinalSlash() {
+        HttpUrl location = status / 100 == 3 ? url.resolve(Strings.nullToEmpty(headers.get("Location"))) : null;
+        return location != null && location.encodedPath().equals(url.encodedPath() + "/");
     }
 
     public Reply withoutBody() {

@@ -4,12 +4,8 @@ package io.couchflow.feed.http;
 import com.google.common.base.Strings;
 import io.couchflow.feed.SourceException;
 import java.io.IOException;
-import java.net.ConnectException;
 import java.net.InetAddress;
-import java.net.NoRouteToHostException;
-import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
-import java.security.cert.CertificateException;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
@@ -22,8 +18,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
-import javax.net.ssl.SSLException;
-import javax.net.ssl.SSLPeerUnverifiedException;
 import okhttp3.Call;
 import okhttp3.ConnectionPool;
 import okhttp3.ConnectionSpec;
@@ -40,7 +34,8 @@ public final class Transport implements AutoCloseable {
     private static final Duration MAX_RETRY_AFTER = Duration.ofMinutes(5);
 
     private final OkHttpClient http;
-    private final String caSetting;
+    private final Proxies proxies;
+    private final NetworkFailures failures;
     private final Set<Call> open = ConcurrentHashMap.newKeySet();
     private final AtomicInteger reconnects = new AtomicInteger();
     private volatile boolean answered;
@@ -50,7 +45,8 @@ public final class Transport implements AutoCloseable {
 
     /** TLS is set up only if the server's URL needs it, or if another server may be asked too. */
     public Transport(HttpSettings settings, boolean otherServers) {
-        this.caSetting = settings.name(HttpSettings.TLS_CA);
+        this.proxies = new Proxies(settings);
+        this.failures = new NetworkFailures(proxies, settings.name(HttpSettings.TLS_CA));
         OkHttpClient.Builder builder = new OkHttpClient.Builder()
                 .followRedirects(false)
                 .dns(this::addresses)
@@ -64,6 +60,7 @@ public final class Transport implements AutoCloseable {
             // Spares loading Java's certificates.
             builder.connectionSpecs(List.of(ConnectionSpec.CLEARTEXT));
         }
+        proxies.apply(builder);
         this.http = builder.build();
     }
 
@@ -75,11 +72,16 @@ public final class Transport implements AutoCloseable {
             throw SourceException.retriable("The server has asked for no requests until " + pausedUntil + ".");
         }
         Reply reply = exchange(request, allowance);
+        if (reply.asksForFinalSlash()) {
+            HttpUrl withSlash = request.url().newBuilder().addPathSegment("").build();
+            reply = exchange(request.newBuilder().url(withSlash).build(), allowance);
+        }
         if (RetryRule.of(reply) == RetryRule.RETRY) {
             // Also, CouchDB can follow a 500 with a dump of the request, password included, on the same connection.
             reconnect();
             pausedUntil = retryAfter(reply);
-            throw SourceException.retriable(reply.describe());
+            String route = proxies.route(request.url());
+            throw SourceException.retriable(reply.describe() + (route.isEmpty() ? "" : " It was asked" + route + "."));
         }
         return reply;
     }
@@ -108,12 +110,15 @@ public final class Transport implements AutoCloseable {
         Call call = (usual
                         ? http
                         : http.newBuilder().readTimeout(allowance.silence()).build())
-                .newCall(request);
+                .newCall(proxies.withLogin(request));
         open.add(call);
         if (closed) {
             call.cancel();
         }
         try (Response response = call.execute()) {
+            if (response.code() == 407) {
+                throw failures.proxyWantsLogin(request.url());
+            }
             BufferedSource body = response.body().source();
             if (response.protocol() == Protocol.HTTP_1_1) {
                 // The socket has the same timeout. Okio's own wakes a thread for each of the server's small chunks.
@@ -129,34 +134,10 @@ public final class Transport implements AutoCloseable {
             return new Reply(request.url(), response.code(), response.headers(), body.readByteArray());
         } catch (IOException e) {
             reconnect();
-            throw failure(request.url(), e);
+            throw failures.of(request.url(), e);
         } finally {
             open.remove(call);
         }
-    }
-
-    /** The exception is not kept, and its text only for known kinds: OkHttp quotes the bytes that it cannot parse. */
-    private SourceException failure(HttpUrl url, IOException e) {
-        String server = url.scheme() + "://" + url.host() + ":" + url.port();
-        if (e instanceof SSLPeerUnverifiedException || e.getCause() instanceof CertificateException) {
-            return SourceException.fatal("The certificate of " + server
-                    + " is not trusted for that host. For a private CA, set " + caSetting + ".");
-        }
-        if (e instanceof UnknownHostException) {
-            return SourceException.unreachable("Cannot read from " + server + ": the host is unknown.");
-        }
-        if (e instanceof ConnectException
-                || e instanceof NoRouteToHostException
-                || "Connect timed out".equalsIgnoreCase(e.getMessage())) {
-            return SourceException.unreachable("Cannot read from " + server + ": nothing accepts connections there.");
-        }
-        String cause = "the connection broke, or the answer was not HTTP";
-        if (e instanceof SocketTimeoutException) {
-            cause = "it did not answer in time";
-        } else if (e instanceof SSLException) {
-            cause = "TLS failed (" + e.getMessage() + ")";
-        }
-        return SourceException.retriable("Cannot read from " + server + ": " + cause + ".");
     }
 
     private Instant retryAfter(Reply reply) {

@@ -1,0 +1,110 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.couchdb;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import io.couchflow.feed.http.ChangeRow;
+import io.couchflow.tables.Json;
+import java.io.IOException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** Takes the credentials out of CouchDB's own documents: those of users, and those that define replications. */
+final class StoredCredentials {
+    private static final String USER_PREFIX = "org.couchdb.user:";
+    /** At any depth, since login libraries keep a hash of their own in the same document. */
+    private static final Set<String> OF_USER = Set.of(
+            "password",
+            "password_sha",
+            "password_scheme",
+            "derived_key",
+            "salt",
+            "pbkdf2_prf",
+            "iterations",
+            "totp",
+            "oauth");
+
+    private static final Set<String> OF_REPLICATION = Set.of("auth", "headers", "password");
+    private static final Set<String> ADDRESSES =
+            Set.of("source", "target", "url", "proxy", "source_proxy", "target_proxy");
+    /** A password may hold any character, escaped or not, and a query a token. No database's name holds an @ or a ?. */
+    private static final Pattern IN_ADDRESS = Pattern.compile("(?s)^([a-zA-Z0-9]+://)?(?:.*@)?([^?]*).*");
+    /** As in the reason that the replicator gives for a failure. */
+    private static final Pattern IN_TEXT = Pattern.compile("://[^\\s/]{0,1000}@");
+
+    private final boolean included;
+    private final boolean ofUsers;
+    private final boolean ofReplications;
+
+    /** CouchDB goes by the last part of a name, as in {@code team/_replicator}. */
+    StoredCredentials(String database, CouchDbSettings settings) {
+        this.included = settings.flag(CouchDbSettings.CREDENTIALS);
+        this.ofUsers = ("/" + database).endsWith("/_users");
+        this.ofReplications = ("/" + database).endsWith("/_replicator");
+    }
+
+    /** Differs whenever the same documents would be sent differently, so that they are then read again. */
+    String fingerprint() {
+        return included == isSystemDatabase() ? "" : "credentials " + included;
+    }
+
+    private boolean isSystemDatabase() {
+        return ofUsers || ofReplications;
+    }
+
+    List<ChangeRow> removeFrom(List<ChangeRow> rows) {
+        return rows.stream()
+                .map(row -> {
+                    byte[] json = row.change().json();
+                    return json == null || !mayHoldAny(row.id()) ? row : row.withJson(removeFrom(row.id(), json));
+                })
+                .toList();
+    }
+
+    byte[] removeFrom(String id, byte[] json) {
+        if (!mayHoldAny(id)) {
+            return json;
+        }
+        return Json.write(out -> {
+            try (JsonParser in = Json.FACTORY.createParser(json)) {
+                copy(in, out);
+            }
+        });
+    }
+
+    /** Users are known by their ids too, since they may be kept in, or replicated to, a database of any name. */
+    private boolean mayHoldAny(String id) {
+        return !included && (isSystemDatabase() ? !id.startsWith("_design/") : id.startsWith(USER_PREFIX));
+    }
+
+    private void copy(JsonParser in, JsonGenerator out) throws IOException {
+        for (JsonToken token = in.nextToken(); token != null; token = in.nextToken()) {
+            if (token == JsonToken.FIELD_NAME && isCredential(in.currentName())) {
+                in.nextToken();
+                in.skipChildren();
+            } else if (token == JsonToken.VALUE_STRING && ofReplications) {
+                out.writeString(withoutLogin(String.valueOf(in.currentName()), in.getText()));
+            } else if (token.isNumeric()) {
+                out.writeNumber(in.getText());
+            } else {
+                out.copyCurrentEvent(in);
+            }
+        }
+    }
+
+    private boolean isCredential(String field) {
+        return (ofReplications ? OF_REPLICATION : OF_USER).contains(field.toLowerCase(Locale.ROOT));
+    }
+
+    private static String withoutLogin(String field, String text) {
+        if (field.equals("_id")) {
+            return text;
+        }
+        return ADDRESSES.contains(field)
+                ? IN_ADDRESS.matcher(text).replaceFirst("$1$2")
+                : IN_TEXT.matcher(text).replaceAll("://");
+    }
+}
