@@ -69,7 +69,7 @@ final class BasicLogin implements Login {
     Reply askAnonymously() throws InterruptedException {
         Request request = new Request.Builder()
                 .url(settings.url()
-                        .resolve(Iterables.getFirst(settings.databases(), "_users"))
+                        .resolve(settings.databases().stream().findFirst().orElse("_users"))
                         .build())
                 .header("Accept", "application/json")
                 .build();

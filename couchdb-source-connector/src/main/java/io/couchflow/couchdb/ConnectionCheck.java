@@ -60,7 +60,7 @@ final class ConnectionCheck {
 
     /** Asks for something that the copy needs, since a gateway may pass on nothing else. */
     private void checkAddressAndLogin(Server server) throws InterruptedException {
-        String first = Iterables.getFirst(settings.databases(), "_all_dbs");
+        String first = settings.databases().stream().findFirst().orElse("_all_dbs");
         Reply reply;
         try {
             reply = server.confirmed(server.url(first), null, server.usualAllowance());

@@ -91,7 +91,7 @@ class IdleDatabasesTest {
 
     /** Prints the requests in the second minute. */
     @Test
-    @EnabledIfSystemProperty(named = "couchflow.measure", matches = "true", disabledReason = "It takes four minutes")
+    @EnabledIfSystemProperty(named = "couchflow.slow", matches = "true", disabledReason = "It takes four minutes")
     void tenOfThemCostAClusterAboutWhatTheyCostOneNode() {
         try (CouchDb single = CouchDb.start();
                 CouchDbCluster cluster = CouchDbCluster.start()) {

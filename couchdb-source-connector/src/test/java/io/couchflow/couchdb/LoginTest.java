@@ -13,8 +13,10 @@ import io.couchflow.testkit.Fault;
 import io.couchflow.testkit.FaultProxy;
 import java.net.URLEncoder;
 import java.util.Base64;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -94,6 +96,32 @@ class LoginTest {
                 "a,b,c,d,e,f");
         assertThatThrownBy(mirror::catchUp).hasMessageContaining("password").hasMessageNotContaining("hunter2");
         assertThat(proxy.passwordsOffered()).isEqualTo(1);
+    }
+
+    /** It shows something on CouchDB 3.4 and later. */
+    @Test
+    void neitherWrongPasswordsNorAChangedOneLockTheUserOut() {
+        String user = database.name();
+        String path = "/_users/org.couchdb.user:" + user;
+        Map<String, Object> fields =
+                new HashMap<>(Map.of("name", user, "password", "old", "roles", List.of(), "type", "user"));
+        fields.put("_rev", couch.request("PUT", path, fields).path("rev").asText());
+        couch.request("PUT", database.path() + "/_security", Map.of("members", Map.of("names", List.of(user))));
+        mirror.with("couchdb.username", user, "couchdb.password", "wrong", "retry.timeout", "2s");
+        for (int i = 0; i < 4; i++) {
+            assertThat(mirror.problems()).containsOnlyKeys("couchdb.password");
+        }
+        mirror.with("couchdb.password", "old").catchUp();
+
+        fields.put("password", "new");
+        couch.request("PUT", path, fields);
+        AtomicInteger writes = new AtomicInteger();
+        assertThatThrownBy(() -> mirror.readUntil(() -> {
+                    database.put(doc("d" + writes.incrementAndGet(), ""));
+                    return false;
+                }))
+                .hasMessageContaining("refused the name or the password");
+        assertThat(mirror.with("couchdb.password", "new").problems()).isEmpty();
     }
 
     /** IAM is faked; its token is a JWT that the real CouchDB checks. */

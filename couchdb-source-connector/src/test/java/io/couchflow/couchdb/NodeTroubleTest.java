@@ -5,6 +5,7 @@ import static io.couchflow.couchdb.Mirror.doc;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.net.InetAddresses;
 import io.couchflow.testkit.Balancer;
 import io.couchflow.testkit.CouchDb;
 import io.couchflow.testkit.CouchDbClient;
@@ -14,7 +15,6 @@ import io.couchflow.testkit.Database;
 import io.couchflow.testkit.Fault;
 import io.couchflow.testkit.FaultProxy;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.util.List;
 import java.util.Map;
@@ -88,7 +88,7 @@ class NodeTroubleTest {
     /** Like a frozen node, a socket that nobody serves takes connections and answers nothing. */
     @Test
     void aSilentNodeThatGetsEveryThirdRequestStopsNothing() throws IOException {
-        try (ServerSocket silent = new ServerSocket(0, 100, InetAddress.getByName("127.0.0.1"));
+        try (ServerSocket silent = new ServerSocket(0, 100, InetAddresses.forString("127.0.0.1"));
                 Balancer balancer = Balancer.of(
                         new CouchDbClient("http://a:b@127.0.0.1:" + silent.getLocalPort()),
                         cluster.node(0),

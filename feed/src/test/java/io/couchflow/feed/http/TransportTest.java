@@ -4,10 +4,10 @@ package io.couchflow.feed.http;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.net.InetAddresses;
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Map;
@@ -34,7 +34,7 @@ class TransportTest {
     void afterOneTimeoutItLeavesEveryKeptAliveConnection() throws IOException {
         CountDownLatch allOpen = new CountDownLatch(CONNECTIONS);
         Set<InetSocketAddress> used = ConcurrentHashMap.newKeySet();
-        HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getByName("127.0.0.1"), 0), 0);
+        HttpServer server = HttpServer.create(new InetSocketAddress(InetAddresses.forString("127.0.0.1"), 0), 0);
         server.setExecutor(threads);
         server.createContext("/", exchange -> {
             if (used.add(exchange.getRemoteAddress())) {
