@@ -3,7 +3,6 @@ package io.couchflow.couchdb;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.collect.Iterables;
 import io.couchflow.feed.SourceException;
 import io.couchflow.feed.http.Reply;
 import io.couchflow.feed.http.RetryRule;
