@@ -10,7 +10,6 @@ import io.couchflow.tables.Table;
 import io.couchflow.tables.TableSettings;
 import io.couchflow.tables.sql.Metaschema;
 import java.nio.file.Path;
-import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -92,19 +91,20 @@ public final class Couchflow implements AutoCloseable {
         if (!(destination instanceof SqlDestination database)) {
             throw new IllegalStateException(destination + " takes no SQL. Use its own client.");
         }
-        try (Connection connection = database.connect();
-                PreparedStatement statement = connection.prepareStatement(sql);
-                ResultSet result = Session.bind(statement, values).executeQuery()) {
-            List<Map<String, @Nullable Object>> rows = new ArrayList<>();
-            while (result.next()) {
-                Map<String, @Nullable Object> row = new LinkedHashMap<>();
-                for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
-                    row.put(result.getMetaData().getColumnLabel(i), result.getObject(i));
+        return database.query(connection -> {
+            try (PreparedStatement statement = connection.prepareStatement(sql);
+                    ResultSet result = Session.bind(statement, values).executeQuery()) {
+                List<Map<String, @Nullable Object>> rows = new ArrayList<>();
+                while (result.next()) {
+                    Map<String, @Nullable Object> row = new LinkedHashMap<>();
+                    for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
+                        row.put(result.getMetaData().getColumnLabel(i), result.getObject(i));
+                    }
+                    rows.add(row);
                 }
-                rows.add(row);
+                return rows;
             }
-            return rows;
-        }
+        });
     }
 
     private void requireRunning() {

@@ -10,7 +10,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A target as it is now, whoever wrote it. One thread at a time uses it. Only {@link #delete} changes it. */
+/** A target as it is now, whoever wrote it. One thread at a time uses it. */
 public interface Store extends AutoCloseable {
     /** The catalog that Couchflow keeps in the target. It is empty if there is none. */
     Catalog ownCatalog();
@@ -30,9 +30,6 @@ public interface Store extends AutoCloseable {
 
     /** Counts the values of a table that is there. */
     Census census(Table table);
-
-    /** Takes the ids as they are stored. */
-    void delete(Table table, List<String> ids);
 
     @Override
     void close();

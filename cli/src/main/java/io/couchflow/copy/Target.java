@@ -20,6 +20,9 @@ public interface Target extends AutoCloseable {
     /** Stores the changes of an adopted database, and with them or after them the position. */
     void write(ChangePage page);
 
+    /** Removes rows from a table of an adopted database, by their ids as they are stored. */
+    void delete(Table table, List<String> ids);
+
     /** The tables of an adopted database. */
     List<Table> tables(String database);
 

@@ -61,7 +61,10 @@ class FaultsTest {
                 }
             }
         }
-        Run.once(database, output, SPLIT).succeeded();
+        // With the same temporary folder, it sees at once that the last run was killed.
+        try (Launched last = Launched.start(folder, database, output, "--split", "type", "--once")) {
+            assertThat(last.process().waitFor()).as(last.log()).isZero();
+        }
     }
 
     @ParameterizedTest

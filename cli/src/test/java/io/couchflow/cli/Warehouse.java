@@ -12,6 +12,7 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** An empty SQL target for one test. */
 record Warehouse(Dialect dialect, String jdbcUrl, String output) {
@@ -30,6 +31,24 @@ record Warehouse(Dialect dialect, String jdbcUrl, String output) {
         return dialect == Dialect.MYSQL ? MySql.shared() : Postgres.shared();
     }
 
+    /** The same database, with the command going there by another address. */
+    Warehouse at(String otherOutput) {
+        return new Warehouse(dialect, jdbcUrl, otherOutput);
+    }
+
+    Warehouse as(String user) {
+        return at(output.replace("://" + server(dialect).username() + ":", "://" + user + ":"));
+    }
+
+    String name() {
+        return jdbcUrl.substring(jdbcUrl.lastIndexOf('/') + 1);
+    }
+
+    Run verify(Database database, String... more) {
+        return Run.of(Stream.concat(Stream.of("verify"), Run.arguments(database, output, Stream.of(more)).stream())
+                .toArray(String[]::new));
+    }
+
     Run once(Database database, String... more) {
         return Run.once(database, output, more);
     }
@@ -46,7 +65,7 @@ record Warehouse(Dialect dialect, String jdbcUrl, String output) {
         }
     }
 
-    private Connection connect() throws SQLException {
+    Connection connect() throws SQLException {
         return dialect == Dialect.SQLITE
                 ? DriverManager.getConnection(jdbcUrl)
                 : server(dialect).connect(jdbcUrl);

@@ -4,6 +4,7 @@ package io.couchflow.feed;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.time.Duration;
 import java.util.HashMap;
@@ -37,6 +38,8 @@ public final class FeedReader implements AutoCloseable {
     private static final long GONE_MS = 10_000;
     /** Keeps a server or proxy that does not hold requests open from being asked in a tight loop. */
     private static final long MIN_IDLE_CYCLE_MS = 250;
+    /** For a thread that an interrupt does not reach. A worker gives a task five seconds to stop. */
+    private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(4);
 
     private final Source source;
     private final Function<Set<String>, Map<String, Position>> storedPositions;
@@ -102,10 +105,12 @@ public final class FeedReader implements AutoCloseable {
         return queue.poll(timeout);
     }
 
+    /** Waits for its threads, so that the caller can go on to close what they call back into. */
     @Override
     public void close() {
         threads.shutdownNow();
         source.close();
+        boolean unused = Uninterruptibles.awaitTerminationUninterruptibly(threads, CLOSE_TIMEOUT);
     }
 
     private void watch() throws InterruptedException {

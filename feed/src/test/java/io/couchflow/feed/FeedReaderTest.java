@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.couchflow.feed.lag.Lag;
 import java.time.Duration;
 import java.util.List;
@@ -67,6 +68,23 @@ class FeedReaderTest {
             assertThat(reader.poll(WAIT).to().seq()).isEqualTo("1");
             await().during(Duration.ofMillis(200)).until(() -> pages.get() == 5);
         }
+    }
+
+    @Test
+    void closeWaitsForARequestThatAnInterruptDoesNotEnd() throws InterruptedException {
+        CountDownLatch entered = new CountDownLatch(1);
+        CountDownLatch answered = new CountDownLatch(1);
+        Feed feed = (limit, wait) -> {
+            entered.countDown();
+            Uninterruptibles.awaitUninterruptibly(answered);
+            return page(1, 1);
+        };
+        Thread closing = new Thread(read(feed, Pace.FOR_EVER)::close);
+        entered.await();
+        closing.start();
+        await().until(() -> closing.getState() == Thread.State.TIMED_WAITING);
+        answered.countDown();
+        closing.join();
     }
 
     @Test

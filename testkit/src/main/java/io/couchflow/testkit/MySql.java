@@ -14,6 +14,7 @@ import java.util.function.Supplier;
  * from the code under test that this login needs TLS or the server's public key.
  */
 public final class MySql extends SqlServer {
+    private static final String RELOAD_TLS = "ALTER INSTANCE RELOAD TLS";
     private static final Supplier<MySql> SHARED = Suppliers.memoize(() -> Sandbox.open("mysql", MySql::new));
 
     private MySql(Sandbox sandbox) {
@@ -27,6 +28,31 @@ public final class MySql extends SqlServer {
     /** One server for the whole JVM. Do not close it. */
     public static MySql shared() {
         return SHARED.get();
+    }
+
+    /** The server writes the files itself, so that this works in a container too. */
+    @Override
+    public void serveTls(String certificate, String key) {
+        String name = Names.unique("tls");
+        administer(
+                "SELECT '" + certificate + key + "' INTO DUMPFILE './" + name + ".pem'",
+                useFiles(name + ".pem", name + ".pem", name + ".pem"),
+                RELOAD_TLS);
+    }
+
+    /** Offers no TLS to new connections. */
+    public void stopTls() {
+        administer(useFiles("", "", ""), RELOAD_TLS + " NO ROLLBACK ON ERROR");
+    }
+
+    @Override
+    public void resetTls() {
+        administer(useFiles("ca.pem", "server-cert.pem", "server-key.pem"), RELOAD_TLS);
+    }
+
+    private static String useFiles(String authority, String certificate, String key) {
+        return "SET GLOBAL ssl_ca = '%s', GLOBAL ssl_cert = '%s', GLOBAL ssl_key = '%s'"
+                .formatted(authority, certificate, key);
     }
 
     @Override

@@ -7,10 +7,11 @@ import java.util.List;
 
 /** Creates a MySQL data folder in a sandbox and starts the server. */
 record MySqlLauncher(Sandbox sandbox, int port, String rootPassword) {
-    private static final String VERSION = "9.6";
+    private static final String VERSION = System.getProperty("test.mysql", "9.6");
     // A commit still outlives a killed process, but does not wait for the disk.
     private static final List<String> OPTIONS = List.of(
             "--skip-log-bin",
+            "--secure-file-priv=",
             "--performance-schema=OFF",
             "--innodb-flush-log-at-trx-commit=2",
             "--innodb-doublewrite=OFF");

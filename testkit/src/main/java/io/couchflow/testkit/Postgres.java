@@ -26,6 +26,33 @@ public final class Postgres extends SqlServer {
         return SHARED.get();
     }
 
+    /** The server writes the files itself, so that they are its own in a container too. */
+    @Override
+    public void serveTls(String certificate, String key) {
+        administer("COPY (SELECT) TO PROGRAM 'cat >/dev/null; umask 077; echo \"" + certificate
+                + "\" >server.crt; echo \"" + key + "\" >server.key'");
+        setTls("on");
+    }
+
+    @Override
+    public void resetTls() {
+        setTls("off");
+    }
+
+    private void setTls(String state) {
+        administer("ALTER SYSTEM SET ssl = " + state, "SELECT pg_reload_conf()");
+        sandbox.await("ssl = " + state, this::offersTls, offers -> offers == state.equals("on"));
+    }
+
+    private boolean offersTls() {
+        try {
+            open(url("postgres") + "?sslmode=require").close();
+            return true;
+        } catch (SQLException e) {
+            return false;
+        }
+    }
+
     @Override
     Connection open(String jdbcUrl) throws SQLException {
         return DriverManager.getConnection(jdbcUrl, username(), password());

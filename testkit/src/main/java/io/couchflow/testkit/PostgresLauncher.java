@@ -7,7 +7,7 @@ import java.util.List;
 
 /** Creates a PostgreSQL cluster in a sandbox and starts it. */
 record PostgresLauncher(Sandbox sandbox, int port, String username, String password) {
-    private static final String VERSION = "18";
+    private static final String VERSION = System.getProperty("test.postgresql", "18");
     private static final List<String> INITDB_OPTIONS = List.of("--encoding=UTF8", "--no-locale", "--no-sync");
 
     void launch() {

@@ -54,6 +54,20 @@ public abstract sealed class SqlServer implements AutoCloseable permits Postgres
         }
     }
 
+    /** Makes a user that may only log in, with the password {@link #password}. */
+    public String createUser() {
+        String name = Names.unique("user");
+        administer("CREATE USER " + name + (this instanceof Postgres ? " PASSWORD '" : " IDENTIFIED BY '") + password
+                + "'");
+        return name;
+    }
+
+    /** Offers TLS to new connections, with a certificate, followed by its authority's, and its key in PEM. */
+    public abstract void serveTls(String certificate, String key);
+
+    /** Goes back to what the server offered at its start. */
+    public abstract void resetTls();
+
     /** Stops the server, runs {@code whileStopped}, and starts it again with the same port and data. */
     public void restart(Runnable whileStopped) {
         sandbox.restart(whileStopped, this::acceptsConnections);
@@ -66,10 +80,12 @@ public abstract sealed class SqlServer implements AutoCloseable permits Postgres
 
     abstract Connection open(String jdbcUrl) throws SQLException;
 
-    void administer(String sql) {
+    void administer(String... statements) {
         try (Connection connection = open(url(systemDatabase));
                 Statement statement = connection.createStatement()) {
-            statement.execute(sql);
+            for (String sql : statements) {
+                statement.execute(sql);
+            }
         } catch (SQLException e) {
             throw new IllegalStateException("Cannot administer " + url(systemDatabase), e);
         }
@@ -84,7 +100,7 @@ public abstract sealed class SqlServer implements AutoCloseable permits Postgres
         }
     }
 
-    private String url(String database) {
+    String url(String database) {
         return "jdbc:" + scheme + "://" + Loopback.HOST + ":" + port + "/" + database;
     }
 }

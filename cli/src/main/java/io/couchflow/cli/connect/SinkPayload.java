@@ -12,10 +12,9 @@ import io.couchflow.feed.http.ServerUrl;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.util.LinkedHashMap;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.TreeMap;
+import org.apache.kafka.common.config.ConfigException;
 
 /**
  * The shipped payload of the stock sink for a target, with that target's address.
@@ -58,11 +57,11 @@ record SinkPayload(String kind, Map<String, String> config) {
         String kind = server instanceof Mysql ? "mysql" : "postgresql";
         Map<String, String> options = new TreeMap<>(server.options());
         if (server instanceof Mysql) {
-            if (!Objects.requireNonNullElse(options.remove("ssl"), "false").equals("false")) {
-                options.putIfAbsent("sslMode", "verify-full");
+            if (options.containsKey("serverSslCert")) {
+                throw new ConfigException("The sink's driver reads no PEM file. In place of ssl-ca, give"
+                        + " trustCertificateKeyStoreUrl, which names a trust store on the workers.");
             }
-            options.computeIfPresent(
-                    "sslMode", (name, mode) -> MYSQL_TLS.getOrDefault(mode.toLowerCase(Locale.ROOT), mode));
+            options.computeIfPresent("sslMode", (name, mode) -> MYSQL_TLS.getOrDefault(mode, mode));
         }
         Map<String, String> config = Payload.template(kind + "-sink");
         config.put(URL, withOptions(server.jdbcUrl(), config, options));

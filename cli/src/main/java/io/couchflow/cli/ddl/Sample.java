@@ -89,6 +89,10 @@ final class Sample implements Destination, Target, Sync.Listener {
         return TableNames.topic(topicPrefix, sharedTopic.isEmpty() ? database : sharedTopic);
     }
 
+    /** A sample keeps no rows. */
+    @Override
+    public void delete(Table table, List<String> ids) {}
+
     @Override
     public List<Table> tables(String database) {
         return catalog.tablesOf(topic(database));

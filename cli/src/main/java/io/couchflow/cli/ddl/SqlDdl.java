@@ -31,7 +31,7 @@ final class SqlDdl {
             List<String> tried = due;
             try {
                 for (String statement : tried) {
-                    session.update(statement);
+                    session.alter(table.name(), List.of(statement));
                     ran.accept(statement);
                 }
             } catch (CopyException e) {

@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNull;
 import io.couchflow.copy.Destination;
 import io.couchflow.copy.Origin;
 import io.couchflow.copy.Plan;
-import io.couchflow.copy.Store;
 import io.couchflow.copy.Target;
 import io.couchflow.couchdb.CouchDbSettings;
 import io.couchflow.couchdb.CouchDbSource;
@@ -71,15 +70,15 @@ final class Repair implements AutoCloseable {
         }
     }
 
-    void mend(Comparison comparison, Store store, Layout layout) throws InterruptedException {
+    void mend(Comparison comparison, Layout layout) throws InterruptedException {
         try (SourceSide source = new SourceSide(plan, warnings, true)) {
             comparison.forEachDifference(dossier -> {
                 add(dossier, layout);
                 if (++batched >= IDS_PER_BATCH) {
-                    flush(store, source);
+                    flush(source);
                 }
             });
-            flush(store, source);
+            flush(source);
         }
         for (String database : stored.keySet()) {
             store(database, comparison.reached(database), List.of(), true);
@@ -100,8 +99,8 @@ final class Repair implements AutoCloseable {
         }
     }
 
-    private void flush(Store store, SourceSide source) throws InterruptedException {
-        toDelete.forEach(store::delete);
+    private void flush(SourceSide source) throws InterruptedException {
+        toDelete.forEach(target::delete);
         for (Map.Entry<String, List<Change>> listed : toFetch.entrySet()) {
             source.fetch(listed.getKey(), listed.getValue(), page -> write(page.database(), page.changes()));
         }

@@ -53,7 +53,7 @@ record Verification(Destination destination, Store store, Tally tally, Consumer<
                 try (Comparison comparison = comparison(group, layout, repair.writesAll())) {
                     comparison.look(selectingAlike(checkpoints).andThen(repair::listed), repair.writesAll());
                     comparison.forEachDifference(tally::list);
-                    repair.mend(comparison, store, layout);
+                    repair.mend(comparison, layout);
                 }
             }
         }

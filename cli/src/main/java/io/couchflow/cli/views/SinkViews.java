@@ -10,7 +10,6 @@ import io.couchflow.tables.Catalog;
 import io.couchflow.tables.TableException;
 import io.couchflow.tables.sql.Metaschema;
 import io.couchflow.tables.sql.ViewKeeper;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -19,7 +18,7 @@ import java.util.function.Supplier;
 import org.apache.kafka.common.errors.RetriableException;
 import org.jspecify.annotations.Nullable;
 
-/** The views in a sink's database. Each statement commits by itself, so the sink never waits long for a lock. */
+/** The views in a sink's database. Each commits by itself, so the sink never waits long for a lock. */
 final class SinkViews implements AutoCloseable {
     private static final Duration INTERVAL = Duration.ofSeconds(2);
 
@@ -42,16 +41,12 @@ final class SinkViews implements AutoCloseable {
     List<String> refresh(Set<String> sources) {
         if (link == null) {
             Session session = new Session(destination);
-            link = new Link(session, new ViewKeeper(session.connection(), destination.dialect(), metaschema));
+            link = new Link(session, new ViewKeeper(session, destination.dialect(), metaschema));
         }
         ViewKeeper keeper = link.keeper();
-        try {
-            keeper.refresh(catalog, sources).stream()
-                    .sorted()
-                    .forEach(name -> console.out().println(keeper.keeps(name) ? "Made " + name : "Dropped " + name));
-        } catch (SQLException e) {
-            throw destination.failure(e);
-        }
+        keeper.refresh(catalog, sources).stream()
+                .sorted()
+                .forEach(name -> console.out().println(keeper.keeps(name) ? "Made " + name : "Dropped " + name));
         return keeper.mistakes(catalog, sources);
     }
 

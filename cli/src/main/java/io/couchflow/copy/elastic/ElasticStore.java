@@ -121,8 +121,7 @@ final class ElasticStore implements Store {
         }
     }
 
-    @Override
-    public void delete(Table table, List<String> ids) {
+    void delete(Table table, List<String> ids) {
         // The catalog may name an index that someone else made first.
         new Indices(client, table.route().source()).require(List.of(table), 1);
         for (List<String> some : Lists.partition(ids, IDS_PER_REQUEST)) {

@@ -117,6 +117,11 @@ final class ElasticTarget implements Target {
         }
     }
 
+    @Override
+    public void delete(Table table, List<String> ids) {
+        new ElasticStore(client, false).delete(table, ids);
+    }
+
     private Stream<Action> actions(String alias, Placement.Edits edits) {
         return Stream.concat(
                 edits.deletes().stream().map(key -> Action.delete(alias, key.documentId())),

@@ -4,6 +4,7 @@ package io.couchflow.copy.elastic;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.couchflow.copy.CopyException;
+import io.couchflow.copy.RunFile;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Map;

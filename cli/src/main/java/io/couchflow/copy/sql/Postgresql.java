@@ -4,13 +4,13 @@ package io.couchflow.copy.sql;
 import static java.util.stream.Collectors.joining;
 
 import io.couchflow.copy.Destination;
-import io.couchflow.tables.Row;
 import io.couchflow.tables.Table;
 import io.couchflow.tables.sql.Dialect;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -18,32 +18,17 @@ import org.apache.kafka.common.config.ConfigException;
 
 /** A PostgreSQL database. */
 public final class Postgresql extends SqlServer {
-    /** libpq's variables, with the driver's names for them. The driver reads PGPASSFILE itself. */
-    private static final Map<String, String> OPTIONS = Map.of(
-            "PGSSLMODE", "sslmode",
-            "PGSSLROOTCERT", "sslrootcert",
-            "PGSSLCERT", "sslcert",
-            "PGSSLKEY", "sslkey",
-            "PGOPTIONS", "options",
-            "PGAPPNAME", "ApplicationName",
-            "PGCONNECT_TIMEOUT", "connectTimeout");
+    private final PostgresqlSettings settings;
 
     private Postgresql(SqlUrl url) {
         super("postgresql", url);
+        this.settings = new PostgresqlSettings(url.options());
     }
 
     /** What the address leaves out comes from the {@code PG*} variables. */
     public static Postgresql of(String address, Map<String, String> environment) {
         UnaryOperator<String> variable =
                 name -> environment.getOrDefault(name, "").strip();
-        Map<String, String> options = new HashMap<>();
-        OPTIONS.forEach((name, option) -> options.put(option, variable.apply(name)));
-        options.values().removeIf(String::isEmpty);
-        // Node's driver has this word for it.
-        options.replace("sslmode", "no-verify", "require");
-        if (options.containsKey("sslrootcert")) {
-            options.putIfAbsent("sslmode", "verify-full");
-        }
         SqlUrl given = (address.isEmpty()
                         ? SqlUrl.EMPTY
                         : SqlUrl.parse(address, "postgresql://user:password@host/database"))
@@ -53,9 +38,11 @@ public final class Postgresql extends SqlServer {
                         variable.apply("PGHOST"),
                         variable.apply("PGPORT"),
                         variable.apply("PGDATABASE"),
-                        options));
+                        Map.of()));
+        given = given.with(PostgresqlParameters.of(given.options(), environment));
+        given.requireOnly(PostgresqlParameters.DRIVER_NAMES::contains);
         if (given.host().startsWith("/")) {
-            throw new ConfigException("PGHOST names a Unix socket's folder. Give a host, such as localhost.");
+            throw new ConfigException("The target's host is a Unix socket's folder. Give a host, such as localhost.");
         }
         String user = given.user().isEmpty() ? System.getProperty("user.name") : given.user();
         return new Postgresql(given.or(new SqlUrl(user, "", "localhost", "5432", user, Map.of())));
@@ -68,21 +55,45 @@ public final class Postgresql extends SqlServer {
 
     /** An error's detail can quote a row. A plan that was kept from when a table was small would scan it. */
     @Override
-    public Connection connect() throws SQLException {
-        return connect(
-                new org.postgresql.Driver(),
-                jdbcUrl(),
-                Map.of(
-                        "ApplicationName", "couchflow",
-                        "logServerErrorDetail", "false",
-                        "prepareThreshold", "0",
-                        "tcpKeepAlive", "true"));
+    Connection connect() throws SQLException {
+        Map<String, String> options = new HashMap<>(Map.of(
+                "ApplicationName", "couchflow",
+                // Else the driver sends the name by a SET.
+                "assumeMinServerVersion", "12",
+                "logServerErrorDetail", "false",
+                "prepareThreshold", "0",
+                "tcpKeepAlive", "true"));
+        options.putAll(url.options());
+        options.remove("currentSchema");
+        options.put("options", settings.forStartUp());
+        options.remove("options", "");
+        if (options.getOrDefault("sslmode", "").equals("verify-full") && !hasCertificates(options)) {
+            PostgresqlParameters.trustTheSystem(options);
+        }
+        return connect(new org.postgresql.Driver(), jdbcUrl(), options);
     }
 
-    /** Short of resources, stopped, failing to read or write, read-only in a failover, or a lock not granted. */
+    /** Whether any is named, or lies where the driver looks by itself. */
+    private static boolean hasCertificates(Map<String, String> options) {
+        return Stream.of("sslrootcert", "sslcert", "sslkey").anyMatch(options::containsKey)
+                || Files.exists(Path.of(System.getProperty("user.home"), ".postgresql"))
+                || Files.exists(Path.of(System.getenv().getOrDefault("APPDATA", "/"), "postgresql", "root.crt"));
+    }
+
+    @Override
+    void begin(Connection connection, Access access) throws SQLException {
+        settings.begin(connection, access);
+    }
+
+    @Override
+    boolean isLockTimeout(SQLException e) {
+        return "55P03".equals(e.getSQLState());
+    }
+
+    /** Short of resources, stopped, failing to read or write, read-only in a failover, timed out, or a lock not granted. */
     @Override
     boolean isOutage(String state, int code) {
-        return state.matches("(53|57|58)...|25006|55P03");
+        return state.matches("(53|57|58)...|25006|25P0[34]|55P03");
     }
 
     @Override
@@ -102,15 +113,22 @@ public final class Postgresql extends SqlServer {
                 .collect(joining(" "));
     }
 
+    /** The search path may lead on to another copy's. */
     @Override
-    Locks locks(Session session) {
-        limitWaits(session, "SET lock_timeout = '10s'");
-        // So that the server drops the locks of a machine that has vanished.
-        session.update("SET tcp_keepalives_idle = 30");
-        session.update("SET tcp_keepalives_interval = 5");
-        String schema = session.query("SELECT current_schema()").get(0).get(0);
-        return database -> !session.query("SELECT 1 WHERE pg_try_advisory_lock(?)", lockNumber(schema + " " + database))
+    boolean hasOwnTable(Session session, String name) {
+        return !session.query("SELECT 1 FROM pg_tables WHERE schemaname = current_schema() AND tablename = ?", name)
                 .isEmpty();
+    }
+
+    /** Autovacuum yields only to a lock that has waited for a second. This one holds up no reader or writer meanwhile. */
+    @Override
+    void prepareToAlter(Session session, String table) {
+        if (!session.columnsOf(table).isEmpty()) {
+            session.update(
+                    "SET LOCAL lock_timeout = '3s'; LOCK TABLE " + dialect().quote(table)
+                            + " IN SHARE UPDATE EXCLUSIVE MODE; SET LOCAL lock_timeout = '"
+                            + PostgresqlSettings.ALTER_LOCK_TIMEOUT + "'");
+        }
     }
 
     @Override
@@ -121,8 +139,8 @@ public final class Postgresql extends SqlServer {
     }
 
     @Override
-    void put(Session session, Table table, List<Row> rows) throws SQLException {
-        super.put(session, table, new PostgresqlCopy(session, table).insertNew(rows));
+    void write(Session session, Map<Table, RowEdits> edits) {
+        new PostgresqlPage(session, edits).write();
     }
 
     @Override

@@ -2,21 +2,21 @@
 package io.couchflow.copy.sql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.core.io.NumberOutput;
 import com.google.common.escape.Escaper;
 import com.google.common.escape.Escapers;
 import io.couchflow.tables.Row;
 import io.couchflow.tables.Table;
+import io.couchflow.tables.sql.Dialect;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyIn;
 
-/** Inserts rows by COPY, PostgreSQL's fastest way in. It cannot overwrite a row. */
+/** Inserts rows by COPY, PostgreSQL's fastest way in. It cannot overwrite a row, nor write under row-level security. */
 final class PostgresqlCopy {
     private static final int CHUNK_CHARS = 1 << 16;
     private static final Escaper TEXT = Escapers.builder()
@@ -26,36 +26,21 @@ final class PostgresqlCopy {
             .addEscape('\t', "\\t")
             .build();
 
-    private final Session session;
     private final Table table;
     private final String name;
 
-    PostgresqlCopy(Session session, Table table) {
-        this.session = session;
+    PostgresqlCopy(Table table) {
         this.table = table;
-        this.name = session.dialect().quote(table.name());
+        this.name = Dialect.POSTGRESQL.quote(table.name());
     }
 
-    /** Inserts the rows that the table lacks, and returns the others. */
-    List<Row> insertNew(List<Row> rows) throws SQLException {
-        Object ids = rows.stream().map(Row::id).toArray(String[]::new);
-        Set<String> present = session.query("SELECT id FROM " + name + " WHERE id = ANY (?)", ids).stream()
-                .map(row -> row.get(0))
-                .collect(toSet());
-        List<Row> fresh =
-                rows.stream().filter(row -> !present.contains(row.id())).toList();
-        if (!fresh.isEmpty()) {
-            copy(fresh);
-        }
-        return rows.stream().filter(row -> present.contains(row.id())).toList();
-    }
-
-    private void copy(List<Row> rows) throws SQLException {
+    /** Returns the number of rows. */
+    long insert(Connection connection, List<Row> rows) throws SQLException {
         int columns = table.columns().size();
-        CopyIn copy = session.connection()
+        CopyIn copy = connection
                 .unwrap(PGConnection.class)
                 .getCopyAPI()
-                .copyIn("COPY " + name + " " + Upsert.columnList(session.dialect(), table) + " FROM STDIN");
+                .copyIn("COPY " + name + " " + Upsert.columnList(Dialect.POSTGRESQL, table) + " FROM STDIN");
         StringBuilder lines = new StringBuilder(2 * CHUNK_CHARS);
         for (Row row : rows) {
             lines.append(text(row.id())).append('\t').append(text(row.rev()));
@@ -69,7 +54,7 @@ final class PostgresqlCopy {
             }
         }
         send(lines, copy);
-        copy.endCopy();
+        return copy.endCopy();
     }
 
     private static void send(StringBuilder lines, CopyIn copy) throws SQLException {

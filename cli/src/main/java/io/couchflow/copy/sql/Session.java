@@ -4,44 +4,50 @@ package io.couchflow.copy.sql;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.base.Strings;
-import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.couchflow.copy.CopyException;
-import io.couchflow.tables.Table;
+import io.couchflow.copy.CopyException.Reason;
 import io.couchflow.tables.sql.Dialect;
-import java.sql.Connection;
+import io.couchflow.tables.sql.Transactions;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 
-/** A connection whose failures are {@link CopyException}s. */
-public final class Session implements AutoCloseable {
-    /** Uses the connection itself. */
-    public interface Work {
-        void run() throws SQLException;
-    }
-
-    private static final int IDS_PER_DELETE = 1000;
+/** Statements whose failures are {@link CopyException}s. Each is a transaction, unless it is called from inside one. */
+public final class Session implements Transactions, AutoCloseable {
+    /** How long a command that has no loop of retries around it keeps trying to change a table that is in use. */
+    private static final Duration LOCK_PATIENCE = Duration.ofMinutes(2);
+    /** The readers that queued behind an attempt have the table to themselves for this long. */
+    private static final Duration PAUSE = Duration.ofSeconds(1);
 
     private final SqlDestination destination;
-    private final Connection connection;
+    private final Link link;
+    private final Duration lockPatience;
 
     public Session(SqlDestination destination) {
-        this(destination, false);
+        this(destination, destination::connect, LOCK_PATIENCE, Duration.ZERO);
     }
 
     /** Makes no file, and changes none of a database's settings. */
     static Session toRead(SqlDestination destination) {
-        return new Session(destination, true);
+        return new Session(destination, destination::connectToRead, LOCK_PATIENCE, Duration.ZERO);
     }
 
-    private Session(SqlDestination destination, boolean toRead) {
+    /** For a run, which must not wait in silence. */
+    static Session toCopy(SqlDestination destination) {
+        return new Session(destination, destination::connect, Duration.ofSeconds(10), Duration.ofMinutes(10));
+    }
+
+    private Session(SqlDestination destination, Link.Opener opener, Duration lockPatience, Duration answerTimeout) {
         this.destination = destination;
+        this.lockPatience = lockPatience;
         try {
-            this.connection = toRead ? destination.connectToRead() : destination.connect();
+            this.link = new Link(destination, opener, answerTimeout);
         } catch (SQLException e) {
             throw destination.failure(e);
         }
@@ -55,101 +61,155 @@ public final class Session implements AutoCloseable {
         return destination.dialect();
     }
 
-    public Connection connection() {
-        return connection;
+    /** From now on, each transaction that writes begins with this check. */
+    void fence(Consumer<Access> check) {
+        link.fence(check);
     }
 
-    /** A failure ends the connection, so that nothing can commit half the work. */
-    public void inTransaction(Work work) {
-        boolean done = false;
+    @Override
+    @CanIgnoreReturnValue
+    public <T> T read(Work<T> work) {
+        return run(Access.READ, work);
+    }
+
+    @CanIgnoreReturnValue
+    <T> T write(Work<T> work) {
+        return run(Access.WRITE, work);
+    }
+
+    /** Writes in one transaction. */
+    void write(Runnable statements) {
+        write(asWork(statements));
+    }
+
+    /** The same, but it says false, and has written nothing, if a key was taken. Not for use inside a transaction. */
+    boolean writeUnlessTaken(Runnable statements) {
         try {
-            connection.setAutoCommit(false);
-            work.run();
-            connection.commit();
-            connection.setAutoCommit(true);
-            done = true;
+            return link.run(Access.WRITE, asWork(statements));
+        } catch (SQLException e) {
+            if (destination.isDuplicate(e)) {
+                return false;
+            }
+            throw destination.failure(e);
+        }
+    }
+
+    @Override
+    public <T> T alter(Work<T> work) {
+        return alter(work, "Give the role that right, or run this as the tables' owner");
+    }
+
+    /** Makes or changes one table, in one transaction where the database allows that. */
+    public void alter(String table, List<String> statements) {
+        if (!statements.isEmpty()) {
+            alter(
+                    asWork(() -> {
+                        destination.prepareToAlter(this, table);
+                        statements.forEach(this::update);
+                    }),
+                    "Give the role that right, or have the owner run: " + String.join("; ", statements));
+        }
+    }
+
+    @CanIgnoreReturnValue
+    private <T> T alter(Work<T> work, String remedyIfDenied) {
+        long deadline = System.nanoTime() + lockPatience.toNanos();
+        while (true) {
+            try {
+                return link.run(Access.ALTER, work);
+            } catch (SQLException e) {
+                if (!destination.isLockTimeout(e)) {
+                    throw dialect().isDenied(e)
+                            ? new CopyException(
+                                    Reason.TARGET, destination.failure(e).getMessage() + " " + remedyIfDenied + ".")
+                            : destination.failure(e);
+                }
+                if (System.nanoTime() - deadline > 0) {
+                    throw destination.failure(
+                            Reason.OUTAGE, "a table or view must change, and another transaction keeps it in use");
+                }
+            }
+            pause(PAUSE);
+        }
+    }
+
+    /** Closing a run interrupts the thread that waits. */
+    void pause(Duration time) {
+        try {
+            Thread.sleep(time.toMillis());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw destination.failure(Reason.OUTAGE, "the wait for a lock was interrupted");
+        }
+    }
+
+    private <T> T run(Access access, Work<T> work) {
+        try {
+            return link.run(access, work);
         } catch (SQLException e) {
             throw destination.failure(e);
-        } finally {
-            if (!done) {
-                close();
-            }
         }
+    }
+
+    private static Work<Boolean> asWork(Runnable statements) {
+        return connection -> {
+            statements.run();
+            return true;
+        };
     }
 
     /** Returns the number of rows changed. */
     @CanIgnoreReturnValue
-    public int update(String sql, Object... values) {
-        try (PreparedStatement statement = connection.prepareStatement(sql)) {
-            return bind(statement, values).executeUpdate();
-        } catch (SQLException e) {
-            throw destination.failure(e);
-        }
-    }
-
-    /** Says false if a key was taken. In a transaction, nothing more can be done after that. */
-    boolean insert(String sql, Object... values) {
-        try (PreparedStatement statement = connection.prepareStatement(sql)) {
-            return bind(statement, values).executeUpdate() > 0;
-        } catch (SQLException e) {
-            boolean taken = dialect() == Dialect.SQLITE
-                    ? e.getErrorCode() == 19
-                    : Strings.nullToEmpty(e.getSQLState()).startsWith("23");
-            if (!taken) {
-                throw destination.failure(e);
+    int update(String sql, Object... values) {
+        return write(connection -> {
+            try (PreparedStatement statement = connection.prepareStatement(sql)) {
+                return bind(statement, values).executeUpdate();
             }
-            return false;
-        }
+        });
     }
 
     /** Returns each row's columns as text, which is empty for NULL. */
     public List<List<String>> query(String sql, Object... values) {
-        try (PreparedStatement statement = connection.prepareStatement(sql);
-                ResultSet result = bind(statement, values).executeQuery()) {
-            int columns = result.getMetaData().getColumnCount();
-            List<List<String>> rows = new ArrayList<>();
-            while (result.next()) {
-                List<String> row = new ArrayList<>(columns);
-                for (int i = 1; i <= columns; i++) {
-                    row.add(Strings.nullToEmpty(result.getString(i)));
+        return read(connection -> {
+            try (PreparedStatement statement = connection.prepareStatement(sql);
+                    ResultSet result = bind(statement, values).executeQuery()) {
+                int columns = result.getMetaData().getColumnCount();
+                List<List<String>> rows = new ArrayList<>();
+                while (result.next()) {
+                    List<String> row = new ArrayList<>(columns);
+                    for (int i = 1; i <= columns; i++) {
+                        row.add(Strings.nullToEmpty(result.getString(i)));
+                    }
+                    rows.add(row);
                 }
-                rows.add(row);
+                return rows;
             }
-            return rows;
-        } catch (SQLException e) {
-            throw destination.failure(e);
-        }
+        });
     }
 
-    /** Takes the ids as they are stored. */
-    void delete(Table table, List<String> ids) {
-        String delete = "DELETE FROM " + dialect().quote(table.name()) + " WHERE id ";
-        if (dialect() == Dialect.POSTGRESQL && !ids.isEmpty()) {
-            // Planning a list of parameters would take longer than looking for them.
-            update(delete + "= ANY (?)", (Object) ids.toArray(String[]::new));
-            return;
-        }
-        for (List<String> some : Lists.partition(ids, IDS_PER_DELETE)) {
-            update(delete + "IN " + marks(some.size()), some.toArray());
-        }
+    /** The first column of a query. */
+    Set<String> values(String sql, Object... values) {
+        return query(sql, values).stream().map(row -> row.get(0)).collect(toSet());
     }
 
     /** The names of a table's columns. There are none if it does not exist. */
     public Set<String> columnsOf(String table) {
-        return query(destination.columnsQuery(), table).stream()
-                .map(row -> row.get(0))
-                .collect(toSet());
+        return values(destination.columnsQuery(), table);
     }
 
-    /** Makes one of Couchflow's own tables if it is missing. */
+    /** Makes one of Couchflow's own tables if it is missing. Even IF NOT EXISTS needs the right to create. */
     void ensureTable(String name, String columns) {
-        String sql = "CREATE TABLE IF NOT EXISTS " + name + " (" + columns + ")"
-                + dialect().tableOptions();
         try {
-            update(sql);
-        } catch (CopyException raced) {
-            // PostgreSQL fails the slower of two runs that make it at once.
-            update(sql);
+            if (!destination.hasOwnTable(this, name)) {
+                alter(
+                        name,
+                        List.of("CREATE TABLE " + name + " (" + columns + ")"
+                                + dialect().tableOptions()));
+            }
+        } catch (CopyException maybeRaced) {
+            if (!destination.hasOwnTable(this, name)) {
+                throw maybeRaced;
+            }
         }
     }
 
@@ -167,10 +227,6 @@ public final class Session implements AutoCloseable {
 
     @Override
     public void close() {
-        try {
-            connection.close();
-        } catch (SQLException e) {
-            throw destination.failure(e);
-        }
+        link.close();
     }
 }

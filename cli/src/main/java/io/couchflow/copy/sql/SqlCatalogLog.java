@@ -37,7 +37,8 @@ public final class SqlCatalogLog implements CatalogLog {
                 values.add(entry);
             }
             String rows = String.join(", ", Collections.nCopies(some.size(), Session.marks(2)));
-            if (!session.insert("INSERT INTO " + TABLE + " (ordinal, entry) VALUES " + rows, values.toArray())) {
+            String insert = "INSERT INTO " + TABLE + " (ordinal, entry) VALUES " + rows;
+            if (!session.writeUnlessTaken(() -> session.update(insert, values.toArray()))) {
                 return;
             }
         }

@@ -2,13 +2,14 @@
 package io.couchflow.copy.sql;
 
 import io.couchflow.copy.Checkpoint;
-import io.couchflow.copy.CopyException;
+import io.couchflow.copy.CopyException.Reason;
 import io.couchflow.copy.Shape;
 import io.couchflow.feed.Position;
+import io.couchflow.tables.Json;
 import io.couchflow.tables.sql.Dialect;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Each database's checkpoint, as a row of a table. */
@@ -20,6 +21,9 @@ final class SqlCheckpoints {
     SqlCheckpoints(Session session, Shape shape) {
         this.session = session;
         this.shape = shape;
+    }
+
+    static void create(Session session) {
         Dialect dialect = session.dialect();
         session.ensureTable(
                 "couchflow_checkpoints",
@@ -29,38 +33,57 @@ final class SqlCheckpoints {
     /** Refuses a checkpoint that other settings made. */
     @Nullable
     Position load(String database) {
-        for (List<String> row :
-                session.query("SELECT checkpoint FROM couchflow_checkpoints WHERE source = ?", database)) {
-            Checkpoint checkpoint = Checkpoint.parse(row.get(0));
-            shape.require(checkpoint.shape(), database);
-            stored.put(database, row.get(0));
-            return checkpoint.position();
+        String text = text(database).orElse(null);
+        if (text == null) {
+            return null;
         }
-        return null;
+        Checkpoint checkpoint = Checkpoint.parse(text);
+        shape.require(checkpoint.shape(), database);
+        stored.put(database, text);
+        return checkpoint.position();
     }
 
     boolean isAt(String database, Position position) {
         return new Checkpoint(position, shape).toJson().equals(stored.get(database));
     }
 
-    /** Fails if another run has moved it, which a lost lock would allow. */
+    /** Fails if it has moved, as after a failover that lost some commits, which a pooler hides. */
     void save(String database, Position position) {
         String next = new Checkpoint(position, shape).toJson();
         String last = stored.put(database, next);
-        boolean saved = last == null
-                ? session.insert("INSERT INTO couchflow_checkpoints (source, checkpoint) VALUES (?, ?)", database, next)
-                : session.update(
-                                "UPDATE couchflow_checkpoints SET checkpoint = ? WHERE source = ? AND checkpoint = ?",
-                                next,
-                                database,
-                                last)
-                        > 0;
-        if (!saved) {
-            throw CopyException.secondRun(database, session.destination());
+        if (last == null) {
+            insert(database, next);
+        } else if (session.update(
+                        "UPDATE couchflow_checkpoints SET checkpoint = ? WHERE source = ? AND checkpoint = ?",
+                        next,
+                        database,
+                        last)
+                == 0) {
+            throw session.destination()
+                    .failure(
+                            Reason.OUTAGE,
+                            "the checkpoint of " + Json.quote(database) + " is not where this run left it");
         }
+    }
+
+    private void insert(String database, String checkpoint) {
+        session.update("INSERT INTO couchflow_checkpoints (source, checkpoint) VALUES (?, ?)", database, checkpoint);
+    }
+
+    /** The checkpoint as it is stored, if there is one. */
+    Optional<String> text(String database) {
+        return session.values("SELECT checkpoint FROM couchflow_checkpoints WHERE source = ?", database).stream()
+                .findFirst();
     }
 
     void delete(String database) {
         session.update("DELETE FROM couchflow_checkpoints WHERE source = ?", database);
+    }
+
+    /** Puts back one that was deleted. */
+    void restore(String database, String text) {
+        if (text(database).isEmpty()) {
+            insert(database, text);
+        }
     }
 }

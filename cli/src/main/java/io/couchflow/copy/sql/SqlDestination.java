@@ -1,33 +1,27 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.copy.sql;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.google.common.hash.Hashing;
+import com.google.common.collect.Lists;
 import io.couchflow.copy.CopyException;
 import io.couchflow.copy.CopyException.Reason;
 import io.couchflow.copy.Destination;
 import io.couchflow.copy.Plan;
 import io.couchflow.copy.Store;
 import io.couchflow.copy.Target;
-import io.couchflow.tables.Row;
 import io.couchflow.tables.Table;
 import io.couchflow.tables.sql.Dialect;
+import io.couchflow.tables.sql.Transactions;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 
 /** A SQL database, with what the one writer must do differently there. */
 public abstract sealed class SqlDestination implements Destination permits Sqlite, SqlServer {
-    /** Keeps a second run off a database's tables until it is closed, or its process ends. */
-    interface Locks extends AutoCloseable {
-        boolean tryLock(String database);
-
-        @Override
-        default void close() {}
-    }
+    private static final int IDS_PER_DELETE = 1000;
 
     public abstract Dialect dialect();
 
@@ -35,27 +29,57 @@ public abstract sealed class SqlDestination implements Destination permits Sqlit
     public abstract String jdbcUrl();
 
     /** A new connection, in auto-commit mode. */
-    public abstract Connection connect() throws SQLException;
+    abstract Connection connect() throws SQLException;
 
     Connection connectToRead() throws SQLException {
         return connect();
     }
+
+    /** Runs a user's own statements, on a connection of their own. */
+    public <T> T query(Transactions.Work<T> work) throws SQLException {
+        try (Link link = new Link(this, this::connect, Duration.ZERO)) {
+            return link.run(Access.USER, work);
+        }
+    }
+
+    /** Begins a transaction, with all the settings that it needs. Fails if the connection has ended. */
+    abstract void begin(Connection connection, Access access) throws SQLException;
+
+    void end(Connection connection, Access access, boolean commit) throws SQLException {
+        if (!connection.getAutoCommit()) {
+            if (commit) {
+                connection.commit();
+            } else {
+                connection.rollback();
+            }
+            connection.setAutoCommit(true);
+        }
+    }
+
+    /** How long the server may take to answer. Zero is for ever. */
+    void limitSilence(Connection connection, Duration timeout) throws SQLException {}
+
+    boolean isLockTimeout(SQLException e) {
+        return false;
+    }
+
+    /** Whether a key was taken. */
+    abstract boolean isDuplicate(SQLException e);
 
     /** A failure as a message that names this database. */
     public abstract CopyException failure(SQLException e);
 
     @Override
     public Target open(Plan plan, Consumer<String> warnings) {
-        return open(plan, true);
+        return open(Session.toCopy(this), plan, true);
     }
 
     @Override
     public Target openToRepair(Plan plan, Consumer<String> warnings) {
-        return open(plan, false);
+        return open(new Session(this), plan, false);
     }
 
-    private Target open(Plan plan, boolean keepsViews) {
-        Session session = new Session(this);
+    private static Target open(Session session, Plan plan, boolean keepsViews) {
         try {
             return new SqlTarget(session, plan, keepsViews);
         } catch (RuntimeException e) {
@@ -78,27 +102,40 @@ public abstract sealed class SqlDestination implements Destination permits Sqlit
     /** The database's own client, up to where it takes a statement. */
     abstract String client();
 
-    abstract Locks locks(Session session);
+    abstract Lease lease(Session session);
 
     /** Gives the name and the default of each column of the table, or view, that its one parameter names. */
     abstract String columnsQuery();
+
+    /** Whether one of Couchflow's own tables is where a CREATE would put it. */
+    boolean hasOwnTable(Session session, String name) {
+        return !session.columnsOf(name).isEmpty();
+    }
+
+    /** Comes first in a transaction that makes, changes or drops the table. */
+    void prepareToAlter(Session session, String table) {}
+
+    /** Follows a reset that has dropped tables. */
+    void afterDrop(Session session) {}
 
     /** Prepares a statement that will run more than once. */
     PreparedStatement prepareForReuse(Connection connection, String sql) throws SQLException {
         return connection.prepareStatement(sql);
     }
 
-    /** Inserts or overwrites rows that have different ids. */
-    void put(Session session, Table table, List<Row> rows) throws SQLException {
-        new Upsert(session, table).write(rows);
+    /** Makes a page's edits, inside its transaction. */
+    void write(Session session, Map<Table, RowEdits> edits) {
+        edits.forEach((table, edit) -> {
+            for (List<String> some : Lists.partition(edit.deletes(), IDS_PER_DELETE)) {
+                session.update(
+                        "DELETE FROM " + dialect().quote(table.name()) + " WHERE id IN " + Session.marks(some.size()),
+                        some.toArray());
+            }
+            new Upsert(session, table).write(edit.puts());
+        });
     }
 
     CopyException failure(Reason reason, String cause) {
         return new CopyException(reason, "Cannot use " + this + ": " + cause.replaceFirst("\\.$", "") + ".");
-    }
-
-    /** The same number for the same name in every run. */
-    static long lockNumber(String name) {
-        return Hashing.sha256().hashString("couchflow " + name, UTF_8).asLong();
     }
 }

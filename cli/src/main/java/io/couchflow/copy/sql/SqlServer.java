@@ -10,13 +10,13 @@ import java.net.URLEncoder;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Properties;
+import java.util.UUID;
 
 /** A database that is reached over the network. */
 public abstract sealed class SqlServer extends SqlDestination permits Postgresql, Mysql {
-    private static final int ANSWER_TIMEOUT_MS = 600_000;
-
     final SqlUrl url;
     private final String scheme;
 
@@ -33,7 +33,7 @@ public abstract sealed class SqlServer extends SqlDestination permits Postgresql
         return url.password();
     }
 
-    /** For the driver. {@link #jdbcUrl} leaves them out. */
+    /** The URL's parameters, by the driver's names for them. {@link #jdbcUrl} leaves them out. */
     public Map<String, String> options() {
         return url.options();
     }
@@ -43,11 +43,9 @@ public abstract sealed class SqlServer extends SqlDestination permits Postgresql
         return "jdbc:" + scheme + "://" + url.hostAndPort() + "/" + URLEncoder.encode(url.database(), UTF_8);
     }
 
-    /** The user's options win over the defaults. */
-    Connection connect(Driver driver, String jdbcUrl, Map<String, String> defaults) throws SQLException {
+    Connection connect(Driver driver, String jdbcUrl, Map<String, String> options) throws SQLException {
         Properties properties = new Properties();
-        properties.putAll(defaults);
-        properties.putAll(url.options());
+        properties.putAll(options);
         properties.put("user", url.user());
         if (!url.password().isEmpty()) {
             properties.put("password", url.password());
@@ -68,14 +66,28 @@ public abstract sealed class SqlServer extends SqlDestination permits Postgresql
         return failure(outage ? Reason.OUTAGE : Reason.TARGET, cause.replaceFirst("^\\(conn=-?\\d+\\) ", ""));
     }
 
-    /** For the writer, which must not wait in silence, nor hold up readers that queue behind its ALTER. */
-    void limitWaits(Session session, String lockTimeout) {
-        session.update(lockTimeout);
-        try {
-            session.connection().setNetworkTimeout(Runnable::run, ANSWER_TIMEOUT_MS);
-        } catch (SQLException e) {
-            throw failure(e);
+    @Override
+    boolean isDuplicate(SQLException e) {
+        return "23505".equals(e.getSQLState()) || e.getErrorCode() == 1062;
+    }
+
+    @Override
+    void limitSilence(Connection connection, Duration timeout) throws SQLException {
+        if (!options().containsKey("socketTimeout")) {
+            connection.setNetworkTimeout(Runnable::run, (int) timeout.toMillis());
         }
+    }
+
+    @Override
+    Lease lease(Session session) {
+        return new ServerLease(session, this);
+    }
+
+    /** Keeps a run from being evicted until its change of schema ends, where the lock on its row would not. */
+    void pin(Session session, UUID run) {}
+
+    boolean isPinned(Session session, UUID run) {
+        return false;
     }
 
     /** Whether an error can pass by itself, such as a full disk or a shutdown. */

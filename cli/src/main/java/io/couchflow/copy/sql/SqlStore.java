@@ -135,21 +135,17 @@ final class SqlStore implements Store {
 
     /** PostgreSQL's driver holds a whole result in memory unless it is read in a transaction. */
     private void stream(String sql, List<String> values, Reading reading) {
-        session.inTransaction(() -> {
-            try (PreparedStatement statement = session.connection().prepareStatement(sql)) {
+        session.read(connection -> {
+            try (PreparedStatement statement = connection.prepareStatement(sql)) {
                 statement.setFetchSize(ROWS_PER_FETCH);
                 try (ResultSet row = Session.bind(statement, values.toArray()).executeQuery()) {
                     while (row.next()) {
                         reading.take(row);
                     }
+                    return true;
                 }
             }
         });
-    }
-
-    @Override
-    public void delete(Table table, List<String> ids) {
-        session.delete(table, ids);
     }
 
     @Override

@@ -42,8 +42,11 @@ final class SqlTables {
         if (ready.getOrDefault(table.name(), -1) == wanted) {
             return;
         }
-        Map<String, String> present = defaults(table);
-        Counts counts = counts(table);
+        Map<String, String> present = new HashMap<>();
+        Counts counts = session.read(connection -> {
+            present.putAll(defaults(table));
+            return counts(table);
+        });
         check(table, present, counts);
         if (counts.made() != wanted) {
             session.update(
@@ -55,11 +58,11 @@ final class SqlTables {
             List<Column> missing = table.columns().stream()
                     .filter(column -> !present.containsKey(column.name()))
                     .toList();
-            if (present.isEmpty()) {
-                session.update(dialect.createTable(table.name(), " DEFAULT '" + MARK + "'", missing));
-            } else {
-                dialect.addColumns(table.name(), missing).forEach(session::update);
-            }
+            session.alter(
+                    table.name(),
+                    present.isEmpty()
+                            ? List.of(dialect.createTable(table.name(), " DEFAULT '" + MARK + "'", missing))
+                            : dialect.addColumns(table.name(), missing));
             session.update("UPDATE couchflow_tables SET made = ? WHERE name = ?", wanted, table.name());
         }
         ready.put(table.name(), wanted);
@@ -81,12 +84,19 @@ final class SqlTables {
         }
     }
 
-    void drop(Table table) {
-        if (isOurs(defaults(table), counts(table))) {
-            session.update("DROP TABLE " + dialect.quote(table.name()));
+    /** Whether the table is there, and Couchflow made it. */
+    boolean isOurs(Table table) {
+        return session.read(connection -> isOurs(defaults(table), counts(table)));
+    }
+
+    /** Call it in a change of schema. */
+    void drop(List<Table> tables) {
+        List<Table> ours = tables.stream().filter(this::isOurs).toList();
+        ours.forEach(table -> session.update("DROP TABLE " + dialect.quote(table.name())));
+        for (Table table : tables) {
+            session.update("DELETE FROM couchflow_tables WHERE name = ?", table.name());
+            ready.remove(table.name());
         }
-        session.update("DELETE FROM couchflow_tables WHERE name = ?", table.name());
-        ready.remove(table.name());
     }
 
     private Counts counts(Table table) {

@@ -2,12 +2,9 @@
 package io.couchflow.copy.sql;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
-import com.google.common.util.concurrent.Uninterruptibles;
-import io.couchflow.copy.CopyException;
 import io.couchflow.copy.Placement;
 import io.couchflow.copy.Plan;
 import io.couchflow.copy.Shape;
@@ -22,32 +19,27 @@ import io.couchflow.tables.Flattener;
 import io.couchflow.tables.Row;
 import io.couchflow.tables.RowKey;
 import io.couchflow.tables.Table;
-import io.couchflow.tables.TableException;
 import io.couchflow.tables.TableNames;
 import io.couchflow.tables.TableSettings;
 import io.couchflow.tables.sql.ViewKeeper;
-import java.sql.SQLException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** The writer for every SQL database. A page's rows and its checkpoint commit together. */
 final class SqlTarget implements Target {
-    /** A server takes a moment to notice that the run before this one was killed. */
-    private static final Duration LOCK_WAIT = Duration.ofSeconds(3);
-
     private final Session session;
     private final Placement placement;
     private final ColumnRules rules;
     private final SqlCheckpoints checkpoints;
     private final SqlTables tables;
-    private final SqlDestination.Locks locks;
+    private final Lease lease;
+    private final Upkeep upkeep;
     private final ViewKeeper views;
     private final boolean keepsViews;
     private final Set<String> adopted = new HashSet<>();
@@ -59,10 +51,12 @@ final class SqlTarget implements Target {
         this.placement = new Placement(() -> new Catalog(new SqlCatalogLog(session), TableNames.LOCAL), plan.split());
         this.rules = TableSettings.columns(plan.config());
         SqlCatalogLog.create(session);
+        SqlCheckpoints.create(session);
         this.checkpoints = new SqlCheckpoints(session, Shape.of(plan));
         this.tables = new SqlTables(session);
-        this.views = new ViewKeeper(session.connection(), session.dialect(), plan.metaschema());
-        this.locks = session.destination().locks(session);
+        this.views = new ViewKeeper(session, session.dialect(), plan.metaschema());
+        this.lease = session.destination().lease(session);
+        this.upkeep = new Upkeep(lease);
     }
 
     private Flattener flattener() {
@@ -74,7 +68,7 @@ final class SqlTarget implements Target {
 
     @Override
     public Map<String, Position> adopt(Set<String> databases, Set<String> reset) {
-        new TreeSet<>(databases).forEach(this::lock);
+        lease.take(databases);
         Map<String, Position> positions = new HashMap<>();
         for (String database : Sets.difference(databases, reset)) {
             positions.compute(database, (name, none) -> checkpoints.load(name));
@@ -89,53 +83,15 @@ final class SqlTarget implements Target {
     }
 
     private void refreshViews(Set<String> databases) {
-        Set<String> sources = keepsViews ? databases : Set.of();
-        try {
-            // Outside the transaction, which a claim that loses to another run's would spoil.
-            if (!views.plan(placement.catalog(), sources)) {
-                return;
-            }
-        } catch (SQLException e) {
-            throw session.destination().failure(e);
-        }
-        session.inTransaction(() -> views.refresh(placement.catalog(), sources));
-    }
-
-    private void lock(String database) {
-        long deadline = System.nanoTime() + LOCK_WAIT.toNanos();
-        while (!locks.tryLock(database)) {
-            if (System.nanoTime() > deadline) {
-                throw CopyException.secondRun(database, session.destination());
-            }
-            Uninterruptibles.sleepUninterruptibly(LOCK_WAIT.dividedBy(30));
+        if (keepsViews) {
+            views.refresh(placement.catalog(), databases);
         }
     }
 
     private void drop(Set<String> databases) {
-        List<Table> old = databases.stream()
-                .flatMap(database -> tables(database).stream())
-                .toList();
-        session.inTransaction(() -> {
-            // First, because MySQL commits at each DROP: the next start then finishes what a kill left.
-            databases.forEach(checkpoints::delete);
-            for (String database : databases) {
-                dropViews(database);
-            }
-            old.forEach(tables::drop);
-            if (!old.isEmpty()) {
-                new SqlCatalogLog(session).erase(old.stream().map(Table::name).collect(toSet()));
-            }
-        });
-        if (!old.isEmpty()) {
+        if (!databases.isEmpty()
+                && new SqlReset(session, checkpoints, tables, views).drop(placement.catalog(), databases)) {
             placement.forget();
-        }
-    }
-
-    private void dropViews(String database) throws SQLException {
-        try {
-            views.drop(placement.catalog(), database);
-        } catch (TableException e) {
-            throw CopyException.refused(String.valueOf(e.getMessage()));
         }
     }
 
@@ -144,21 +100,22 @@ final class SqlTarget implements Target {
         if (page.changes().isEmpty() && checkpoints.isAt(page.database(), page.to())) {
             return;
         }
-        Map<Table, Placement.Edits> edits = placement.of(page);
-        Map<Table, List<Row>> rows = new HashMap<>();
-        edits.forEach((table, edit) -> rows.put(table, flatten(table, edit)));
+        Map<Table, RowEdits> edits = new LinkedHashMap<>();
+        placement.of(page).forEach((table, edit) -> {
+            List<Row> puts = flatten(table, edit);
+            edits.put(table, new RowEdits(Lists.transform(edit.deletes(), RowKey::id), puts));
+        });
         edits.keySet().forEach(tables::ensure);
         refreshViews(Set.of(page.database()));
-        session.inTransaction(() -> {
+        session.write(() -> {
             checkpoints.save(page.database(), page.to());
-            for (Map.Entry<Table, Placement.Edits> edit : edits.entrySet()) {
-                session.delete(edit.getKey(), Lists.transform(edit.getValue().deletes(), RowKey::id));
-                List<Row> puts = requireNonNull(rows.get(edit.getKey()));
-                if (!puts.isEmpty()) {
-                    session.destination().put(session, edit.getKey(), puts);
-                }
-            }
+            session.destination().write(session, edits);
         });
+    }
+
+    @Override
+    public void delete(Table table, List<String> ids) {
+        session.write(() -> session.destination().write(session, Map.of(table, new RowEdits(ids, List.of()))));
     }
 
     private List<Row> flatten(Table table, Placement.Edits edits) {
@@ -204,8 +161,9 @@ final class SqlTarget implements Target {
 
     @Override
     public void close() {
-        try (session) {
-            locks.close();
+        try (lease;
+                session) {
+            upkeep.close();
         }
     }
 }

@@ -5,15 +5,13 @@ import io.couchflow.copy.CopyException;
 import io.couchflow.copy.CopyException.Reason;
 import io.couchflow.copy.Destination;
 import io.couchflow.tables.Json;
+import io.couchflow.tables.Table;
 import io.couchflow.tables.sql.Dialect;
-import java.io.IOException;
-import java.nio.channels.FileChannel;
-import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Map;
 import org.sqlite.SQLiteConfig;
 
 /** A SQLite file. */
@@ -22,6 +20,7 @@ public final class Sqlite extends SqlDestination {
     private static final int BUSY_TIMEOUT_MS = 60_000;
 
     private final Path path;
+    private final SqliteEraser eraser = new SqliteEraser(BUSY_TIMEOUT_MS);
 
     public Sqlite(Path path) {
         this.path = path;
@@ -56,6 +55,7 @@ public final class Sqlite extends SqlDestination {
         config.setBusyTimeout(BUSY_TIMEOUT_MS);
         config.setCacheSize(-CACHE_KIB);
         config.setGetGeneratedKeys(false);
+        config.setPragma(SQLiteConfig.Pragma.SECURE_DELETE, "true");
         return config.createConnection(jdbcUrl());
     }
 
@@ -87,41 +87,31 @@ public final class Sqlite extends SqlDestination {
         return "sqlite3 -header -column " + Destination.forShell(path.toString());
     }
 
-    /** Each database has a byte of an empty file beside this one. Locks on this one would undo SQLite's own. */
     @Override
-    Locks locks(Session session) {
-        FileChannel file;
-        try {
-            file = FileChannel.open(
-                    Path.of(path.toRealPath() + "-lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
-        } catch (IOException e) {
-            throw cannotLock();
-        }
-        return new Locks() {
-            @Override
-            public boolean tryLock(String database) {
-                try {
-                    return file.tryLock(lockNumber(database) >>> 2, 1, false) != null;
-                } catch (OverlappingFileLockException heldInThisProcess) {
-                    return false;
-                } catch (IOException e) {
-                    throw cannotLock();
-                }
-            }
-
-            @Override
-            public void close() {
-                try {
-                    file.close();
-                } catch (IOException e) {
-                    throw cannotLock();
-                }
-            }
-        };
+    Lease lease(Session session) {
+        return new SqliteLease(session, this, eraser);
     }
 
-    private CopyException cannotLock() {
-        return failure(Reason.TARGET, "the file beside it that ends in -lock cannot be made or locked");
+    /** A read needs no transaction, and the writer's would take the file's one write lock. */
+    @Override
+    void begin(Connection connection, Access access) throws SQLException {
+        connection.setAutoCommit(!access.writes());
+    }
+
+    @Override
+    boolean isDuplicate(SQLException e) {
+        return e.getErrorCode() == 19;
+    }
+
+    @Override
+    void write(Session session, Map<Table, RowEdits> edits) {
+        eraser.watch(session, edits.keySet(), () -> super.write(session, edits));
+    }
+
+    /** Pages that were freed without secure_delete, as by other programs, hold earlier rows of the dropped tables. */
+    @Override
+    void afterDrop(Session session) {
+        eraser.vacuum(session);
     }
 
     @Override

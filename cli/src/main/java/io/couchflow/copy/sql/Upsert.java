@@ -8,6 +8,7 @@ import io.couchflow.tables.Row;
 import io.couchflow.tables.Table;
 import io.couchflow.tables.sql.Dialect;
 import java.math.BigDecimal;
+import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -29,8 +30,8 @@ final class Upsert {
     private static final int LOCAL_VALUES = 500;
 
     private static final int REMOTE_VALUES = 20_000;
-    /** Far below MySQL's max_allowed_packet. A larger row goes alone. */
-    private static final int MAX_CHARS = 1 << 20;
+    /** What a value that is not text, or the marks around one that is, may add to a statement. */
+    private static final int CHARS_PER_VALUE = 8;
     /** Of one length, so that the texts sort as the times do. */
     private static final DateTimeFormatter TIMESTAMP = DateTimeFormatter.ofPattern(
                     "uuuu-MM-dd'T'HH:mm:ss.SSSX", Locale.ROOT)
@@ -57,30 +58,42 @@ final class Upsert {
                 .map(dialect::quote);
     }
 
-    void write(List<Row> rows) throws SQLException {
+    void write(List<Row> rows) {
+        session.write(connection -> write(connection, rows, onConflict()));
+    }
+
+    /** Under row-level security an upsert needs more policies than a plain insert does. */
+    void insert(List<Row> rows) {
+        session.write(connection -> write(connection, rows, ""));
+    }
+
+    private int write(Connection connection, List<Row> rows, String onConflict) throws SQLException {
         List<List<Row>> groups = groups(rows);
         for (int next = 0; next < groups.size(); ) {
             int size = groups.get(next).size();
             boolean reused = next + 1 < groups.size() && groups.get(next + 1).size() == size;
+            String sql = insertSql(size) + onConflict;
             try (PreparedStatement statement = reused
-                    ? session.destination().prepareForReuse(session.connection(), sql(size))
-                    : session.connection().prepareStatement(sql(size))) {
+                    ? session.destination().prepareForReuse(connection, sql)
+                    : connection.prepareStatement(sql)) {
                 for (; next < groups.size() && groups.get(next).size() == size; next++) {
                     bind(statement, groups.get(next));
                     statement.executeUpdate();
                 }
             }
         }
+        return rows.size();
     }
 
     private List<List<Row>> groups(List<Row> rows) {
         int maxRows = (dialect == Dialect.SQLITE ? LOCAL_VALUES : REMOTE_VALUES) / width;
         List<List<Row>> groups = new ArrayList<>();
+        long maxChars = session.destination() instanceof Mysql mysql ? mysql.charsPerStatement(session) : 0;
         int start = 0;
         long chars = 0;
         for (int i = 0; i < rows.size(); i++) {
-            long more = dialect == Dialect.MYSQL ? chars(rows.get(i)) : 0;
-            if (i > start && (i - start >= maxRows || chars + more > MAX_CHARS)) {
+            long more = maxChars > 0 ? chars(rows.get(i)) : 0;
+            if (i > start && (i - start >= maxRows || chars + more > maxChars)) {
                 groups.add(rows.subList(start, i));
                 start = i;
                 chars = 0;
@@ -93,24 +106,28 @@ final class Upsert {
         return groups;
     }
 
-    private static long chars(Row row) {
-        long chars = row.id().length();
+    private long chars(Row row) {
+        long chars = row.id().length() + (long) CHARS_PER_VALUE * width;
         for (Object value : row.values()) {
             chars += value instanceof String text ? text.length() : 0;
         }
         return chars;
     }
 
+    private String insertSql(int rows) {
+        return "INSERT INTO " + dialect.quote(table.name()) + " " + columnList(dialect, table) + " VALUES "
+                + String.join(", ", Collections.nCopies(rows, Session.marks(width)));
+    }
+
     /** Not a REPLACE, whose delete would reach what users have tied to the row. */
-    private String sql(int rows) {
+    private String onConflict() {
         // MySQL updates the row of any unique key. Setting the id to NULL fails where that is another document's.
         String id = dialect.quote(table.name()) + ".id";
         String onConflict = dialect == Dialect.MYSQL
                 ? " AS couchflow_new ON DUPLICATE KEY UPDATE id = IF(" + id + " = couchflow_new.id, " + id + ", NULL), "
                 : " ON CONFLICT (id) DO UPDATE SET ";
         String incoming = dialect == Dialect.MYSQL ? "couchflow_new." : "excluded.";
-        return "INSERT INTO " + dialect.quote(table.name()) + " " + columnList(dialect, table) + " VALUES "
-                + String.join(", ", Collections.nCopies(rows, Session.marks(width))) + onConflict
+        return onConflict
                 + values(dialect, table)
                         .map(name -> name + " = " + incoming + name)
                         .collect(joining(", "));

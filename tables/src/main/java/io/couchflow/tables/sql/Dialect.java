@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.couchflow.tables.Column;
 import io.couchflow.tables.Kind;
+import java.sql.SQLException;
 import java.util.List;
 
 /** How a SQL database spells a table of the catalog. */
@@ -71,6 +72,13 @@ public enum Dialect {
                 .toList();
         return (this == SQLITE || clauses.isEmpty() ? clauses : List.of(String.join(",", clauses)))
                 .stream().map(clause -> "ALTER TABLE " + quote(table) + clause).toList();
+    }
+
+    /** Whether a statement failed because the role lacks a right. */
+    public boolean isDenied(SQLException e) {
+        return this == MYSQL
+                ? List.of(1044, 1142, 1143, 1227).contains(e.getErrorCode())
+                : "42501".equals(e.getSQLState());
     }
 
     private String definition(Column column) {

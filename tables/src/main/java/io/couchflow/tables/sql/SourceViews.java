@@ -4,7 +4,6 @@ package io.couchflow.tables.sql;
 import io.couchflow.tables.Catalog;
 import io.couchflow.tables.Column;
 import io.couchflow.tables.Table;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -39,7 +38,7 @@ final class SourceViews {
     }
 
     /** Says whether a table has changed. Asks the database only about those that the catalog has got ahead of. */
-    boolean catchUp() throws SQLException {
+    boolean catchUp() {
         boolean changed = false;
         for (Table table : catalog.tablesOf(source)) {
             Seen before = seen.get(table);

@@ -9,8 +9,7 @@ import io.couchflow.tables.Catalog;
 import io.couchflow.tables.Json;
 import io.couchflow.tables.Names;
 import io.couchflow.tables.TableException;
-import java.sql.Connection;
-import java.sql.SQLException;
+import io.couchflow.tables.sql.StoredViews.Outcome;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -20,9 +19,10 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /**
- * Keeps a database's views in step with a catalog and a metaschema. It never commits, though MySQL's DDL does.
+ * Keeps a database's views in step with a catalog and a metaschema. Each view changes in a transaction of its
+ * own, unless the caller has begun one.
  *
- * <p>It remembers what it has done, so after a rollback use a new one. One thread at a time may use it.
+ * <p>It remembers what it has done, so after a rollback call {@link #forget}. One thread at a time may use it.
  */
 public final class ViewKeeper {
     private final StoredViews stored;
@@ -40,8 +40,8 @@ public final class ViewKeeper {
 
     private boolean loaded;
 
-    public ViewKeeper(Connection connection, Dialect dialect, Metaschema metaschema) {
-        this.stored = new StoredViews(connection, dialect);
+    public ViewKeeper(Transactions transactions, Dialect dialect, Metaschema metaschema) {
+        this.stored = new StoredViews(transactions, dialect);
         this.metaschema = metaschema;
     }
 
@@ -51,7 +51,7 @@ public final class ViewKeeper {
      *
      * @return the names of the views that it created, replaced or dropped
      */
-    public List<String> refresh(Catalog catalog, Set<String> sources) throws SQLException {
+    public List<String> refresh(Catalog catalog, Set<String> sources) {
         plan(catalog, sources);
         List<String> changed = new ArrayList<>();
         for (String source : sources) {
@@ -70,7 +70,7 @@ public final class ViewKeeper {
      * @return whether there is anything for the second half to do
      */
     @CanIgnoreReturnValue
-    public boolean plan(Catalog catalog, Set<String> sources) throws SQLException {
+    public boolean plan(Catalog catalog, Set<String> sources) {
         load();
         Map<String, String> planned = new HashMap<>();
         pending.forEach((source, views) -> views.forEach(view -> planned.put(Names.fold(view.name()), source)));
@@ -93,7 +93,7 @@ public final class ViewKeeper {
     }
 
     /** Drops a source's views, as is needed before its tables are dropped. They are found even if the catalog has lost them. */
-    public void drop(Catalog catalog, String source) throws SQLException {
+    public void drop(Catalog catalog, String source) {
         load();
         plans.remove(source);
         pending.remove(source);
@@ -114,6 +114,13 @@ public final class ViewKeeper {
         return mistakes;
     }
 
+    /** Has the database asked again which views it has. */
+    public void forget() {
+        stamps.clear();
+        owners.clear();
+        loaded = false;
+    }
+
     /** Whether Couchflow has a view of this name in the database. */
     public boolean keeps(String name) {
         return owners.containsKey(Names.fold(name));
@@ -127,25 +134,26 @@ public final class ViewKeeper {
                 .toList();
     }
 
-    private void load() throws SQLException {
+    private void load() {
         if (!loaded) {
             stored.stamps().forEach(this::note);
             loaded = true;
         }
     }
 
-    private void apply(String source, List<View> wanted, List<String> changed) throws SQLException {
+    private void apply(String source, List<View> wanted, List<String> changed) {
         Map<String, Stamp> own = stamps.computeIfAbsent(Stamp.hash(source), unused -> new HashMap<>());
         Map<String, String> left = new HashMap<>();
         Set<String> unwanted = new TreeSet<>(own.keySet());
         wanted.forEach(view -> unwanted.remove(view.name()));
         for (String name : unwanted) {
-            if (stored.isForeign(name) || stored.drop(name)) {
+            Outcome outcome = stored.isForeign(name) ? Outcome.DONE : stored.drop(name);
+            if (outcome == Outcome.DONE) {
                 own.remove(name);
                 owners.remove(Names.fold(name));
                 changed.add(name);
             } else {
-                left.put(name, "cannot be dropped" + because(name));
+                left.put(name, "cannot be dropped" + because(name, outcome));
             }
         }
         for (View view : wanted) {
@@ -155,19 +163,30 @@ public final class ViewKeeper {
             }
             if (view.columns().size() > View.MAX_COLUMNS) {
                 left.put(name, "would have more than " + View.MAX_COLUMNS + " columns. Exclude some.");
-            } else if (stored.isForeign(name)) {
-                left.put(name, "is not made: a table or view that is not Couchflow's has its name. Rename that.");
-            } else if (stored.put(view, keeps(name))) {
-                note(name, view.stamp());
-                changed.add(name);
-            } else {
-                left.put(name, "cannot lose or retype a column" + because(name));
+            } else if (!stored.isForeign(name)) {
+                Outcome outcome = stored.put(view, keeps(name));
+                if (outcome == Outcome.DONE) {
+                    note(name, view.stamp());
+                    changed.add(name);
+                } else {
+                    String what = outcome == Outcome.DENIED ? "be made or changed" : "lose or retype a column";
+                    left.put(name, "cannot " + what + because(name, outcome));
+                }
+            } else if (!stored.isHiddenAndLike(view)) {
+                left.put(
+                        name,
+                        "is not made: a table or view that is not Couchflow's has its name. Rename that."
+                                + (stored.dialect() == Dialect.MYSQL ? " If it is Couchflow's, grant SHOW VIEW." : ""));
             }
         }
+        stored.applyRowSecurity(own.keySet());
         obstacles.put(source, left);
     }
 
-    private String because(String name) throws SQLException {
+    private String because(String name, Outcome outcome) {
+        if (outcome == Outcome.DENIED) {
+            return ", because the role lacks the right. Grant it, or run this once as the owner.";
+        }
         return stored.dependents(name).stream()
                 .map(Json::quote)
                 .collect(joining(", ", ", because these depend on it: ", ". Drop them, and run this again."));

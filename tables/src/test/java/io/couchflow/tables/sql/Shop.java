@@ -41,7 +41,7 @@ import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 
 /** A database of its own on a real server, with the documents of the source "shop", split by type. */
-final class Shop implements AutoCloseable {
+final class Shop implements Transactions, AutoCloseable {
     static final Set<String> SOURCES = Set.of("shop");
 
     final List<String> log = new ArrayList<>();
@@ -66,12 +66,26 @@ final class Shop implements AutoCloseable {
             SqlServer server = dialect == Dialect.MYSQL ? MySql.shared() : Postgres.shared();
             this.connection = server.connect(server.createDatabase());
         }
-        this.keeper = new ViewKeeper(connection, dialect, Metaschema.NONE);
+        this.keeper = new ViewKeeper(this, dialect, Metaschema.NONE);
+    }
+
+    @Override
+    public <T> T read(Work<T> work) {
+        try {
+            return work.run(connection);
+        } catch (SQLException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    @Override
+    public <T> T alter(Work<T> work) {
+        return read(work);
     }
 
     /** A new run, with these tables in its metaschema. Single quotes stand for double ones. */
     List<String> restart(String tables) throws SQLException {
-        keeper = new ViewKeeper(connection, dialect, metaschema(tables));
+        keeper = new ViewKeeper(this, dialect, metaschema(tables));
         return refresh();
     }
 
@@ -174,11 +188,11 @@ final class Shop implements AutoCloseable {
     }
 
     List<String> columns(String view) throws SQLException {
-        return new StoredViews(connection, dialect).columns(view);
+        return new StoredViews(this, dialect).columns(view);
     }
 
     Set<String> views() throws SQLException {
-        return new StoredViews(connection, dialect).stamps().keySet();
+        return new StoredViews(this, dialect).stamps().keySet();
     }
 
     static String text(double number) {

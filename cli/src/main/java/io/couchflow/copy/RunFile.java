@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-package io.couchflow.copy.elastic;
+package io.couchflow.copy;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -13,8 +13,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** A file that a run locks while it lives. On the same machine, it tells at once that the run was killed. */
-final class RunFile implements AutoCloseable {
-    enum Sign {
+public final class RunFile implements AutoCloseable {
+    /** What the file says of a run. */
+    public enum Sign {
         ALIVE,
         ENDED,
         NONE
@@ -26,7 +27,7 @@ final class RunFile implements AutoCloseable {
     private final UUID run;
     private @Nullable FileChannel file;
 
-    RunFile(UUID run) {
+    public RunFile(UUID run) {
         this.run = run;
         OWN.put(run, Sign.ALIVE);
         try {
@@ -37,7 +38,7 @@ final class RunFile implements AutoCloseable {
         }
     }
 
-    static Sign of(UUID run) {
+    public static Sign of(UUID run) {
         Sign own = OWN.get(run);
         if (own != null) {
             return own;
@@ -49,8 +50,8 @@ final class RunFile implements AutoCloseable {
         }
     }
 
-    /** For a run that the cluster no longer knows. */
-    static void forget(UUID run) {
+    /** For a run that the target no longer knows. */
+    public static void forget(UUID run) {
         OWN.remove(run);
         delete(run);
     }
