@@ -128,7 +128,7 @@ final class PcreCharacters {
         for (UnicodeSet.EntryRange range : members.ranges()) {
             ranges.append(spell(range.codepoint)).append('-').append(spell(range.codepointEnd));
         }
-        return "[" + (members.isEmpty() ? "^\\x{0}-\\x{10ffff}" : ranges) + "]";
+        return "[" + (members.isEmpty() ? "^" + spell(0) + "-" + spell(lastCharacter()) : ranges) + "]";
     }
 
     private static String spell(int character) {

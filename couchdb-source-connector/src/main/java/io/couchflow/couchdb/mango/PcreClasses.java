@@ -51,14 +51,15 @@ final class PcreClasses {
     }
 
     /** One of {@code [:alpha:]} and its like. */
-    UnicodeSet posix(String name, boolean caseless) {
+    UnicodeSet posix(String written, boolean caseless) {
+        String name = caseless && (written.equals("upper") || written.equals("lower")) ? "alpha" : written;
         if (source.isUcp() && name.equals("punct")) {
             return set("\\p{P}[\\p{S}&[\\x00-\\x7F]]");
         }
         if (source.isUcp() && UNICODE.containsKey(name)) {
             return set(UNICODE.get(name));
         }
-        String members = LATIN_1.get(caseless && (name.equals("upper") || name.equals("lower")) ? "alpha" : name);
+        String members = LATIN_1.get(name);
         if (members == null) {
             throw source.invalid("there is no class [:" + name + ":]");
         }

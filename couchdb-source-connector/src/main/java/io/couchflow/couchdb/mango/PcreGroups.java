@@ -93,7 +93,8 @@ final class PcreGroups {
             }
             return null;
         }
-        return (caseless ? "(?i:\\k<" : "(?:\\k<") + referTo(captured(reference)) + ">)";
+        // Without a second branch, Joni's possessive repeat of an empty capture never ends.
+        return (caseless ? "(?i:\\k<" : "(?:\\k<") + referTo(captured(reference)) + ">|(?!))";
     }
 
     /** Returns the number of a group whose capture the pattern depends on. */

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchdb.mango;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.couchflow.tables.Json;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
@@ -24,7 +27,7 @@ final class PcreReader {
         String whole = pattern.indexOf(0) < 0 ? pattern : pattern.substring(0, pattern.indexOf(0));
         Matcher start = SETTINGS.matcher(whole);
         settings = start.lookingAt() ? start.group() : "";
-        text = (isUtf() ? whole : Regex.bytesOf(whole)).substring(settings.length());
+        text = (isUtf() ? whole : new String(whole.getBytes(UTF_8), ISO_8859_1)).substring(settings.length());
     }
 
     boolean isUtf() {

@@ -21,7 +21,8 @@ final class PcreTranslator {
     private static final Pattern LAYOUT = Pattern.compile("\\s+|#[^\\n]*");
     private static final Pattern OPTIONS = Pattern.compile("\\(\\?([imsxJUX]*)(?:-([-imsxJUX]*))?([:)])");
     private static final Pattern QUANTIFIER = Pattern.compile("[*+?]|\\{(\\d+)(,(\\d+)?)?}");
-    private static final Pattern ANCHOR = Pattern.compile("[$^]|\\\\[AGKZzBb]|\\(\\*F(?:AIL)?\\)|\\(\\?C\\d*\\)");
+    private static final Pattern ANCHOR =
+            Pattern.compile("[$^]|\\\\[AGKZzBb]|\\(\\*F(?:AIL)?\\)|\\(\\?C\\d*\\)|\\[\\[:[<>]:]]");
     private static final Pattern LOOKAROUND = Pattern.compile("\\(\\?<?[=!]");
     private static final Pattern CONDITION = Pattern.compile("\\((?!R\\d*\\))(?:([-+]?\\w+)|<(\\w+)>|'(\\w+)')\\)");
     // Joni allows no lookahead inside a lookbehind. Before a letter, \b needs none.
@@ -103,14 +104,17 @@ final class PcreTranslator {
     }
 
     private String anchor(String anchor) {
-        String word = anchor.equalsIgnoreCase("\\b") ? characters.shorthand('w') : "";
+        String word = anchor.equalsIgnoreCase("\\b") || anchor.startsWith("[") ? characters.shorthand('w') : "";
         return switch (anchor) {
             case "^" -> has('m') ? "^" : "\\A";
-            case "$" -> has('m') ? "$" : "\\Z";
+            case "$" -> has('m') ? "$" : anchor("\\Z");
             case "\\A", "\\G" -> "\\A";
-            case "\\Z", "\\z" -> anchor;
+            // Joni's short cut to the end of the text can land inside a character. A lookahead turns it off.
+            case "\\Z", "\\z" -> source.isUtf() ? "(?=" + anchor + ")" : anchor;
             case "\\b" -> (source.sees(WORD_START) ? "(?<!W)" : "(?:(?<=W)(?!W)|(?<!W)(?=W))").replace("W", word);
             case "\\B" -> "(?:(?<=W)(?=W)|(?<!W)(?!W))".replace("W", word);
+            case "[[:<:]]" -> "(?<!W)(?=W)".replace("W", word);
+            case "[[:>:]]" -> "(?<=W)(?!W)".replace("W", word);
             case "(*F)", "(*FAIL)" -> "(?!)";
             default -> "";
         };
@@ -212,10 +216,10 @@ final class PcreTranslator {
             throw source.invalid("the numbers of " + quantifier.group() + " are out of order");
         }
         skipIgnored();
-        String repeated = "(?:" + atom + "){" + min + "," + (max == Integer.MAX_VALUE ? "" : max) + "}";
-        // PCRE lets a second quantifier repeat the first.
-        return quantified(
-                source.skip("+") ? "(?>" + repeated + ")" : source.skip("?") != has('U') ? repeated + "?" : repeated);
+        // Joni fails on a repeat of nothing.
+        String target = atom.replace("(?:", "").replace(")", "").isEmpty() ? "|" : atom;
+        String repeated = "(?:" + target + "){" + min + "," + (max == Integer.MAX_VALUE ? "" : max) + "}";
+        return source.skip("+") ? "(?>" + repeated + ")" : source.skip("?") != has('U') ? repeated + "?" : repeated;
     }
 
     private int count(@Nullable String digits, int absent) {

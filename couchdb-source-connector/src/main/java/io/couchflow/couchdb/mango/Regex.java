@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchdb.mango;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
+import org.jcodings.Encoding;
+import org.jcodings.specific.ISO8859_1Encoding;
 import org.jcodings.specific.UTF8Encoding;
 import org.joni.Matcher;
 import org.joni.Option;
@@ -18,34 +19,22 @@ final class Regex {
     // CouchDB gives up, with "no match", after ten million steps from one starting point. They take less than this.
     private static final long LIMIT_NANOS = Duration.ofSeconds(1).toNanos();
 
-    private final boolean utf;
     private final org.joni.Regex compiled;
 
     Regex(String pattern) {
         PcreReader source = new PcreReader(pattern);
-        utf = source.isUtf();
+        Encoding encoding = source.isUtf() ? UTF8Encoding.INSTANCE : ISO8859_1Encoding.INSTANCE;
         byte[] translated = PcreTranslator.translate(source).getBytes(UTF_8);
         try {
             compiled = new org.joni.Regex(
-                    translated,
-                    0,
-                    translated.length,
-                    Option.NONE,
-                    UTF8Encoding.INSTANCE,
-                    Syntax.RUBY,
-                    WarnCallback.NONE);
+                    translated, 0, translated.length, Option.NONE, encoding, Syntax.RUBY, WarnCallback.NONE);
         } catch (JOniException e) {
             throw source.unsupported("what Joni calls \"" + e.getMessage() + "\"");
         }
     }
 
-    /** Makes a character of each byte of the text's UTF-8. */
-    static String bytesOf(String text) {
-        return new String(text.getBytes(UTF_8), ISO_8859_1);
-    }
-
     boolean isFoundIn(String text) {
-        byte[] subject = (utf ? text : bytesOf(text)).getBytes(UTF_8);
+        byte[] subject = text.getBytes(UTF_8);
         Matcher matcher = compiled.matcherNoRegion(subject, 0, subject.length, LIMIT_NANOS);
         int result = matcher.search(0, subject.length, Option.NONE);
         if (result != Matcher.INTERRUPTED) {
@@ -54,7 +43,7 @@ final class Regex {
         // A long text may take long although no one starting point does.
         int start = 0;
         do {
-            int next = start + (subject.length == 0 ? 0 : UTF8Encoding.INSTANCE.length(subject[start]));
+            int next = start + (subject.length == 0 ? 0 : compiled.getEncoding().length(subject[start]));
             result = searchWithinCpuLimit(matcher, start, next);
             start = next;
         } while (result == Matcher.FAILED && start < subject.length);
