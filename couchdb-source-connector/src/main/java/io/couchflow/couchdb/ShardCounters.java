@@ -3,19 +3,22 @@ package io.couchflow.couchdb;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import com.google.common.primitives.Bytes;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.zip.InflaterInputStream;
 
 /**
  * What a seq says of each shard copy that it was read from. The format is CouchDB's private one, an Erlang term in
- * base64url, so this serves only for hints.
+ * base64url, so no position is ever made from it.
  */
 final class ShardCounters {
     private static final int VERSION = 131;
@@ -44,6 +47,26 @@ final class ShardCounters {
         }
     }
 
+    /** The counter of the shard whose range holds a hash, or nothing if the seq does not tell. */
+    static OptionalLong ofShardWith(long hash, String seq) {
+        try {
+            for (Object shard : (List<?>) decode(seq)) {
+                List<?> range = (List<?>) ((List<?>) shard).get(1);
+                Object counter = ((List<?>) shard).get(2);
+                if (number(range.get(0)) <= hash && hash <= number(range.get(1))) {
+                    return OptionalLong.of(number(counter instanceof List<?> parts ? parts.get(0) : counter));
+                }
+            }
+            return OptionalLong.empty();
+        } catch (IOException | IllegalArgumentException | ClassCastException | IndexOutOfBoundsException otherFormat) {
+            return OptionalLong.empty();
+        }
+    }
+
+    private static long number(Object term) {
+        return Long.parseLong(term.toString());
+    }
+
     static boolean namesSeveralNodes(String seq) {
         return of(seq).keySet().stream().map(ShardCopy::node).distinct().count() > 1;
     }
@@ -69,7 +92,13 @@ final class ShardCounters {
         return switch (depth > MAX_DEPTH ? -1 : in.read()) {
             case 97 -> Integer.toString(in.readUnsignedByte());
             case 98 -> Integer.toString(in.readInt());
-            case 110 -> text(in, in.readUnsignedByte() + 1);
+            case 110 -> {
+                byte[] digits = new byte[in.readUnsignedByte()];
+                int sign = in.readBoolean() ? -1 : 1;
+                in.readFully(digits);
+                Bytes.reverse(digits);
+                yield new BigInteger(sign, digits).toString();
+            }
             case 115, 119 -> text(in, in.readUnsignedByte());
             case 100, 107, 118 -> text(in, in.readUnsignedShort());
             case 109 -> text(in, in.readInt());

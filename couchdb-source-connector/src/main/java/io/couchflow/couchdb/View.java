@@ -4,7 +4,6 @@ package io.couchflow.couchdb;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.base.Strings;
 import io.couchflow.couchdb.Changes.Detail;
 import io.couchflow.couchdb.view.MapCode;
 import io.couchflow.couchdb.view.MapFunction;
@@ -20,10 +19,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Selects what a view's map function emits for each document. The function runs here, and the index is never read. */
 final class View implements Selection {
-    private static final String LOCAL_SEQ = "_local_seq";
-
-    /** @param localSeq whether documents are given their {@code _local_seq} */
-    private record Definition(MapFunction function, boolean localSeq) {}
+    /** @param localSeqs null unless documents are to be given their {@code _local_seq} */
+    private record Definition(
+            MapFunction function, @Nullable LocalSeqs localSeqs) {}
 
     private final RemoteDatabase database;
     private final ViewName name;
@@ -56,7 +54,7 @@ final class View implements Selection {
         Tree library = design.path("views", "lib");
         MapCode code = new MapCode(map, new String(library.toJson(), UTF_8));
         Definition read = new Definition(
-                functions.of(code), design.text("options", "local_seq").equals("true") && hasLocalSeq(code));
+                functions.of(code), design.text("options", "local_seq").equals("true") ? LocalSeqs.of(database) : null);
         try {
             read.function().load();
         } catch (MapFunction.Failure e) {
@@ -70,21 +68,9 @@ final class View implements Selection {
                 + library.value();
     }
 
-    /** With one shard, the number in front of a row's seq is the document's {@code _local_seq}. */
-    private boolean hasLocalSeq(MapCode code) throws InterruptedException {
-        long shards = database.info().shards();
-        if (shards > 1 && code.mentions(LOCAL_SEQ)) {
-            throw SourceException.fatal("The view " + name
-                    + " reads _local_seq, which each shard counts by itself, and "
-                    + database + " has q=" + shards + ". In the map function, change emit(doc._local_seq, value) to"
-                    + " emit(doc._id, value).");
-        }
-        return shards <= 1;
-    }
-
     @Override
     public Set<Detail> details() {
-        return requireNonNull(definition).localSeq()
+        return requireNonNull(definition).localSeqs() != null
                 ? Set.of(Detail.LEAVES, Detail.CONFLICTS, Detail.SEQS)
                 : Set.of(Detail.LEAVES, Detail.CONFLICTS);
     }
@@ -96,11 +82,10 @@ final class View implements Selection {
         }
         Definition view = requireNonNull(definition);
         byte[] document = withDeletedConflicts(row);
-        Long localSeq =
-                view.localSeq() ? Seqs.counter(Strings.nullToEmpty(row.change().seq())) : null;
+        Long localSeq = view.localSeqs() == null ? null : view.localSeqs().of(row);
         if (localSeq != null) {
-            document =
-                    DocumentFields.with(document, LOCAL_SEQ, localSeq.toString().getBytes(UTF_8));
+            document = DocumentFields.with(
+                    document, "_local_seq", localSeq.toString().getBytes(UTF_8));
         }
         try {
             return view.function()

@@ -3,6 +3,7 @@ package io.couchflow.couchdb;
 
 import static io.couchflow.couchdb.Mirror.doc;
 import static io.couchflow.couchdb.Mirror.docs;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
@@ -12,12 +13,14 @@ import io.couchflow.testkit.CouchDb;
 import io.couchflow.testkit.Database;
 import io.couchflow.testkit.Fault;
 import io.couchflow.testkit.FaultProxy;
+import java.net.URLEncoder;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -181,11 +184,23 @@ class ViewTest {
         }
     }
 
-    @Test
-    void refusesALocalSeqThatEachShardCountsByItself() {
-        try (Mirror mirror = follow(database(2, "var key = doc._local_seq; emit(key, 1)"))) {
-            assertThatThrownBy(mirror::catchUp)
-                    .hasMessageContaining("change emit(doc._local_seq, value) to emit(doc._id, value)");
+    @ParameterizedTest
+    @CsvSource({"1, false", "8, false", "8, true"})
+    void aDocumentHasTheLocalSeqThatTheServerGivesIt(int shards, boolean partitioned) {
+        Database database = couch.database("view" + databases++);
+        couch.request("PUT", database.path() + "?q=" + shards + "&partitioned=" + partitioned, null);
+        List<String> ids =
+                IntStream.range(0, 30).mapToObj(i -> "é" + i % 7 + ":" + i).toList();
+        database.put(ids.stream().map(id -> doc(id, "")).toList());
+        define(database, "emit(doc._local_seq, {seq: doc._local_seq})");
+        try (Mirror mirror = follow(database).catchUp()) {
+            database.put(doc(ids.get(3), "'n':1"));
+            assertThat(mirror.catchUp().documents()).hasSize(30).allSatisfy((id, value) -> {
+                String path = database.path() + "/" + URLEncoder.encode(id, UTF_8) + "?local_seq=true";
+                assertThat(value)
+                        .isEqualTo(Mirror.json(
+                                "{\"seq\":" + couch.request("GET", path, null).path("_local_seq") + "}"));
+            });
         }
     }
 }

@@ -32,8 +32,4 @@ public record MapCode(String function, String library) {
             return context.parse("js", function.substring(0, keyword) + "0," + function.substring(keyword));
         }
     }
-
-    public boolean mentions(String word) {
-        return function.contains(word) || library.contains(word);
-    }
 }
