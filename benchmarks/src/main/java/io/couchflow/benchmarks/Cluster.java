@@ -61,6 +61,10 @@ final class Cluster implements AutoCloseable {
         settings.keySet()
                 .removeIf(
                         name -> !name.matches("connector\\.class|producer\\..*|topic\\.creation.*|\\w+\\.converter.*"));
+        if (file.endsWith("-source.json")) {
+            // Only Couchflow's sources take the payload's optional settings.
+            settings.put("topic.creation.default.max.message.bytes", "17825792");
+        }
         return settings;
     }
 

@@ -5,6 +5,8 @@ import io.couchflow.feed.lag.LagAnswer;
 import io.couchflow.feed.lag.LagQuestion;
 import io.couchflow.feed.lag.SourceLags;
 import io.couchflow.feed.lag.TopicLags;
+import io.couchflow.tables.CatalogException;
+import io.couchflow.tables.CatalogTopic;
 import io.couchflow.tables.Release;
 import io.couchflow.tables.TableSettings;
 import java.util.HashMap;
@@ -90,7 +92,10 @@ public abstract class FeedConnector extends SourceConnector {
                 .forEach(value -> value.addErrorMessage(message));
         AbstractConfig config = parse(connectorConfig);
         try {
-            new Pipeline(config).splitting();
+            // A task cannot tell a wrong address from an outage, and would wait.
+            new Pipeline(config).catalogInUse().ifPresent(CatalogTopic::checkBrokers);
+        } catch (CatalogException e) {
+            problems.accept(TableSettings.CATALOG_SERVERS, String.valueOf(e.getMessage()));
         } catch (ConfigException e) {
             problems.accept(TableSettings.SPLIT_FIELD, String.valueOf(e.getMessage()));
         }

@@ -79,6 +79,7 @@ public abstract class FeedTask extends SourceTask {
         return new RunningTask(
                 settings,
                 router,
+                settings.pipeline().topicCreator(retry, log::warn).orElse(null),
                 source,
                 this::storedPositions,
                 log::warn,

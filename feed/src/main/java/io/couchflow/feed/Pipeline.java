@@ -2,12 +2,15 @@
 package io.couchflow.feed;
 
 import com.google.common.base.Splitter;
+import io.couchflow.tables.CatalogRetry;
 import io.couchflow.tables.CatalogTopic;
 import io.couchflow.tables.Split;
 import io.couchflow.tables.TableSettings;
+import io.couchflow.tables.TopicCreator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigException;
@@ -78,6 +81,27 @@ final class Pipeline {
             }
         }
         return Optional.empty();
+    }
+
+    /** Empty if the source cannot tell which topics its records will reach. */
+    Optional<TopicCreator> topicCreator(CatalogRetry retry, Consumer<String> warnings) {
+        if (transforms.stream().allMatch(name -> typeOf(name).equals(SCRIPT))) {
+            return TopicCreator.of(config, retry, warnings);
+        }
+        if (!setting(TopicCreator.OPTIONAL_SETTINGS).isEmpty()) {
+            warnings.accept(
+                    TopicCreator.OPTIONAL_SETTINGS + " has no effect, because a transform may rename the topics."
+                            + " Give those settings as " + TopicCreator.DEFAULTS + "NAME.");
+        }
+        return Optional.empty();
+    }
+
+    /** The catalog whose brokers a task will wait for. */
+    Optional<CatalogTopic> catalogInUse() {
+        return splitting()
+                .map(Splitting::catalog)
+                .or(() -> TableSettings.catalog(config)
+                        .filter(any -> !setting(TopicCreator.OPTIONAL_SETTINGS).isEmpty()));
     }
 
     /** The split as offsets record it. */

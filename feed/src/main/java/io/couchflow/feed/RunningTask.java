@@ -2,6 +2,7 @@
 package io.couchflow.feed;
 
 import io.couchflow.metrics.TaskMetrics;
+import io.couchflow.tables.TopicCreator;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -20,6 +21,7 @@ final class RunningTask implements RecordSupply {
 
     private final FeedReader reader;
     private final @Nullable Router router;
+    private final @Nullable TopicCreator topics;
     private final Records records;
     private final SourceMetrics metrics;
     private final Duration heartbeatInterval;
@@ -31,12 +33,14 @@ final class RunningTask implements RecordSupply {
     RunningTask(
             FeedSettings settings,
             @Nullable Router router,
+            @Nullable TopicCreator topics,
             Source source,
             Function<Set<String>, Map<String, Position>> storedPositions,
             Consumer<String> warnings,
             TaskMetrics published) {
         int batchSize = settings.batchSize();
         this.router = router;
+        this.topics = topics;
         Records made = new Records(settings, router);
         this.records = made;
         this.heartbeatInterval = settings.heartbeatInterval();
@@ -62,6 +66,11 @@ final class RunningTask implements RecordSupply {
     public List<SourceRecord> poll() throws InterruptedException {
         ChangePage page = reader.poll(POLL_WAIT);
         List<SourceRecord> batch = page == null ? new ArrayList<>() : records.of(page);
+        if (topics != null) {
+            for (SourceRecord record : batch) {
+                topics.ensure(record.topic());
+            }
+        }
         if (page != null) {
             metrics.handedOver(page, batch.size());
         }
@@ -87,6 +96,9 @@ final class RunningTask implements RecordSupply {
     public void close() {
         metrics.close();
         reader.close();
+        if (topics != null) {
+            topics.close();
+        }
         if (router != null) {
             router.close();
         }

@@ -14,6 +14,9 @@ import org.apache.kafka.connect.sink.SinkRecord;
 
 /** A change as one JSON message, for a BigQuery subscription to Pub/Sub. */
 final class ChangeMessage {
+    /** Pub/Sub takes requests of 10 MB. The rest is for the key's attribute, the topic's path and the framing. */
+    static final int MAX_BYTES = 10_000_000 - 2000;
+
     private ChangeMessage() {}
 
     /** Keeps the topic, by which the Pub/Sub sink tracks what it has yet to flush. */
@@ -36,6 +39,12 @@ final class ChangeMessage {
             json.writeStringField("data", document == null ? null : new String(document, UTF_8));
             json.writeEndObject();
         });
+        if (message.length > MAX_BYTES) {
+            // Google's sink would fail only in flush(), where Connect rewinds and tries again for ever.
+            throw new TableException("The document " + Json.quote(change.key().full()) + " needs a message of "
+                    + message.length + " bytes, and Pub/Sub takes " + MAX_BYTES + ". Make it smaller with a transform"
+                    + " before this one, or set it aside with errors.tolerance=all and a dead-letter topic.");
+        }
         return keyFormat.record(
                 record, record.topic(), change.key().id(), new SchemaAndValue(Schema.BYTES_SCHEMA, message));
     }

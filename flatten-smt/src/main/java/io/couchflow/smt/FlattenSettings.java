@@ -8,6 +8,7 @@ import io.couchflow.tables.Flattener;
 import io.couchflow.tables.Split;
 import io.couchflow.tables.TableException;
 import io.couchflow.tables.TableSettings;
+import io.couchflow.tables.TopicCreator;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -30,7 +31,8 @@ record FlattenSettings(
         @Nullable CatalogTopic catalog,
         KeyFormat keyFormat,
         ValueFormat valueFormat,
-        Deletes deletes) {
+        Deletes deletes,
+        AbstractConfig config) {
     enum ValueFormat {
         STRUCT,
         MAP,
@@ -90,7 +92,8 @@ record FlattenSettings(
                 TableSettings.catalog(config).orElse(null),
                 choice(config, KEY_FORMAT, KeyFormat.class),
                 choice(config, VALUE_FORMAT, ValueFormat.class),
-                choice(config, DELETES, Deletes.class));
+                choice(config, DELETES, Deletes.class),
+                config);
         if (settings.valueFormat() == ValueFormat.MESSAGE) {
             refuseTableRules(config);
         } else if (settings.catalog() == null) {
@@ -114,7 +117,8 @@ record FlattenSettings(
                 TableSettings.COLUMNS,
                 TableSettings.EXCLUDE,
                 TableSettings.SPLIT_FIELD,
-                TableSettings.SPLIT_ID_PATTERN)) {
+                TableSettings.SPLIT_ID_PATTERN,
+                TopicCreator.OPTIONAL_SETTINGS)) {
             if (!config.getString(name).isEmpty()) {
                 throw new ConfigException(VALUE_FORMAT + "=message passes each document on whole, so it does not take "
                         + name + ". Split on the source, and change documents with a transform before this one.");

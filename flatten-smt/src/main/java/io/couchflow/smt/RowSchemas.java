@@ -64,7 +64,12 @@ final class RowSchemas {
             case BOOLEAN -> Schema.OPTIONAL_BOOLEAN_SCHEMA;
             case NUMBER -> Schema.OPTIONAL_FLOAT64_SCHEMA;
             case BIGINT -> Schema.OPTIONAL_INT64_SCHEMA;
-            case DECIMAL -> Decimal.builder(kind.scale()).optional().build();
+            // BigQuery refuses a column that has a scale and no precision.
+            case DECIMAL ->
+                Decimal.builder(kind.scale())
+                        .parameter("connect.decimal.precision", String.valueOf(Kind.DECIMAL_DIGITS))
+                        .optional()
+                        .build();
             case DATE -> Date.builder().optional().build();
             case TIMESTAMP -> Timestamp.builder().optional().build();
         };

@@ -16,6 +16,7 @@ import io.couchflow.tables.Split;
 import io.couchflow.tables.Table;
 import io.couchflow.tables.TableException;
 import io.couchflow.tables.TableSettings;
+import io.couchflow.tables.TopicCreator;
 import io.couchflow.values.ConnectJson;
 import org.apache.kafka.connect.connector.ConnectRecord;
 import org.apache.kafka.connect.data.SchemaAndValue;
@@ -31,6 +32,7 @@ final class RunningTransform implements AutoCloseable {
     private final FlattenSettings settings;
     private final Flattener flattener;
     private final Catalog catalog;
+    private final @Nullable TopicCreator topics;
     private final RowValues values;
     private final FlattenMetrics metrics;
     private final PartitionWatch partitions = new PartitionWatch();
@@ -40,11 +42,23 @@ final class RunningTransform implements AutoCloseable {
         this.settings = settings;
         this.flattener = settings.open(retry);
         this.catalog = flattener.catalog();
+        this.topics = TopicCreator.of(settings.config(), retry, LOG::warn).orElse(null);
         this.values = new RowValues(settings);
         this.metrics = new FlattenMetrics(flattener);
     }
 
     <R extends ConnectRecord<R>> R apply(R record) {
+        R row = rowOf(record);
+        if (topics != null) {
+            if (record instanceof SinkRecord) {
+                throw new TaskFailure(TopicCreator.OPTIONAL_SETTINGS + " belongs on a source connector.", null);
+            }
+            topics.ensure(row.topic());
+        }
+        return row;
+    }
+
+    private <R extends ConnectRecord<R>> R rowOf(R record) {
         if (record instanceof SinkRecord consumed) {
             // Another task may have filled a column that this one does not know of, and so would not clear.
             partitions.ifHandedOver(consumed, catalog::catchUp);
@@ -103,6 +117,9 @@ final class RunningTransform implements AutoCloseable {
     @Override
     public void close() {
         metrics.close();
+        if (topics != null) {
+            topics.close();
+        }
         catalog.close();
     }
 }

@@ -58,6 +58,14 @@ class FormatsTest {
     }
 
     @Test
+    void aDecimalHasAPrecisionBesideItsScale() {
+        SinkRecord row = with("deletes", "row").apply(record(0, "{'total':1.5}"));
+
+        assertThat(row.valueSchema().field("total").schema().parameters())
+                .isEqualTo(Map.of("scale", "8", "connect.decimal.precision", "38"));
+    }
+
+    @Test
     void aMapHasNoNullsAndDeclaredTypesAsText() {
         SinkRecord row = with("value.format", "map").apply(record(0, "{'total':1e-8,'day':'2024-02-29','at':1500}"));
 

@@ -99,6 +99,7 @@ class CatalogOutageIT {
         config.put(prefix + "catalog.bootstrap.servers", broker.bootstrapServers());
         config.put(prefix + "catalog.default.api.timeout.ms", "1000");
         config.put(prefix + "catalog.request.timeout.ms", "1000");
+        config.put("admin.override.bootstrap.servers", Kafka.shared().bootstrapServers());
         config.put("errors.tolerance", tolerance);
         return config;
     }

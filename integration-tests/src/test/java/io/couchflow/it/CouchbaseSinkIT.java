@@ -179,6 +179,7 @@ class CouchbaseSinkIT {
         db.put("{\"_id\":\"ann\",\"type\":\"user\"}");
         db.put("{\"_id\":\"bob\",\"type\":\"user\"}");
         Map<String, String> source = Project.config("couchdb-to-couchbase-source");
+        source.putAll(deployment.catalog(""));
         deployment.couchDbSource(db).forEach(source::replace);
         deployment.deploy(source);
         deployment.deploy(topic.sink("couchdb-to-couchbase-sink", "topics", deployment.prefix + db.name()));

@@ -35,9 +35,13 @@ final class Definitions implements AutoCloseable {
         Thread.currentThread().setContextClassLoader(loader);
     }
 
+    Class<?> load(String className) throws ClassNotFoundException {
+        return loader.loadClass(className);
+    }
+
     Optional<ConfigDef> of(String className) {
         try {
-            Class<?> type = loader.loadClass(className);
+            Class<?> type = load(className);
             return Optional.of((ConfigDef)
                     type.getMethod("config").invoke(type.getConstructor().newInstance()));
         } catch (ClassNotFoundException e) {

@@ -132,6 +132,40 @@ class DeployIT {
     }
 
     @Test
+    void aSecondPipelineIsRefusedUntilItsTopicsAreItsOwn() throws IOException {
+        Database first = couch.createDatabase();
+        Database second = couch.createDatabase();
+        first.put("{\"_id\":\"a\"}");
+        second.put("{\"_id\":\"b\"}");
+        Path source = Path.of(payload("couchdb-source.json"));
+        Files.writeString(source, Files.readString(source).replace("\"shop\"", "\"" + first.name() + "\""));
+        Path sink = Path.of(payload("postgresql-sink.json"));
+        for (Path file : List.of(source, sink)) {
+            Files.writeString(file, Files.readString(file).replace("couch_", "first_"));
+        }
+        List<String> shipped = List.of("deploy", "--connect", worker.url(), source.toString(), sink.toString());
+        CommandRun.of(shipped).endedWith(0);
+        SqlTables other = new SqlTables();
+
+        CommandRun refused = CommandRun.of(pipeline(second, other.url, "--set", "topic.prefix=first_"));
+        assertThat(refused.exitCode()).isOne();
+        assertThat(refused.err()).contains("\"postgresql-sink\"", second.name() + "-source", "topic.prefix");
+        assertThat(connectors()).hasSize(2);
+
+        CommandRun.of(pipeline(second, other.url, "--set", "topic.prefix=second_", "--set", "couchdb.since=now"))
+                .endedWith(0);
+        assertThat(deployment.offsets(second.name() + "-source"))
+                .as("the stored start")
+                .hasSize(1);
+        second.put("{\"_id\":\"c\"}");
+        CommandRun.of(shipped).endedWith(0);
+        eventually(() -> {
+            assertThat(tables.rows()).containsOnlyKeys("first_" + first.name() + "/a");
+            assertThat(other.rows()).containsOnlyKeys("second_" + second.name() + "/c");
+        });
+    }
+
+    @Test
     void nothingIsDeployedIfOnePayloadIsRefused() throws IOException {
         Path unresolved = Path.of(payload("couchdb-source.json"));
         Files.writeString(unresolved, Files.readString(unresolved).replace("COUCHDB_PASSWORD", "UNSET_PASSWORD"));
@@ -161,12 +195,14 @@ class DeployIT {
 
     private String payload(String name) throws IOException {
         String shipped = Files.readString(Project.ROOT.resolve("config").resolve(name));
+        Project.checkOnLoopback(onLoopback(shipped));
         return Files.writeString(folder.resolve(name), onLoopback(shipped)).toString();
     }
 
     private String onLoopback(String text) {
         return text.replace("http://couchdb:5984", couch.url())
                 .replace("http://connect:8083", worker.url())
+                .replace("http://elasticsearch:9200", couch.url())
                 .replace("kafka:9092", Kafka.shared().bootstrapServers())
                 .replace("jdbc:postgresql://postgres:5432/postgres", tables.url);
     }

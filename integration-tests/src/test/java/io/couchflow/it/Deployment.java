@@ -105,6 +105,7 @@ final class Deployment implements AfterEachCallback {
 
     /** Returns the connector's name, without waiting for it to run. */
     String deploy(Map<String, String> config) {
+        Project.checkOnLoopback(config.toString());
         String name = prefix + connectors.size();
         worker.deploy(name, config);
         connectors.add(name);
@@ -147,6 +148,7 @@ final class Deployment implements AfterEachCallback {
 
     /** The worker's whole answer to a request to validate. */
     JsonNode validate(Map<String, String> config) {
+        Project.checkOnLoopback(config.toString());
         Map<String, String> named = new HashMap<>(config);
         named.put("name", prefix);
         return worker.request("PUT", "/connector-plugins/" + config.get("connector.class") + "/config/validate", named)

@@ -18,6 +18,33 @@ class ExactlyOnceIT {
     @RegisterExtension
     final Deployment deployment = new Deployment(Workers.exactlyOnce());
 
+    /** Without the offset of "*", the offsets are as 0.1.0 left them. */
+    @Test
+    void aRegexThatHasRunFromNowReadsANewDatabaseWholeAfterAnUpgrade() {
+        Database first = CouchDb.shared().createDatabase(deployment.prefix + "first", 1);
+        first.put("{\"_id\":\"old\"}");
+        Map<String, String> source = deployment.couchDbSource(first);
+        source.remove("couchdb.databases");
+        source.putAll(Map.of("couchdb.databases.regex", deployment.prefix + ".*", "couchdb.since", "now"));
+        String name = deployment.deploy(source);
+        deployment.eventually(() ->
+                assertThat(deployment.offsets(name).findValuesAsText("seq")).contains("started"));
+        deployment.stop(name);
+        String removal = "{\"offsets\": [{\"partition\": {\"database\": \"*\"}, \"offset\": null}]}";
+        assertThat(deployment.request("PATCH", name + "/offsets", removal).status())
+                .isEqualTo(200);
+        first.put("{\"_id\":\"new\"}");
+        CouchDb.shared().createDatabase(deployment.prefix + "second", 1).put("{\"_id\":\"old\"}");
+
+        deployment.resume(name);
+
+        deployment.eventually(() -> {
+            assertThat(Topics.latest(deployment.prefix + first.name())).containsOnlyKeys("new");
+            assertThat(Topics.latest(deployment.prefix + deployment.prefix + "second"))
+                    .containsOnlyKeys("old");
+        });
+    }
+
     @Test
     void aWorkerThatIsKilledDuringALoadDeliversEachChangeOnce() {
         Database db = CouchDb.shared().createDatabase();

@@ -15,6 +15,10 @@ public final class ManagedTopicPolicy implements CreateTopicPolicy {
 
     @Override
     public void validate(RequestMetadata topic) {
+        if (topic.topic().startsWith("__")) {
+            // The broker's own, such as the one for consumers' offsets.
+            return;
+        }
         topic.configs().forEach((name, value) -> {
             boolean allowed = switch (name) {
                 case "cleanup.policy" -> true;

@@ -13,11 +13,16 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** What the project ships: its plugin archives and its REST payloads. */
 final class Project {
     static final Path ROOT = Path.of("..");
+
+    private static final Pattern SHIPPED_HOST =
+            Pattern.compile("//(couchdb|couchbase|sync-gateway|postgres|mysql|elasticsearch)\\b|\\bkafka:9092");
 
     private record Payload(String name, Map<String, String> config) {}
 
@@ -49,6 +54,14 @@ final class Project {
         List<Path> top = list(target.toString());
         assertThat(top).hasSize(1);
         return top.get(0);
+    }
+
+    /** Throws if settings still name a host of the shipped payloads, which a worker would look up. */
+    static void checkOnLoopback(String settings) {
+        Matcher host = SHIPPED_HOST.matcher(settings);
+        if (host.find()) {
+            throw new AssertionError("A test must replace " + host.group() + " with an address on loopback.");
+        }
     }
 
     /** What a folder of the checkout holds. */

@@ -37,6 +37,7 @@ class ShippedConfigsIT {
         assertThat(Topics.latest(base + "_supplier"))
                 .containsOnly(entry("user:1", db.documents().get("user:1").toString()));
         assertThat(Topics.setting(base + "_supplier", "cleanup.policy")).isEqualTo("compact");
+        assertThat(Topics.setting(base + "_supplier", "delete.retention.ms")).isEqualTo("2592000000");
     }
 
     @Test

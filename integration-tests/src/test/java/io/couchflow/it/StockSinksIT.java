@@ -36,7 +36,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @ValueSource(strings = "type")
 class StockSinksIT {
     @RegisterExtension
-    final Deployment deployment = new Deployment();
+    final Deployment deployment = new Deployment(Workers.withEveryStockSink());
 
     @Parameter
     String split;

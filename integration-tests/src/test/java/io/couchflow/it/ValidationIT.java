@@ -39,6 +39,8 @@ class ValidationIT {
             couchdb.since           | yesterday               | beginning, now
             heartbeat.interval      | 10                      | unit
             topic.prefix            | a b                     | ASCII letters
+            topic.optional.settings | retention.ms            | name=value
+            catalog.bootstrap.servers | 127.0.0.1             | Cannot use the catalog
             """)
     void aMistakeIsReportedOnItsOwnKey(String key, String value, String cause) {
         source.put(key, value);

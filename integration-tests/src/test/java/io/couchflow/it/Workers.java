@@ -21,6 +21,14 @@ final class Workers {
             KafkaRelease.NEWEST,
             Map.of("exactly.once.source.support", "enabled", "offset.flush.interval.ms", "600000")));
 
+    /** Confluent's Elasticsearch sink has no service manifest. */
+    private static final Supplier<ConnectWorker> CONFLUENT = Suppliers.memoize(() -> start(
+            KafkaRelease.NEWEST,
+            Kafka.shared(),
+            StockPlugins.confluent(),
+            Map.of("plugin.discovery", "hybrid_warn"),
+            Map.of()));
+
     private Workers() {}
 
     /** One worker for the whole JVM. Do not close it. */
@@ -33,6 +41,11 @@ final class Workers {
         return EXACTLY_ONCE.get();
     }
 
+    /** The only one that has Confluent's sinks, where they are at hand. */
+    static ConnectWorker withEveryStockSink() {
+        return StockPlugins.confluent().isEmpty() ? shared() : CONFLUENT.get();
+    }
+
     static ConnectWorker start(KafkaRelease release, Map<String, String> settings) {
         return start(release, settings, Map.of());
     }
@@ -43,14 +56,19 @@ final class Workers {
 
     static ConnectWorker start(
             KafkaRelease release, Kafka kafka, Map<String, String> settings, Map<String, String> environment) {
+        return start(release, kafka, List.of(), settings, environment);
+    }
+
+    private static ConnectWorker start(
+            KafkaRelease release,
+            Kafka kafka,
+            List<Path> morePlugins,
+            Map<String, String> settings,
+            Map<String, String> environment) {
         List<Path> plugins = new ArrayList<>(Project.archives());
         plugins.add(StockPlugins.debeziumJdbc());
-        plugins.addAll(StockPlugins.confluent());
+        plugins.addAll(morePlugins);
         Map<String, String> all = new HashMap<>(settings);
-        if (!StockPlugins.confluent().isEmpty()) {
-            // Confluent's Elasticsearch sink has no service manifest.
-            all.putIfAbsent("plugin.discovery", "hybrid_warn");
-        }
         all.put("config.providers", "env");
         all.put("config.providers.env.class", "org.apache.kafka.common.config.provider.EnvVarConfigProvider");
         return ConnectWorker.start(release, kafka, plugins, all, environment);

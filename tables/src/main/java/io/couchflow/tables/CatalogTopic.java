@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.tables;
 
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.DescribeClusterOptions;
 
 /**
  * Where a cluster keeps its catalog.
@@ -30,6 +33,20 @@ public record CatalogTopic(String name, Map<String, Object> client) {
     /** Needs only the rights to read and write the topic, which must exist. */
     public Catalog openExisting() {
         return new Catalog(KafkaCatalogLog.openExisting(this, true), TableNames.CLUSTER);
+    }
+
+    /** Throws a {@link CatalogException} unless the brokers answer within ten seconds. */
+    public void checkBrokers() {
+        CatalogException.translating(this, () -> {
+            Admin admin = Admin.create(client);
+            try {
+                return admin.describeCluster(new DescribeClusterOptions().timeoutMs(10_000))
+                        .nodes()
+                        .get();
+            } finally {
+                admin.close(Duration.ZERO);
+            }
+        });
     }
 
     /** The settings of a consumer that reads assigned partitions to their end, and fails where records are missing. */

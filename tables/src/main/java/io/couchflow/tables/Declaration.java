@@ -26,9 +26,6 @@ import org.jspecify.annotations.Nullable;
  */
 record Declaration(
         FieldPath path, @Nullable Kind kind, @Nullable String name) {
-    /** The precision that Debezium's sink gives a decimal column. */
-    private static final int MAX_DECIMAL_DIGITS = 38;
-
     private static final Pattern PLAIN_DECIMAL = Pattern.compile("-?(0|[1-9]\\d{0,99})(\\.\\d{1,99})?");
     /** JDBC drivers read earlier days by the Julian calendar, and MySQL has no later ones. */
     private static final Instant EARLIEST = Instant.parse("1583-01-01T00:00:00Z");
@@ -79,7 +76,8 @@ record Declaration(
     }
 
     private static @Nullable BigDecimal decimal(BigDecimal value, int scale) {
-        boolean fits = value.scale() <= scale && (long) value.precision() - value.scale() <= MAX_DECIMAL_DIGITS - scale;
+        boolean fits =
+                value.scale() <= scale && (long) value.precision() - value.scale() <= Kind.DECIMAL_DIGITS - scale;
         return fits ? value.setScale(scale) : null;
     }
 

@@ -40,6 +40,9 @@ public record Kind(Type type, int scale) {
     /** Up to here a double holds every integer. */
     public static final long MAX_EXACT_DOUBLE = 1L << 53;
 
+    /** The precision of every decimal. It is what Debezium's sink gives such a column. */
+    public static final int DECIMAL_DIGITS = 38;
+
     /** MySQL takes a scale of at most 30. */
     private static final Pattern DECIMAL = Pattern.compile("decimal\\s*\\(\\s*([12]?\\d|30)\\s*\\)");
 

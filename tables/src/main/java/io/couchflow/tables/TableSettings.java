@@ -53,7 +53,15 @@ public final class TableSettings {
                         CatalogTopic.DEFAULT_NAME,
                         new ConfigDef.NonEmptyString(),
                         Importance.LOW,
-                        "The catalog's topic. It is created if it is missing.");
+                        "The catalog's topic. It is created if it is missing.")
+                .define(
+                        TopicCreator.OPTIONAL_SETTINGS,
+                        ConfigDef.Type.STRING,
+                        "",
+                        parsedBy(TopicCreator::parse),
+                        Importance.LOW,
+                        "Settings that a source's new topics get if the brokers allow them, as `name=value` with commas"
+                                + " between them.");
     }
 
     public static ConfigDef defineColumns(ConfigDef def) {

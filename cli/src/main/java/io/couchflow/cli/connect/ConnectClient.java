@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.jr.ob.JSON;
 import io.couchflow.cli.CommandException;
 import io.couchflow.feed.SourceException;
+import io.couchflow.feed.StartingOffsets;
 import io.couchflow.feed.http.HttpSettings;
 import io.couchflow.feed.http.Proxies;
 import io.couchflow.feed.http.Reply;
@@ -56,15 +57,7 @@ public final class ConnectClient implements AutoCloseable {
 
     /** Every connector with its status and config, by name. */
     public List<Connector> connectors() {
-        HttpUrl all = url.resolve("connectors")
-                .addQueryParameter("expand", "status")
-                .addQueryParameter("expand", "info")
-                .build();
-        Tree found = once(() -> accepted(send("GET", all, null)).tree());
-        return found.texts().keySet().stream()
-                .sorted()
-                .map(name -> Connector.of(name, found.path(name, "status"), found.path(name, "info", "config")))
-                .toList();
+        return once(this::list);
     }
 
     /** Empty if nothing is committed, or if the connector is gone. */
@@ -110,6 +103,25 @@ public final class ConnectClient implements AutoCloseable {
         return find("connectors", name, "config")
                 .map(config ->
                         Connector.of(name, find("connectors", name, "status").orElse(new Tree(null)), config));
+    }
+
+    List<Connector> list() {
+        HttpUrl all = url.resolve("connectors")
+                .addQueryParameter("expand", "status")
+                .addQueryParameter("expand", "info")
+                .build();
+        Tree found = accepted(send("GET", all, null)).tree();
+        return found.texts().keySet().stream()
+                .sorted()
+                .map(name -> Connector.of(name, found.path(name, "status"), found.path(name, "info", "config")))
+                .toList();
+    }
+
+    /** Whether a source has yet to store where "now" is. */
+    boolean isStoringItsStart(String name) {
+        return find("connectors", name, "tasks").stream()
+                .flatMap(tasks -> tasks.elements().stream())
+                .anyMatch(task -> !task.text("config", StartingOffsets.MISSING).isEmpty());
     }
 
     /** What is wrong with a config, by setting. */

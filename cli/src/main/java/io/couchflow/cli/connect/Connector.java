@@ -5,6 +5,7 @@ import io.couchflow.feed.http.Tree;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -15,6 +16,10 @@ import java.util.stream.Stream;
  */
 public record Connector(String name, String type, Map<String, String> config, Part connector, List<Part> tasks) {
     public static final String CLASS = "connector.class";
+
+    /** A worker also takes a class's simple name, with or without its last word. */
+    private static final Pattern OUR_SOURCES =
+            Pattern.compile("(io\\.couchflow\\.[a-z.]+)?(CouchDb|SyncGateway)Source(Connector)?");
 
     /**
      * The connector itself, or one of its tasks.
@@ -60,6 +65,10 @@ public record Connector(String name, String type, Map<String, String> config, Pa
     /** The class or alias that a config names. */
     public static String pluginOf(Map<String, String> config) {
         return config.getOrDefault(CLASS, "").strip();
+    }
+
+    public static boolean isOurSource(Map<String, String> config) {
+        return OUR_SOURCES.matcher(pluginOf(config)).matches();
     }
 
     public Stream<Part> parts() {

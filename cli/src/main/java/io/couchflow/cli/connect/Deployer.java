@@ -62,6 +62,9 @@ final class Deployer {
     private List<String> attempt(List<Payload> payloads) {
         patiently(worker::greet);
         List<String> problems = payloads.stream().flatMap(this::problems).toList();
+        if (problems.isEmpty()) {
+            problems = TopicOverlaps.find(payloads, patiently(worker::list));
+        }
         if (!problems.isEmpty()) {
             return Stream.concat(problems.stream(), Stream.of("Nothing was deployed."))
                     .toList();
@@ -104,7 +107,7 @@ final class Deployer {
 
     private List<String> awaitRunning(List<Payload> payloads) {
         List<Connector> states =
-                await(payloads, now -> now.isRunning() || now.failure().isPresent(), settled);
+                await(payloads, now -> isAtWork(now) || now.failure().isPresent(), settled);
         List<String> failures = new ArrayList<>();
         for (int i = 0; i < payloads.size(); i++) {
             Payload payload = payloads.get(i);
@@ -116,6 +119,12 @@ final class Deployer {
                             () -> report(payload.name(), "running, with " + tasks + (tasks == 1 ? " task" : " tasks")));
         }
         return failures;
+    }
+
+    private boolean isAtWork(Connector connector) {
+        return connector.isRunning()
+                && !(Connector.isOurSource(connector.config())
+                        && patiently(() -> worker.isStoringItsStart(connector.name())));
     }
 
     private List<Connector> await(List<Payload> payloads, Predicate<Connector> wanted, Duration hold) {

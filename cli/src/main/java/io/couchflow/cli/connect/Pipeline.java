@@ -106,7 +106,7 @@ final class Pipeline {
             if (prefix.isEmpty()) {
                 throw new ConfigException("--db-regex needs a topic.prefix, by which the sink finds the topics.");
             }
-            return start(topicsHoldRows ? tableName(prefix + "x").replaceFirst("x$", "") : prefix) + ".*";
+            return start(topicsHoldRows ? tableStem(prefix) : prefix) + ".*";
         }
         return (shared.isEmpty() ? databases() : List.of(shared))
                 .stream()
@@ -126,7 +126,13 @@ final class Pipeline {
         return topic.substring(0, Math.min(topic.length(), UNCUT_CHARS)).replace(".", "\\.");
     }
 
-    private static String tableName(String topic) {
+    /** How the tables begin whose topics begin like this. */
+    static String tableStem(String topicStem) {
+        String stem = topicStem.substring(0, Math.min(topicStem.length(), UNCUT_CHARS));
+        return tableName(stem + "x").replaceFirst("x$", "");
+    }
+
+    static String tableName(String topic) {
         return new Catalog(new MemoryCatalogLog(), TableNames.CLUSTER)
                 .table(Route.of(topic, null))
                 .name();

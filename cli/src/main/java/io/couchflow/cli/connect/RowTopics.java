@@ -4,6 +4,7 @@ package io.couchflow.cli.connect;
 import static io.couchflow.cli.connect.Pipeline.FLATTEN;
 
 import io.couchflow.tables.TableSettings;
+import io.couchflow.tables.TopicCreator;
 import java.util.List;
 import java.util.Map;
 
@@ -24,6 +25,14 @@ final class RowTopics {
                 source.put(setting, value);
             }
         });
+        // Only FlattenDocument knows the topics of rows.
+        for (String setting : List.copyOf(source.keySet())) {
+            if (setting.startsWith(TopicCreator.DEFAULTS)) {
+                source.put(FLATTEN + setting, source.get(setting));
+            } else if (setting.equals(TopicCreator.OPTIONAL_SETTINGS)) {
+                source.put(FLATTEN + setting, source.remove(setting));
+            }
+        }
         boolean structs = !"map".equals(source.get(FLATTEN + "value.format"));
         for (Map<String, String> config : List.of(source, sink)) {
             if (!"string".equals(source.get(KEY_FORMAT))) {

@@ -16,7 +16,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Finds out how far connectors are behind, by a {@link LagQuestion} to the worker. */
@@ -24,9 +23,6 @@ final class Lags {
 
     private static final String OVERRIDE = "consumer.override.";
     private static final String COUCHDB_SOURCE = "io.couchflow.couchdb.CouchDbSourceConnector";
-    /** A worker also takes a class's simple name, with or without its last word. */
-    private static final Pattern OUR_SOURCES =
-            Pattern.compile("(io\\.couchflow\\.[a-z.]+)?(CouchDb|SyncGateway)Source(Connector)?");
 
     private final ConnectClient worker;
     private final Map<String, String> kafka;
@@ -43,7 +39,7 @@ final class Lags {
     }
 
     static boolean isOurSource(Connector connector) {
-        return OUR_SOURCES.matcher(Connector.pluginOf(connector.config())).matches();
+        return Connector.isOurSource(connector.config());
     }
 
     LagAnswer of(Connector connector, Map<String, String> committed, List<Connector> all) {
