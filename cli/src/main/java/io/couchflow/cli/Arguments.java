@@ -4,8 +4,8 @@ package io.couchflow.cli;
 import io.couchflow.tables.Durations;
 import java.nio.file.Path;
 import java.time.Duration;
+import org.apache.kafka.common.config.ConfigException;
 import picocli.CommandLine.ITypeConverter;
-import picocli.CommandLine.TypeConversionException;
 
 /** Reads the options' values. An address in the wrong place is refused unshown, since it may hold a password. */
 public final class Arguments {
@@ -27,13 +27,13 @@ public final class Arguments {
         try {
             return text.strip().equals("0") ? Duration.ZERO : Durations.parse(notAnAddress(text, "a duration"));
         } catch (IllegalArgumentException e) {
-            throw new TypeConversionException(e.getMessage());
+            throw new ConfigException(e.getMessage());
         }
     }
 
     private static String notAnAddress(String text, String wanted) {
         if (text.contains("://")) {
-            throw new TypeConversionException("it takes " + wanted + ", not a server's address.");
+            throw new ConfigException("It takes " + wanted + ", not a server's address.");
         }
         return text;
     }

@@ -4,6 +4,7 @@ package io.couchflow.cli;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Splitter;
+import io.couchflow.copy.UserText;
 import java.io.PrintWriter;
 import java.util.Locale;
 import java.util.Map;
@@ -13,6 +14,10 @@ import java.util.regex.Pattern;
 public record Console(PrintWriter out, PrintWriter err, Map<String, String> environment) {
     /** What a terminal would obey or hide. */
     private static final Pattern HIDDEN = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]");
+
+    public Console {
+        environment = UserText.requireWhole(environment);
+    }
 
     /** Whether standard error is a terminal. The launcher knows, and Java cannot tell. */
     public boolean isTerminal() {

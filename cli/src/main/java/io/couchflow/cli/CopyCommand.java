@@ -4,6 +4,7 @@ package io.couchflow.cli;
 import io.couchflow.copy.Destination;
 import io.couchflow.copy.Plan;
 import io.couchflow.copy.Sync;
+import io.couchflow.copy.UnusedSettings;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -77,6 +78,7 @@ final class CopyCommand implements Callable<Integer> {
     public Integer call() throws InterruptedException {
         Plan plan = source.plan(console);
         Destination destination = target.destination(console);
+        UnusedSettings.refuseInOwnCopy(plan, destination);
         Sync.Mode mode = new Sync.Mode(reset, once);
         try (CtrlC ctrlC = new CtrlC();
                 Report report = new Report(console, verbose && !quiet, destination, mode)) {

@@ -3,6 +3,7 @@ package io.couchflow.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Throwables;
 import com.google.common.collect.ImmutableMap;
 import io.couchflow.cli.connect.ConfigCommand;
 import io.couchflow.cli.connect.DeployCommand;
@@ -11,6 +12,7 @@ import io.couchflow.cli.schema.SchemaCommand;
 import io.couchflow.cli.status.StatusCommand;
 import io.couchflow.cli.verify.VerifyCommand;
 import io.couchflow.cli.views.ViewsCommand;
+import io.couchflow.copy.UserText;
 import io.couchflow.tables.Release;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -19,9 +21,8 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.kafka.common.config.ConfigException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 
@@ -43,6 +44,7 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] args) {
+        Thread.setDefaultUncaughtExceptionHandler((thread, bug) -> reportBug(bug));
         System.exit(run(new PrintWriter(System.out, true, UTF_8), new PrintWriter(System.err, true, UTF_8), args));
     }
 
@@ -56,8 +58,8 @@ public final class Main {
         try {
             return execute(console, name, args);
         } catch (CommandLine.ParameterException e) {
-            return fail(
-                    console, ExitCode.USAGE, withoutValues(e) + " See " + ("couchflow " + name).strip() + " --help.");
+            String mistake = UsageErrors.explain(e, List.of(args), SUBCOMMANDS.keySet());
+            return fail(console, ExitCode.USAGE, mistake + " See " + ("couchflow " + name).strip() + " --help.");
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             return fail(console, ExitCode.FAILED, "Interrupted.");
@@ -73,6 +75,9 @@ public final class Main {
     }
 
     private static int execute(Console console, String name, String... args) throws Exception {
+        requireWhole(console, List.of(args));
+        // Its warnings quote the arguments.
+        CommandLine.tracer().setLevel(CommandLine.TraceLevel.OFF);
         // Reading a subcommand's annotations takes time, so only the one that is called is read.
         List<CommandLine> called = parser(console, name::equals).parseArgs(args).asCommandLineList();
         CommandLine command = called.get(called.size() - 1);
@@ -81,6 +86,7 @@ public final class Main {
         } else if (command.isVersionHelpRequested()) {
             console.out().println("couchflow " + Release.VERSION);
         } else {
+            GivenOptions.check(command.getParseResult(), List.of(args));
             return command.<Callable<Integer>>getCommand().call();
         }
         return ExitCode.OK;
@@ -94,6 +100,7 @@ public final class Main {
             }
         });
         return parser.setExpandAtFiles(false)
+                .setTrimQuotes(false)
                 .setOptionsCaseInsensitive(true)
                 .registerConverter(Path.class, Arguments::file)
                 .registerConverter(Duration.class, Arguments::duration)
@@ -106,21 +113,22 @@ public final class Main {
         return code;
     }
 
-    /** The parser quotes what it does not understand, and that may be a password. */
-    private static String withoutValues(CommandLine.ParameterException e) {
-        if (e instanceof CommandLine.UnmatchedArgumentException unmatched) {
-            String first = unmatched.getUnmatched().get(0);
-            if (SUBCOMMANDS.containsKey(first)) {
-                return "The command " + first + " must be the first argument.";
-            }
-            if (first.contains("://") && !first.startsWith("-")) {
-                return "A server's address has no option in front of it.";
-            }
-            Matcher option = Pattern.compile("--[a-zA-Z-]+|-[a-zA-Z]").matcher(first);
-            return option.lookingAt()
-                    ? "Unknown option " + option.group() + "."
-                    : "An argument is no command and has no option in front of it.";
+    /** Windows hands Java only the characters of its code page, so the launcher passes the arguments as a variable too. */
+    private static void requireWhole(Console console, List<String> arguments) {
+        arguments.forEach(argument -> UserText.requireWhole(UsageErrors.place(argument, arguments), argument));
+        String typed = console.variable("COUCHFLOW_ARGUMENTS");
+        String received = String.join(" ", arguments);
+        if (typed.codePoints().anyMatch(character -> character > 127 && received.indexOf(character) < 0)) {
+            throw new ConfigException("An argument has characters that Windows could not pass to Java. Turn on UTF-8 in"
+                    + " its region settings or, in JSON, write them as \\u escapes.");
         }
-        return String.valueOf(e.getMessage()).replaceFirst("(?s)( but (found|was) |: '|\\.$).*", "") + ".";
+    }
+
+    /** A bug's own message may come from a library, and quote an argument. */
+    private static void reportBug(Throwable bug) {
+        for (Throwable cause : Throwables.getCausalChain(bug)) {
+            System.err.println(cause instanceof Error ? cause : cause.getClass().getName());
+            Stream.of(cause.getStackTrace()).forEach(frame -> System.err.println("\tat " + frame));
+        }
     }
 }

@@ -3,19 +3,19 @@ package io.couchflow.cli;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.base.Splitter;
+import io.couchflow.copy.GivenSettings;
 import io.couchflow.copy.Origin;
 import io.couchflow.copy.Plan;
 import io.couchflow.copy.UserFile;
+import io.couchflow.copy.UserText;
 import io.couchflow.couchbase.source.GatewaySettings;
 import io.couchflow.couchdb.CouchDbSettings;
 import io.couchflow.tables.TableSettings;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigException;
@@ -90,14 +90,14 @@ public final class SourceOptions {
             names = "--channels",
             paramLabel = "A,B",
             description = "Keep only the documents in these channels of Sync Gateway.")
-    private String channels = "";
+    private List<String> channels = new ArrayList<>();
 
     @Option(
             names = "--set",
             paramLabel = "NAME=VALUE",
             description =
                     "Any setting of the source connector, or columns, exclude or max.columns. Repeat it for more.")
-    private Map<String, String> more = new LinkedHashMap<>();
+    private List<String> more = new ArrayList<>();
 
     @Option(
             names = "--metaschema",
@@ -113,8 +113,14 @@ public final class SourceOptions {
     /** Its config's originals are the settings that the user gave. */
     public Plan planAsGiven(Console console) {
         Origin origin = syncGateway ? Origin.SYNC_GATEWAY : Origin.COUCHDB;
-        Map<String, String> settings = new TreeMap<>();
-        more.forEach((name, value) -> settings.put(name.strip().toLowerCase(Locale.ROOT), value.strip()));
+        GivenSettings given = new GivenSettings(origin);
+        for (String assignment : more) {
+            List<String> parts = Splitter.on('=').limit(2).splitToList(assignment);
+            if (parts.size() < 2) {
+                throw new ConfigException("--set takes NAME=VALUE.");
+            }
+            given.add(parts.get(0), parts.get(1));
+        }
         Map<String, String> flagged = Map.of(
                 origin.urlSetting, url,
                 origin.databasesSetting,
@@ -124,22 +130,31 @@ public final class SourceOptions {
                 TableSettings.SPLIT_FIELD, split,
                 CouchDbSettings.SELECTOR, query,
                 CouchDbSettings.VIEW, view,
-                GatewaySettings.CHANNELS, channels);
+                GatewaySettings.CHANNELS, String.join(",", channels));
         flagged.forEach((setting, value) -> {
             if (!value.isBlank()) {
                 refuseIfForeign(setting);
-                settings.put(setting, value.strip());
+                given.add(setting, value);
             }
         });
-        settings.putIfAbsent(origin.urlSetting, defaultUrl(console));
-        if (!settings.containsKey(CouchDbSettings.DATABASES_REGEX)
-                && settings.computeIfAbsent(origin.databasesSetting, unused -> console.variable("COUCH_DATABASE"))
-                        .isBlank()) {
-            throw new ConfigException("Name a database with --db. See couchflow --help.");
+        if (!given.has(origin.urlSetting)) {
+            given.add(origin.urlSetting, defaultUrl(console));
         }
-        Path script = transform != null ? transform : Path.of(console.variable("COUCH_TRANSFORM"));
-        return Plan.of(origin, settings, script.toString().isEmpty() ? null : UserFile.read(script))
+        if (!given.has(CouchDbSettings.DATABASES_REGEX) && !given.has(origin.databasesSetting)) {
+            String database = name(console, "COUCH_DATABASE");
+            if (database.isEmpty()) {
+                throw new ConfigException("Name a database with --db. See couchflow --help.");
+            }
+            given.add(origin.databasesSetting, database);
+        }
+        Path script = transform != null ? transform : Path.of(name(console, "COUCH_TRANSFORM"));
+        return Plan.of(origin, given.toMap(), script.toString().isEmpty() ? null : UserFile.read(script))
                 .with(UserFile.metaschema(metaschema));
+    }
+
+    private static String name(Console console, String variable) {
+        UserText.refuseCredentials(variable, console.variable(variable));
+        return console.variable(variable);
     }
 
     private String defaultUrl(Console console) {

@@ -15,15 +15,16 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
+import org.apache.kafka.common.config.ConfigException;
 import org.jspecify.annotations.Nullable;
 
 /** A copy that follows its source on a thread of its own, as the command does, until it is closed. */
@@ -127,7 +128,7 @@ public final class Couchflow implements AutoCloseable {
     /** Each method has the meaning of the command's option of the same name. */
     public static final class Builder {
         private final Origin origin;
-        private final Map<String, String> settings = new HashMap<>();
+        private final GivenSettings settings;
         private String output = "";
         private @Nullable UserFile transform;
         private Metaschema metaschema = Metaschema.NONE;
@@ -137,13 +138,18 @@ public final class Couchflow implements AutoCloseable {
 
         private Builder(Origin origin, String url, String... databases) {
             this.origin = origin;
-            settings.put(origin.urlSetting, url);
-            settings.put(origin.databasesSetting, String.join(",", databases));
+            settings = new GivenSettings(origin);
+            settings.add(origin.urlSetting, url);
+            settings.add(origin.databasesSetting, String.join(",", databases));
         }
 
         @CanIgnoreReturnValue
         public Builder output(String fileOrUrl) {
-            output = fileOrUrl;
+            output = once(
+                    "output",
+                    output,
+                    "",
+                    UserText.requireWhole("output", fileOrUrl).strip());
             return this;
         }
 
@@ -154,19 +160,20 @@ public final class Couchflow implements AutoCloseable {
 
         @CanIgnoreReturnValue
         public Builder set(String name, String value) {
-            settings.put(name, value);
+            settings.add(name, value);
             return this;
         }
 
         @CanIgnoreReturnValue
         public Builder transform(Path file) {
-            transform = UserFile.read(file);
+            UserFile script = UserFile.read(file);
+            transform = once("transform", transform, null, script);
             return this;
         }
 
         @CanIgnoreReturnValue
         public Builder metaschema(Path file) {
-            metaschema = UserFile.metaschema(file);
+            metaschema = once("metaschema", metaschema, Metaschema.NONE, UserFile.metaschema(file));
             return this;
         }
 
@@ -183,10 +190,19 @@ public final class Couchflow implements AutoCloseable {
             return this;
         }
 
+        private static <T> T once(String method, @Nullable T earlier, @Nullable T unset, T value) {
+            if (!Objects.equals(earlier, unset) && !value.equals(earlier)) {
+                throw new ConfigException(method + " is given twice, with different values. It takes one.");
+            }
+            return value;
+        }
+
         /** Returns at once. Only wrong settings throw here. */
         public Couchflow start() {
-            Plan plan = Plan.of(origin, settings, transform).with(metaschema);
-            Couchflow copy = new Couchflow(plan, Destinations.of("", output, System.getenv()), reset, warnings);
+            Plan plan = Plan.of(origin, settings.toMap(), transform).with(metaschema);
+            Destination destination = Destinations.of("", output, UserText.requireWhole(System.getenv()));
+            UnusedSettings.refuseInOwnCopy(plan, destination);
+            Couchflow copy = new Couchflow(plan, destination, reset, warnings);
             copy.thread.start();
             return copy;
         }

@@ -6,7 +6,6 @@ import io.couchflow.copy.elastic.ElasticDestination;
 import io.couchflow.copy.sql.Mysql;
 import io.couchflow.copy.sql.Postgresql;
 import io.couchflow.copy.sql.Sqlite;
-import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -37,7 +36,7 @@ public final class Destinations {
             case "postgresql" -> Postgresql.of(address, environment);
             case "mysql" -> Mysql.of(address, environment);
             case "elasticsearch" -> ElasticDestination.of(address, environment);
-            default -> new Sqlite(Path.of(address.isEmpty() ? "couchflow.sqlite" : address));
+            default -> new Sqlite(SqliteFileName.parse(address.isEmpty() ? "couchflow.sqlite" : address));
         };
     }
 

@@ -9,7 +9,6 @@ import io.couchflow.feed.Source;
 import io.couchflow.feed.SourceException;
 import io.couchflow.feed.http.HttpSettings;
 import io.couchflow.feed.http.Proxies;
-import io.couchflow.tables.Json;
 import io.couchflow.tables.Split;
 import io.couchflow.tables.TableSettings;
 import io.couchflow.tables.sql.Metaschema;
@@ -20,22 +19,22 @@ import java.util.Objects;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.apache.kafka.common.config.AbstractConfig;
-import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigException;
 import org.jspecify.annotations.Nullable;
 
 /** What to read, and how to shape it into tables. */
 public record Plan(
         Origin origin, AbstractConfig config, @Nullable UserFile transform, Metaschema metaschema) {
-    /** Takes the source connector's settings and the column settings, and refuses others. */
+    /** Takes the source connector's settings and the column settings. */
     public static Plan of(Origin origin, Map<String, String> settings, @Nullable UserFile transform) {
-        ConfigDef definition = origin.definition();
-        for (String name : settings.keySet()) {
-            if (!definition.names().contains(name) && !name.startsWith("catalog.")) {
-                throw new ConfigException("There is no setting " + Json.quote(name) + " for this source.");
-            }
+        try {
+            return new Plan(
+                    origin, new AbstractConfig(origin.definition(), settings, false), transform, Metaschema.NONE);
+        } catch (ConfigException e) {
+            // Kafka quotes the value, which may be a secret in the wrong place.
+            throw new ConfigException(
+                    String.valueOf(e.getMessage()).replaceFirst("(?s)^Invalid value .* for configuration ", ""));
         }
-        return new Plan(origin, new AbstractConfig(definition, settings, false), transform, Metaschema.NONE);
     }
 
     public Plan with(Metaschema views) {

@@ -3,6 +3,7 @@ package io.couchflow.copy;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import com.google.common.hash.Hashing;
 import io.couchflow.couchbase.source.GatewaySettings;
@@ -48,6 +49,10 @@ public record Shape(Map<String, String> settings) {
             }
         });
         return Plan.of(plan.origin(), all, plan.transform());
+    }
+
+    public Shape without(String setting) {
+        return new Shape(Maps.filterKeys(settings, name -> !name.equals(setting)));
     }
 
     /** Refuses to go on with other settings than those that the database's tables were made with. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.copy;
 
+import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import io.couchflow.couchdb.CouchDbSettings;
 import io.couchflow.feed.ChangePage;
@@ -62,6 +63,7 @@ public final class Sync {
     private final Mode mode;
     private final Listener listener;
     private final Set<String> adopted = ConcurrentHashMap.newKeySet();
+    private final PathWatch paths;
     private volatile int widestSplit = 1;
     private boolean opened;
     private boolean away;
@@ -72,6 +74,7 @@ public final class Sync {
         this.destination = destination;
         this.mode = mode;
         this.listener = listener;
+        this.paths = new PathWatch(plan);
     }
 
     /** Returns after the page that it is writing when it is told to stop. */
@@ -135,7 +138,7 @@ public final class Sync {
             Map<String, Position> positions = target.adopt(databases, reset);
             adopted.addAll(databases);
             databases.forEach(database -> noteWidth(target, database));
-            return positions;
+            return Map.copyOf(Maps.transformValues(positions, paths::resume));
         } catch (CopyException e) {
             // The server may not have noticed yet that this run's own last connection is lost.
             boolean mayBeOurs = e.reason() == CopyException.Reason.SECOND_RUN && adopted.containsAll(databases);
@@ -149,7 +152,7 @@ public final class Sync {
     }
 
     private synchronized void write(Target target, ChangePage page, Retry retry) {
-        target.write(page);
+        target.write(paths.observe(page));
         noteWidth(target, page.database());
         // A page that moves nothing is not written, and proves nothing.
         if (!page.changes().isEmpty() || !page.to().equals(page.from())) {
@@ -168,6 +171,7 @@ public final class Sync {
                 .sorted(Comparator.comparing(Table::name))
                 .toList();
         List<String> notes = new ArrayList<>(target.notes());
+        notes.addAll(paths.report());
         if (databases.isEmpty()) {
             notes.add("No database matches " + CouchDbSettings.DATABASES_REGEX + ", which must match a whole name.");
         }

@@ -37,17 +37,14 @@ record Run(int exitCode, String out, String err) {
                 .toArray(String[]::new));
     }
 
+    /** The URL is the shared server's, unless the further arguments give one. */
     static List<String> arguments(Database database, Object output, Stream<String> more) {
-        return Stream.concat(
-                        Stream.of(
-                                "--url",
-                                CouchDb.shared().urlWithCredentials(),
-                                "--db",
-                                database.name(),
-                                "--output",
-                                output.toString()),
-                        more)
-                .toList();
+        List<String> arguments = new ArrayList<>(List.of("--db", database.name(), "--output", output.toString()));
+        more.forEach(arguments::add);
+        if (!arguments.contains("--url")) {
+            arguments.addAll(0, List.of("--url", CouchDb.shared().urlWithCredentials()));
+        }
+        return arguments;
     }
 
     void succeeded() {

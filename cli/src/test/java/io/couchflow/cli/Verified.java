@@ -17,8 +17,9 @@ record Verified(Run run) {
     }
 
     static Verified of(List<String> arguments) {
-        return new Verified(Run.of(Stream.concat(Stream.of("verify", "--wait", "0s"), arguments.stream())
-                .toArray(String[]::new)));
+        Stream<String> command =
+                arguments.contains("--wait") ? Stream.of("verify") : Stream.of("verify", "--wait", "0s");
+        return new Verified(Run.of(Stream.concat(command, arguments.stream()).toArray(String[]::new)));
     }
 
     void isClean(int documents) {

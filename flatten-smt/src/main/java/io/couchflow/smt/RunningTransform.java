@@ -36,6 +36,7 @@ final class RunningTransform implements AutoCloseable {
     private final RowValues values;
     private final FlattenMetrics metrics;
     private final PartitionWatch partitions = new PartitionWatch();
+    private final PathCheck paths;
     private long nextNulReport = 1;
 
     RunningTransform(FlattenSettings settings, CatalogRetry retry) {
@@ -45,6 +46,7 @@ final class RunningTransform implements AutoCloseable {
         this.topics = TopicCreator.of(settings.config(), retry, LOG::warn).orElse(null);
         this.values = new RowValues(settings);
         this.metrics = new FlattenMetrics(flattener);
+        this.paths = new PathCheck(settings.columns(), LOG::warn);
     }
 
     <R extends ConnectRecord<R>> R apply(R record) {
@@ -77,6 +79,10 @@ final class RunningTransform implements AutoCloseable {
         Change change = Change.of(record, settings.columns());
         Document live = change.live();
         Table table = tableOf(record, change.key(), change.json(), live == null);
+        byte[] json = change.json();
+        if (live != null && json != null) {
+            paths.observe(table, json);
+        }
         SchemaAndValue value = live == null
                 ? values.ofDelete(table, change, record)
                 : values.of(metrics.counted(flattener.flatten(table, change.key(), live)), record);
@@ -116,6 +122,7 @@ final class RunningTransform implements AutoCloseable {
 
     @Override
     public void close() {
+        paths.finish();
         metrics.close();
         if (topics != null) {
             topics.close();

@@ -24,18 +24,20 @@ class VerifyIT {
     }
 
     private String verify(int exitCode, String databases, String... more) {
+        return verifyUnder(deployment.prefix, exitCode, databases, more);
+    }
+
+    /** It does not wait, unless the options say so. */
+    private String verifyUnder(String prefix, int exitCode, String databases, String... more) {
         Stream<String> usual = Stream.of(
                 "verify",
-                "--url",
-                CouchDb.shared().urlWithCredentials(),
-                "--db",
-                databases,
-                "--wait",
-                "0s",
-                "--set",
-                "topic.prefix=" + deployment.prefix,
-                "--set",
-                "topic.shared=all");
+                "--url=" + CouchDb.shared().urlWithCredentials(),
+                "--db=" + databases,
+                "--set=topic.prefix=" + prefix,
+                "--set=topic.shared=all");
+        if (Stream.of(more).noneMatch("--wait"::equals)) {
+            usual = Stream.concat(usual, Stream.of("--wait=0s"));
+        }
         return run(exitCode, Stream.concat(usual, Stream.of(more)).toArray(String[]::new));
     }
 
@@ -62,8 +64,7 @@ class VerifyIT {
         two.delete("a");
         assertThat(verify(ExitCode.DIFFERENT, both)).contains("\"" + two.name() + ":a\"", ": 1 extra.");
         verify(0, one.name());
-        assertThat(verify(ExitCode.REFUSED, both, "--set", "topic.prefix="))
-                .contains("but has for \"" + deployment.prefix + "all");
+        assertThat(verifyUnder("", ExitCode.REFUSED, both)).contains("but has for \"" + deployment.prefix + "all");
         assertThat(verify(ExitCode.USAGE, both, "--repair")).contains("only Couchflow's own");
     }
 }

@@ -17,6 +17,7 @@ public final class ColumnRules {
     public static final ColumnRules DEFAULT = new ColumnRules(List.of(), List.of(), DEFAULT_LIMIT, false);
 
     final List<Declaration> declarations;
+    final List<FieldPath> exclusions;
     final Set<String> declaredNames;
     final PathRules paths;
     final boolean namesPaths;
@@ -25,6 +26,7 @@ public final class ColumnRules {
 
     ColumnRules(List<Declaration> declarations, List<FieldPath> exclusions, int limit, boolean asciiNames) {
         this.declarations = declarations;
+        this.exclusions = exclusions;
         this.declaredNames = declarations.stream()
                 .map(Declaration::name)
                 .filter(Objects::nonNull)

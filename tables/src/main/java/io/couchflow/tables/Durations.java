@@ -17,7 +17,7 @@ public final class Durations {
         Matcher parts = FORM.matcher(text.strip().toLowerCase(Locale.ROOT));
         if (!parts.matches()) {
             throw new IllegalArgumentException(
-                    Json.quote(text) + " is not a duration. Give a whole number and its unit: ms, s, m, h or d.");
+                    "The value is not a duration. Give a whole number and its unit: ms, s, m, h or d.");
         }
         long amount = Long.parseLong(parts.group(1));
         return switch (parts.group(2)) {

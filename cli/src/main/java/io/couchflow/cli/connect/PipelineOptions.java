@@ -5,6 +5,7 @@ import io.couchflow.cli.Console;
 import io.couchflow.cli.SourceOptions;
 import io.couchflow.cli.TargetOptions;
 import io.couchflow.copy.Plan;
+import io.couchflow.tables.TableSettings;
 import io.couchflow.tables.sql.Metaschema;
 import java.util.List;
 import org.apache.kafka.common.config.ConfigException;
@@ -37,6 +38,11 @@ final class PipelineOptions {
         if (!plan.metaschema().equals(Metaschema.NONE)) {
             throw new ConfigException(
                     "A sink makes no views. Give --metaschema to couchflow views, once the tables exist.");
+        }
+        String servers = plan.text(TableSettings.CATALOG_SERVERS);
+        if (!brokers.isEmpty() && !servers.isEmpty() && !servers.equals(brokers.strip())) {
+            throw new ConfigException(
+                    "--bootstrap-servers and --set " + TableSettings.CATALOG_SERVERS + " differ. Give one.");
         }
         if (sink.kind().equals("elasticsearch")) {
             console.warn("Elasticsearch needs the index template of couchflow ddl --apply before this sink starts.");

@@ -58,7 +58,7 @@ public final class DdlCommand implements Callable<Integer> {
             names = "--dataset",
             paramLabel = "[PROJECT.]NAME",
             description = "BigQuery's dataset (default: couchflow).")
-    private String dataset = "couchflow";
+    private String dataset = "";
 
     @Mixin
     private LayoutOptions layouts = new LayoutOptions();
@@ -74,6 +74,9 @@ public final class DdlCommand implements Callable<Integer> {
             bigQuery(type.equals("bigquery"));
             return ExitCode.OK;
         }
+        if (!dataset.isEmpty()) {
+            throw new ConfigException("--dataset does nothing without --databaseType bigquery or pubsub.");
+        }
         Destination destination = target.destination(console);
         if (destination instanceof SqlDestination sql) {
             sql(sql);
@@ -88,10 +91,11 @@ public final class DdlCommand implements Callable<Integer> {
             throw new ConfigException("BigQuery's DDL is only printed, so it takes neither --apply nor --output."
                     + " Pipe it to: bq query --use_legacy_sql=false");
         }
-        BigQueryDdl ddl = new BigQueryDdl(dataset.strip());
+        BigQueryDdl ddl = new BigQueryDdl(dataset.isEmpty() ? "couchflow" : dataset.strip());
         if (rows) {
             forEach(layouts.read(console), table -> ddl.ofRows(table).forEach(this::print));
         } else {
+            layouts.refuseAll("Pub/Sub's table is the same for every source.");
             ddl.ofMessages().forEach(this::print);
         }
     }

@@ -6,6 +6,7 @@ import io.couchflow.cli.CommandException;
 import io.couchflow.cli.Console;
 import io.couchflow.cli.SourceOptions;
 import io.couchflow.copy.Plan;
+import io.couchflow.copy.UnusedSettings;
 import io.couchflow.feed.FeedSettings;
 import io.couchflow.tables.Catalog;
 import io.couchflow.tables.Json;
@@ -17,6 +18,7 @@ import java.util.Objects;
 import org.apache.kafka.common.config.ConfigException;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
@@ -47,10 +49,28 @@ final class LayoutOptions {
         return catalog.isGiven() || isSampled();
     }
 
+    void refuseAll(String reason) {
+        for (OptionSpec option : own.options()) {
+            if (hasOption(option.longestName())) {
+                throw new ConfigException(option.longestName() + " does nothing here. " + reason);
+            }
+        }
+    }
+
+    private boolean hasOption(String name) {
+        return !own.findOption(name).originalStringValues().isEmpty();
+    }
+
     String topicPrefix(Console console) {
+        if (!isSampled() && hasOption("--sample")) {
+            throw new ConfigException("--sample does nothing without --db.");
+        }
         String text = isSampled()
                 ? Objects.toString(source.plan(console).config().originals().get(FeedSettings.TOPIC_PREFIX), prefix)
                 : prefix;
+        if (hasOption("--topic-prefix") && !text.strip().equals(prefix.strip())) {
+            throw new ConfigException("--topic-prefix and --set " + FeedSettings.TOPIC_PREFIX + " differ. Give one.");
+        }
         if (!text.strip().matches("[\\w.-]{0,200}")) {
             throw new ConfigException(
                     "--topic-prefix takes up to 200 ASCII letters, digits, dots, hyphens and underscores.");
@@ -83,6 +103,10 @@ final class LayoutOptions {
         if (size < 1) {
             throw new ConfigException("--sample must be at least 1.");
         }
+        if (hasOption("--metaschema")) {
+            throw new ConfigException("--metaschema does nothing here. Give it to couchflow views.");
+        }
+        UnusedSettings.refuseBesideCluster(plan);
         // Before a topic is created.
         plan.check(console::warn);
         try (Catalog found =

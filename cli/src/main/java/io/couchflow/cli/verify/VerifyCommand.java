@@ -10,6 +10,7 @@ import io.couchflow.copy.Destination;
 import io.couchflow.copy.Plan;
 import io.couchflow.copy.Store;
 import io.couchflow.copy.Sync;
+import io.couchflow.copy.UnusedSettings;
 import io.couchflow.couchdb.CouchDbSettings;
 import io.couchflow.feed.Retry;
 import io.couchflow.feed.Source;
@@ -67,10 +68,12 @@ public final class VerifyCommand implements Callable<Integer> {
 
     /** So that a copy's command line works with {@code verify} in front. */
     @Option(
-            names = {"--once", "--verbose", "--no-verbose"},
-            arity = "0..1",
+            names = {"--once", "--no-verbose"},
             hidden = true)
     private boolean unused;
+
+    @Option(names = "--verbose", arity = "0..1", hidden = true)
+    private boolean unusedVerbose;
 
     public VerifyCommand(Console console) {
         this.console = console;
@@ -88,6 +91,11 @@ public final class VerifyCommand implements Callable<Integer> {
             throw new ConfigException("--repair mends only Couchflow's own targets, not the tables of a stock sink.");
         }
         Destination destination = target.destination(console);
+        if (cluster.isGiven()) {
+            UnusedSettings.refuseBesideCluster(plan);
+        } else {
+            UnusedSettings.refuseInOwnCopy(plan, destination);
+        }
         Tally tally = new Tally(console.out(), all);
         Set<String> databases = databases(plan);
         try (Store store = destination.inspect(cluster.isGiven())) {

@@ -47,7 +47,8 @@ final class ElasticTarget implements Target {
     ElasticTarget(SearchClient client, Plan plan, Consumer<String> warnings) {
         this.client = client;
         this.placement = new Placement(client::catalog, plan.split());
-        this.shape = Shape.of(plan);
+        // An index has no columns, but a checkpoint of 0.1.0 may name some.
+        this.shape = Shape.of(plan).without(TableSettings.COLUMNS);
         this.rules = TableSettings.columns(plan.config());
         this.state = new State(client);
         this.bulks = new Bulks(client, warnings);
@@ -64,7 +65,7 @@ final class ElasticTarget implements Target {
             adopted.put(database, new Adopted(holding, new Indices(client, database)));
             if (!reset.contains(database)) {
                 holding.checkpoint().ifPresent(checkpoint -> {
-                    shape.require(checkpoint.shape(), database);
+                    shape.require(checkpoint.shape().without(TableSettings.COLUMNS), database);
                     positions.put(database, checkpoint.position());
                 });
             }

@@ -90,7 +90,7 @@ class StatusTest {
         try (FaultProxy fake = FaultProxy.start(CouchDb.shared().url())) {
             StringWriter output = new StringWriter();
             PrintWriter printer = new PrintWriter(output, true);
-            assertThat(Main.run(printer, printer, "status", "--connect", fake.url(), "--web", "--port=0", option))
+            assertThat(Main.run(printer, printer, "status", "--connect", fake.url(), "--web", option))
                     .isNotZero();
             assertThat(output.toString()).hasLineCount(1).contains(message);
             assertThat(fake.requests()).isEmpty();

@@ -16,10 +16,20 @@ public final class Nearest {
     /** A sentence to put behind a message, or nothing if no name is known. */
     public static String among(Collection<String> known, String given) {
         return known.stream()
-                .min(Comparator.<String>comparingInt(name -> edits(comparable(name), comparable(given)))
+                .min(Comparator.<String>comparingInt(name -> distance(name, given))
                         .thenComparing(Comparator.naturalOrder()))
                 .map(name -> " The nearest is " + Json.quote(name) + ".")
                 .orElse("");
+    }
+
+    /** Whether it is one of the names, give or take two letters. */
+    public static boolean isMisspelt(String given, Collection<String> known) {
+        return known.stream().anyMatch(name -> distance(name, given) <= 2);
+    }
+
+    /** How many letters must change to turn one name into the other, case and accents aside. */
+    public static int distance(String a, String b) {
+        return edits(comparable(a), comparable(b));
     }
 
     private static String comparable(String name) {

@@ -1,0 +1,38 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.copy;
+
+import com.google.common.collect.Maps;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.apache.kafka.common.config.ConfigException;
+
+/** Checks text from a command line or the environment. No message repeats it, since it may be a secret. */
+public final class UserText {
+    /** A login in an address, with or without its scheme, or the assignment of a secret. */
+    private static final Pattern CREDENTIALS = Pattern.compile(
+            "(?is)[a-z]{2}:/.*@|^(?![a-z]:[\\\\/])[^\\s/\\\\,]*:[^\\s,]*@|(password|passwd|pwd|secret|token|api.?key)\\s*=");
+
+    private UserText() {}
+
+    /** Java puts U+FFFD in place of the bytes that it cannot decode. */
+    public static String requireWhole(String subject, String text) {
+        if (text.indexOf('\uFFFD') >= 0) {
+            throw new ConfigException(subject + " has characters that Java could not decode. Give it in UTF-8, under"
+                    + " an installed UTF-8 locale such as LC_ALL=C.UTF-8.");
+        }
+        return text;
+    }
+
+    /** A view that refuses a variable when it is read, if it did not arrive whole. */
+    public static Map<String, String> requireWhole(Map<String, String> environment) {
+        return Maps.transformEntries(environment, UserText::requireWhole);
+    }
+
+    /** For a name or a path, which later messages may show. */
+    public static void refuseCredentials(String subject, String text) {
+        if (CREDENTIALS.matcher(text).find()) {
+            throw new ConfigException(subject + " was given what looks like a password, or a server's address with one."
+                    + " Was that meant for another option?");
+        }
+    }
+}
