@@ -27,6 +27,7 @@ public final class Collation {
         return ORDER.compare(a, b);
     }
 
+    @SuppressWarnings("EnumOrdinal") // the types are declared in this order
     private static int rank(@Nullable Object value) {
         return 2 * JsonType.of(value).ordinal() + (Boolean.TRUE.equals(value) ? 1 : 0);
     }
