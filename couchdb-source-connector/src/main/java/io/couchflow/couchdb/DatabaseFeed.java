@@ -163,8 +163,8 @@ final class DatabaseFeed implements Feed {
                 return replaced(loss.get());
             }
         }
-        Position to = History.withWitness(page);
-        to = purges.afterSending(page.changes(), replay ? countReplay(to) : to, info);
+        purges.sent(page.changes());
+        Position to = replay ? countReplay(History.withWitness(page)) : History.withWitness(page);
         List<Change> wanted = designDocs ? page.changes() : withoutDesignDocs(page.changes(), from);
         String swept = from.mark(SWEPT);
         if (page.caughtUp() && swept != null) {

@@ -52,6 +52,9 @@ final class DatabaseWatch {
     private Duration lastLook = Duration.ZERO;
     private long listedNanos;
 
+    /** Whether a look has begun and not ended. Until one does, nothing covers the time before {@code _db_updates}. */
+    private boolean looking;
+
     DatabaseWatch(Server server, CouchDbSettings settings, Share share) {
         this.server = server;
         this.updates = new DatabaseUpdates(server);
@@ -87,7 +90,7 @@ final class DatabaseWatch {
     }
 
     Set<String> awaitChanged() throws InterruptedException {
-        Set<String> changed = first == null ? begin() : updates.isFollowed() ? awaitUpdates() : look();
+        Set<String> changed = first == null ? begin() : updates.isFollowed() && !looking ? awaitUpdates() : look();
         dropped.removeAll(changed);
         known.addAll(changed);
         known.removeAll(dropped);
@@ -172,6 +175,7 @@ final class DatabaseWatch {
     private Set<String> look() throws InterruptedException {
         Thread.sleep(Math.max(pollInterval.toMillis(), lastLook.toMillis() * REST_PER_WORK));
         // First, so that this look covers what came before.
+        looking = true;
         tryUpdates();
         long start = System.nanoTime();
         Set<String> names = own(matching());
@@ -180,6 +184,7 @@ final class DatabaseWatch {
             changed.addAll(updateSeqs.changed(names));
         }
         lastLook = Duration.ofNanos(System.nanoTime() - start);
+        looking = false;
         return changed;
     }
 }

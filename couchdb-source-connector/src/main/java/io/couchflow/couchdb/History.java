@@ -88,7 +88,7 @@ final class History {
         if (askWitness
                 && id != null
                 && rev != null
-                && !Purges.areNew(position, info)
+                && !Purges.mayBeNew(position, info)
                 && isLost(id, rev)
                 && (!info.hasReplicas() || areUp(position))) {
             return Optional.of("was restored from a backup or created again: it no longer has revision " + rev + " of "

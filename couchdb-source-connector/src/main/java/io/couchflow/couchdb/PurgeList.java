@@ -2,9 +2,8 @@
 package io.couchflow.couchdb;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toSet;
 
-import com.google.common.collect.HashMultimap;
-import com.google.common.collect.SetMultimap;
 import io.couchflow.feed.http.Allowance;
 import io.couchflow.feed.http.Reply;
 import io.couchflow.feed.http.Tree;
@@ -17,15 +16,13 @@ final class PurgeList {
     private static final long USUAL_LIMIT = 1000;
 
     private final RemoteDatabase database;
-    private final SetMultimap<String, String> revisions = HashMultimap.create();
+    private final Set<String> ids;
     private final int size;
 
     private PurgeList(RemoteDatabase database, List<Tree> purges) {
         this.database = database;
         this.size = purges.size();
-        for (Tree purge : purges) {
-            purge.path("revs").elements().forEach(rev -> revisions.put(purge.text("id"), rev.text()));
-        }
+        this.ids = purges.stream().map(purge -> purge.text("id")).collect(toSet());
     }
 
     static PurgeList read(RemoteDatabase database) throws InterruptedException {
@@ -39,11 +36,7 @@ final class PurgeList {
     }
 
     Set<String> ids() {
-        return revisions.keySet();
-    }
-
-    boolean has(String id, String rev) {
-        return revisions.containsEntry(id, rev);
+        return ids;
     }
 
     /**

@@ -4,6 +4,8 @@ package io.couchflow.couchdb;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import io.couchflow.feed.Change;
 import io.couchflow.feed.SourceException;
 import io.couchflow.feed.http.Allowance;
@@ -12,6 +14,7 @@ import io.couchflow.feed.http.Reply;
 import io.couchflow.feed.http.Tree;
 import io.couchflow.tables.Json;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -23,6 +26,8 @@ import okhttp3.HttpUrl;
 final class Revisions {
     /** More than any database has, so CouchDB hears every replica that is up: only one of them may have a revision yet. */
     private static final String ALL_REPLICAS = "255";
+
+    private static final int IDS_PER_REQUEST = 1000;
 
     private final RemoteDatabase database;
 
@@ -74,12 +79,12 @@ final class Revisions {
     /** The bodies that the server still has, by id. */
     Map<String, byte[]> bodies(Map<String, String> revs, boolean attachments, Allowance allowance)
             throws InterruptedException {
+        HttpUrl.Builder url = bulkGet().addQueryParameter("attachments", Boolean.toString(attachments));
+        return revs.isEmpty() ? Map.of() : bodiesIn(database.send(url, request(revs), allowance));
+    }
+
+    private static Map<String, byte[]> bodiesIn(Reply reply) {
         Map<String, byte[]> bodies = new HashMap<>();
-        if (revs.isEmpty()) {
-            return bodies;
-        }
-        Reply reply = database.send(
-                bulkGet().addQueryParameter("attachments", Boolean.toString(attachments)), request(revs), allowance);
         return reply.read(parser -> {
             Fields.eachIn(parser, "results", () -> {
                 StringBuilder id = new StringBuilder();
@@ -104,6 +109,19 @@ final class Revisions {
             });
             return bodies;
         });
+    }
+
+    /** Those of some ids that any replica which is up knows, be it as a deleted document. */
+    Set<String> onAnyReplica(Collection<String> ids) throws InterruptedException {
+        Set<String> found = new HashSet<>();
+        for (List<String> some : Iterables.partition(ids, IDS_PER_REQUEST)) {
+            byte[] request = new Tree(Map.of("docs", Lists.transform(some, id -> Map.of("id", id)))).toJson();
+            Reply reply = database.post(bulkGet(), request, database.server().usualAllowance());
+            if (reply != null) {
+                found.addAll(bodiesIn(reply).keySet());
+            }
+        }
+        return found;
     }
 
     /** The revision before each of the given ones, where there is one. */

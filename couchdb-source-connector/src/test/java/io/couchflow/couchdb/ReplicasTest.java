@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.couchflow.testkit.CouchDbCluster;
 import io.couchflow.testkit.Database;
+import io.couchflow.testkit.Fault;
+import io.couchflow.testkit.FaultProxy;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
@@ -98,6 +100,25 @@ class ReplicasTest {
         deliver(List.of(1), revision("b", "", "a"));
         cluster.answeringAlone(1, mirror::catchUp);
         assertThat(mirror.documents()).containsOnlyKeys("a", "b");
+    }
+
+    /** The list is the proxy's, so that the test also runs before CouchDB 3.4. */
+    @Test
+    void aReplicaThatPurgesLateLeavesNoRowAndIsNoRestore() {
+        deliver(List.of(0, 1, 2), revision("a", "", "a"), revision("b", "", "a"));
+        List.of(0, 1, 2).forEach(node -> cluster.node(node).replica(database).purge("b", "1-a"));
+        List.of(1, 2).forEach(node -> cluster.node(node).replica(database).purge("a", "1-a"));
+        try (FaultProxy proxy = FaultProxy.start(cluster.url())) {
+            String list = "{'purged_infos':[{'id':'a','revs':['1-a']},{'id':'b','revs':['1-a']}]}".replace('\'', '"');
+            proxy.always(request -> request.endsWith("/_purged_infos"), Fault.reply(200, list, Map.of()));
+            mirror.with("couchdb.url", proxy.url(), "couchdb.timeout", "1s");
+            cluster.answeringAlone(0, mirror::catchUp);
+            assertThat(mirror.catchUp().documents()).containsOnlyKeys("a");
+            mirror.close();
+
+            cluster.node(0).replica(database).purge("a", "1-a");
+            assertThat(mirror.catchUp().documents()).isEmpty();
+        }
     }
 
     private Mirror select(String settings) {

@@ -93,7 +93,7 @@ final class StartingTask implements RecordSupply {
     }
 
     /** A database that only matched may have been dropped since. If it returns, it is read whole. */
-    private List<SourceRecord> heartbeat(String database, boolean listed) throws Exception {
+    private List<SourceRecord> heartbeat(String database, boolean listed) throws InterruptedException {
         try {
             return List.of(records.heartbeat(database, retrying(() -> source.now(database))));
         } catch (SourceException e) {
@@ -104,15 +104,8 @@ final class StartingTask implements RecordSupply {
         }
     }
 
-    private <T> T retrying(Callable<T> request) throws Exception {
-        Retry retry = new Retry(pace, warnings);
-        while (true) {
-            try {
-                return request.call();
-            } catch (SourceException e) {
-                Thread.sleep(retry.delayAfter(e));
-            }
-        }
+    private <T> T retrying(Retry.Call<T> request) throws InterruptedException {
+        return new Retry(pace, warnings).call(request);
     }
 
     private static <T> T result(Future<T> future) throws InterruptedException {

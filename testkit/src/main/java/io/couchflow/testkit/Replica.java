@@ -23,17 +23,21 @@ public final class Replica {
      * this node while the cluster's lag is held, unless a quorum read of the document repairs the others.
      */
     public void deliver(String... json) {
-        JsonNode shardMap = shardMap();
         for (String document : json) {
-            String id = Json.parse(document).path("_id").asText();
-            String range = node.request("GET", database.path() + "/_shards" + RestClient.segment(id), null)
-                    .path("range")
-                    .asText();
             node.request(
                     "POST",
-                    shard(shardMap, range) + "/_bulk_docs",
+                    shardOf(Json.parse(document).path("_id").asText()) + "/_bulk_docs",
                     "{\"new_edits\":false,\"docs\":[" + document + "]}");
         }
+    }
+
+    public void purge(String id, String rev) {
+        node.request("POST", shardOf(id) + "/_purge", Map.of(id, List.of(rev)));
+    }
+
+    private String shardOf(String id) {
+        JsonNode place = node.request("GET", database.path() + "/_shards" + RestClient.segment(id), null);
+        return shard(shardMap(), place.path("range").asText());
     }
 
     /** The leaf revisions, deleted ones included, by document id. */

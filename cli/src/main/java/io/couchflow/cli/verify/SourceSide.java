@@ -18,7 +18,6 @@ import io.couchflow.feed.Position;
 import io.couchflow.feed.Reporting;
 import io.couchflow.feed.Retry;
 import io.couchflow.feed.Source;
-import io.couchflow.feed.SourceException;
 import io.couchflow.tables.ColumnRules;
 import io.couchflow.tables.Document;
 import io.couchflow.tables.Route;
@@ -77,14 +76,7 @@ final class SourceSide implements AutoCloseable {
         Pace pace = Sync.paceOfOnePass(plan);
         Retry retry = new Retry(pace, warnings);
         for (boolean caughtUp = false; !caughtUp; ) {
-            ChangePage page;
-            try {
-                page = feed.next(pace.pageLimit().getAsInt(), false);
-            } catch (SourceException e) {
-                Thread.sleep(retry.delayAfter(e, e.remedy() == SourceException.Remedy.RETRY));
-                continue;
-            }
-            retry.succeeded();
+            ChangePage page = retry.call(() -> feed.next(pace.pageLimit().getAsInt(), false));
             pages.accept(transform.apply(page));
             caughtUp = page.caughtUp();
         }
