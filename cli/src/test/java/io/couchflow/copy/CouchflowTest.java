@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeoutException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -32,6 +33,28 @@ class CouchflowTest {
         return Couchflow.fromCouchDb(CouchDb.shared().urlWithCredentials(), name)
                 .output(folder.resolve("copy.sqlite").toString())
                 .start();
+    }
+
+    @Test
+    void whenADropLeavesFewerDatabasesThanConnectionsTheOthersAreStillFollowed() throws Exception {
+        Database dropped = CouchDb.shared().createDatabase(database.name() + "2", 1);
+        database.put("{\"_id\":\"a\"}");
+        List<String> warnings = new CopyOnWriteArrayList<>();
+        try (Couchflow copy = Couchflow.fromCouchDb(CouchDb.shared().urlWithCredentials())
+                .set("couchdb.databases.regex", database.name() + ".*")
+                .set("connections", "2")
+                .set("couchdb.poll.interval", "100ms")
+                .output(folder.resolve("copy.sqlite").toString())
+                .onWarning(warnings::add)
+                .start()) {
+            copy.awaitCaughtUp(PATIENCE);
+            dropped.drop();
+            await().atMost(PATIENCE).until(() -> !warnings.isEmpty());
+            database.put("{\"_id\":\"b\"}");
+            // Without a hint or a long poll, a feed is next read after two and a half minutes or more.
+            await().atMost(PATIENCE)
+                    .until(() -> copy.query("SELECT id FROM " + database.name()).size() == 2);
+        }
     }
 
     @Test

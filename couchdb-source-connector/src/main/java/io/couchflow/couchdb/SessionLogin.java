@@ -91,6 +91,8 @@ final class SessionLogin implements Login {
             postponeLogin(refused == null ? nextLogin : Instant.now().plus(RENEWAL_INTERVAL));
             try {
                 logIn();
+                // The password may have been needed only for want of a cookie.
+                needsPassword &= refused != null || cookie == null;
             } catch (SourceException e) {
                 if (!e.isRetriable() || e.isUnreachable()) {
                     throw e;
