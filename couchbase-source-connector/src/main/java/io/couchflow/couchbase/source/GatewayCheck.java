@@ -47,7 +47,7 @@ record GatewayCheck(GatewaySettings settings, Findings problems) {
     }
 
     private void checkAddress(Gateway gateway) throws InterruptedException {
-        String first = Iterables.get(settings.keyspaces(), 0);
+        String first = settings.keyspaces().iterator().next();
         Reply reply = gateway.get(new RemoteKeyspace(gateway, first, settings.channels()).databaseUrl());
         if (reply.status() / 100 == 3) {
             throw SourceException.fatal(Gateway.explain(reply));
