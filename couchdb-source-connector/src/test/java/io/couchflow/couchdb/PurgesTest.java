@@ -15,7 +15,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -23,8 +22,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** The purges are real. So is their list, except on a server before CouchDB 3.4, for which the proxy writes it. */
 class PurgesTest {
-    private static final Predicate<String> LIST = request -> request.endsWith("/_purged_infos");
-
     private final CouchDb couch = CouchDb.shared();
     private final Database database = couch.createDatabase();
     private final List<Map<String, Object>> purged = new ArrayList<>();
@@ -137,6 +134,6 @@ class PurgesTest {
 
     private void answerList(Fault answer) {
         proxy.clear();
-        proxy.always(LIST, answer);
+        proxy.always(request -> request.endsWith("/_purged_infos"), answer);
     }
 }
