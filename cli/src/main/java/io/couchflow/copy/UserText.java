@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.copy;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Maps;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -25,7 +27,8 @@ public final class UserText {
 
     /** A view that refuses a variable when it is read, if it did not arrive whole. */
     public static Map<String, String> requireWhole(Map<String, String> environment) {
-        return Maps.transformEntries(environment, UserText::requireWhole);
+        return Maps.transformEntries(
+                environment, (name, value) -> requireWhole(requireNonNull(name), requireNonNull(value)));
     }
 
     /** For a name or a path, which later messages may show. */

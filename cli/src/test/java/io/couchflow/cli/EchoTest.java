@@ -117,9 +117,18 @@ class EchoTest {
         }
     }
 
+    /** In a process of its own, since the parser holds on to the first standard error that it sees. */
+    @Test
+    void withAnUnbalancedQuote() throws IOException {
+        List<String> arguments = List.of("--url", url, "--db", "missing", "--set", "couchdb.password=hunter2\"right");
+        try (Launched run = Launched.start(List.of(), folder, arguments)) {
+            run.process().onExit().join();
+            assertThat(run.log()).contains("A password needs").doesNotContain("hunter2");
+        }
+    }
+
     @Test
     void inAnySetting() {
-        run("", "--set", "couchdb.password=hunter2\"right");
         run("", "--set", "couchdb.password=left", "hunter2");
         run("", "--set", "couchdb.password:hunter2==");
         run("", "--set", "hunter2==");
