@@ -13,8 +13,10 @@ import io.couchflow.testkit.PgBouncer;
 import io.couchflow.testkit.Postgres;
 import java.nio.file.Path;
 import java.sql.Connection;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -77,6 +79,10 @@ class PoolerTest {
             target.verify(database).succeeded();
             assertThat(Run.of("schema", "--output", address + "?schema=copy").out())
                     .contains("tags");
+            direct.rows(database, "CREATE SCHEMA sink");
+            List<String> ddl = new ArrayList<>(List.of("ddl", "--apply"));
+            ddl.addAll(Run.arguments(database, address + "?search_path=sink", Stream.of()));
+            assertThat(Run.of(ddl.toArray(String[]::new)).out()).contains("CREATE TABLE");
             try (Couchflow copy = Couchflow.fromCouchDb(CouchDb.shared().urlWithCredentials(), database.name())
                     .output(target.output())
                     .reset()

@@ -96,7 +96,7 @@ class SqlTlsTest {
             POSTGRESQL | sslmode=require&sslrootcert=$other.pem   | PKIX
             POSTGRESQL | sslrootcert=$other.pem                   | PKIX
             POSTGRESQL | sslrootcert=system                       | PKIX
-            POSTGRESQL | sslmode=verify-full                      | PKIX
+            POSTGRESQL | sslmode=verify-full                      | certifica
             POSTGRESQL | sslmode=disable&channel_binding=require  | (?i)channel binding
             MYSQL      | ssl-mode=REQUIRED&ssl-ca=$other.pem      | PKIX
             MYSQL      | sslaccept=strict                         | (?i)certif

@@ -58,10 +58,14 @@ public final class SqlCatalogLog implements CatalogLog {
 
     /** Empties the entries of some tables. The rows stay, because another run counts on the ordinals. */
     void erase(Set<String> tables) {
-        for (List<String> row : after(0)) {
-            if (CatalogLog.isAbout(tables, row.get(1))) {
-                session.update("UPDATE " + TABLE + " SET entry = '' WHERE ordinal = ?", Long.parseLong(row.get(0)));
-            }
+        List<Long> ordinals = after(0).stream()
+                .filter(row -> CatalogLog.isAbout(tables, row.get(1)))
+                .map(row -> Long.valueOf(row.get(0)))
+                .toList();
+        for (List<Long> some : Lists.partition(ordinals, ENTRIES_PER_STATEMENT)) {
+            session.update(
+                    "UPDATE " + TABLE + " SET entry = '' WHERE ordinal IN " + Session.marks(some.size()),
+                    some.toArray());
         }
     }
 

@@ -36,7 +36,7 @@ record SqlReset(Session session, SqlCheckpoints checkpoints, SqlTables tables, V
                 // First, because MySQL commits at each DROP: the next start then finishes what a kill left.
                 databases.forEach(checkpoints::delete);
                 databases.forEach(database -> dropViews(catalog, database));
-                tables.drop(old);
+                tables.drop(old, ours);
                 if (!old.isEmpty()) {
                     new SqlCatalogLog(session)
                             .erase(old.stream().map(Table::name).collect(toSet()));

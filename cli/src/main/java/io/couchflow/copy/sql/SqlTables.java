@@ -89,10 +89,10 @@ final class SqlTables {
         return session.read(connection -> isOurs(defaults(table), counts(table)));
     }
 
-    /** Call it in a change of schema. */
-    void drop(List<Table> tables) {
-        List<Table> ours = tables.stream().filter(this::isOurs).toList();
-        ours.forEach(table -> session.update("DROP TABLE " + dialect.quote(table.name())));
+    /** Forgets the tables, and drops those of them that are ours. Call it in a change of schema. */
+    void drop(List<Table> tables, List<Table> ours) {
+        // In MySQL an earlier attempt may have dropped some.
+        ours.forEach(table -> session.update("DROP TABLE IF EXISTS " + dialect.quote(table.name())));
         for (Table table : tables) {
             session.update("DELETE FROM couchflow_tables WHERE name = ?", table.name());
             ready.remove(table.name());

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.primitives.Doubles;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -139,11 +140,23 @@ class ArrayViewsTest {
         try (Shop shop = new Shop(dialect)) {
             shop.write(shop.claim("shop", null, "{\"_id\":\"a\",\"v\":" + array + "}"));
             shop.refresh();
+            // MySQL 8's JSON parser does not always find the nearest double.
+            boolean exact =
+                    dialect != Dialect.MYSQL || shop.connection.getMetaData().getDatabaseMajorVersion() > 8;
             assertThat(shop.values("SELECT * FROM shop_x_v ORDER BY v_index"))
                     .zipSatisfy(
                             expected,
-                            (row, values) -> assertThat(row.values()).containsExactlyInAnyOrderElementsOf(values));
+                            (row, values) -> assertThat(row.values())
+                                    .usingElementComparator(
+                                            (a, b) -> a.equals(b) || (!exact && areNeighbours(a, b)) ? 0 : 1)
+                                    .containsExactlyInAnyOrderElementsOf(values));
         }
+    }
+
+    private static boolean areNeighbours(String a, String b) {
+        Double first = Doubles.tryParse(a);
+        Double second = Doubles.tryParse(b);
+        return first != null && second != null && Math.abs(first - second) <= 3 * Math.ulp(first);
     }
 
     private static final List<String> KEYS = List.of(
