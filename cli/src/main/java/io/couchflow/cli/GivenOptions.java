@@ -14,9 +14,9 @@ import picocli.CommandLine.ParseResult;
 
 /** Refuses what the parser takes, but a command would drop or might show. */
 final class GivenOptions {
-    /** These may hold a login, and no message shows it. */
+    /** These may hold a login that no message shows, or are checked as the settings that they stand for. */
     private static final Set<String> FREE_TEXT =
-            Set.of("--url", "--output", "--connect", "--query", "--db-regex", "--set");
+            Set.of("--url", "--output", "--connect", "--query", "--db-regex", "--set", "--channels", "--split");
 
     private static final Set<String> MAY_BE_EMPTY = Set.of("--split", "--topic-prefix");
 

@@ -27,6 +27,9 @@ public final class GivenSettings {
             TableSettings.COLUMNS,
             TableSettings.EXCLUDE);
 
+    private static final Set<String> NAMED_BY_DATA =
+            Set.of(GatewaySettings.CHANNELS, TableSettings.COLUMNS, TableSettings.EXCLUDE, TableSettings.SPLIT_FIELD);
+
     /** Besides passwords, these may hold a login, and no message shows them. */
     private static final Pattern FREE_TEXT = Pattern.compile(".*\\.(url|proxy|selector|ids|regex|pattern)");
 
@@ -47,7 +50,9 @@ public final class GivenSettings {
         }
         String subject = key == null ? "A " + CATALOG_PREFIX + "* setting" : name;
         String value = UserText.requireWhole(subject, givenValue).strip();
-        if (key != null
+        if (NAMED_BY_DATA.contains(name)) {
+            UserText.refuseUrlWithLogin(subject, value);
+        } else if (key != null
                 && key.type != ConfigDef.Type.PASSWORD
                 && !FREE_TEXT.matcher(name).matches()) {
             UserText.refuseCredentials(subject, value);

@@ -14,6 +14,8 @@ public final class UserText {
     private static final Pattern CREDENTIALS = Pattern.compile(
             "(?is)[a-z]{2}:/.*@|^(?![a-z]:[\\\\/])[^\\s/\\\\,]*:[^\\s,]*@|(password|passwd|pwd|secret|token|api.?key)\\s*=");
 
+    private static final Pattern URL_WITH_LOGIN = Pattern.compile("://[^\\s/]*:\\S*@");
+
     private UserText() {}
 
     /** Java puts U+FFFD in place of the bytes that it cannot decode. */
@@ -33,7 +35,16 @@ public final class UserText {
 
     /** For a name or a path, which later messages may show. */
     public static void refuseCredentials(String subject, String text) {
-        if (CREDENTIALS.matcher(text).find()) {
+        refuse(CREDENTIALS, subject, text);
+    }
+
+    /** The same for a channel or a document's field, in which {@code user:ann@example.com} is no login. */
+    static void refuseUrlWithLogin(String subject, String text) {
+        refuse(URL_WITH_LOGIN, subject, text);
+    }
+
+    private static void refuse(Pattern secret, String subject, String text) {
+        if (secret.matcher(text).find()) {
             throw new ConfigException(subject + " was given what looks like a password, or a server's address with one."
                     + " Was that meant for another option?");
         }

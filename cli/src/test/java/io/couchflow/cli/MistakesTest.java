@@ -60,7 +60,7 @@ class MistakesTest {
         try (FaultProxy proxy = FaultProxy.start(couch.url())) {
             String url = proxy.url().replace("://", "://admin:" + couch.password() + "@");
             for (String command : List.of("--once", "verify")) {
-                for (int i = 0; i < 8; i++) {
+                for (int i = 0; i < 12; i++) {
                     proxy.inject(
                             request -> request.contains(database.name()),
                             Fault.reply(412, "{\"error\":\"nodedown\"}", Map.of()));

@@ -125,7 +125,7 @@ final class ConnectionCheck {
             problems.attempt(CouchDbSettings.SINCE, () -> new Changes(database).first(settings.since()));
         }
         problems.attempt(
-                CouchDbSettings.VIEW,
+                settings.text(CouchDbSettings.VIEW).isEmpty() ? CouchDbSettings.SELECTOR : CouchDbSettings.VIEW,
                 () -> Selection.of(database, settings, functions).fingerprint());
     }
 

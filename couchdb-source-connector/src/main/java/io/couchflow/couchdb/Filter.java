@@ -9,6 +9,7 @@ import com.google.common.base.Splitter;
 import com.google.common.collect.Lists;
 import io.couchflow.couchdb.Changes.Detail;
 import io.couchflow.couchdb.mango.Selector;
+import io.couchflow.feed.SourceException;
 import io.couchflow.feed.http.ChangeRow;
 import io.couchflow.feed.http.Fields;
 import io.couchflow.feed.http.Tree;
@@ -26,16 +27,20 @@ import org.jspecify.annotations.Nullable;
  * @param sendsConflicts whether the user wants {@code _conflicts}, which a selector sees in any case
  */
 record Filter(String fingerprint, Selector selector, Set<String> ids, boolean sendsConflicts) implements Selection {
-    static Selection of(CouchDbSettings settings) {
+    static Selection of(RemoteDatabase database, CouchDbSettings settings) {
         String selector = settings.text(CouchDbSettings.SELECTOR);
         Set<String> ids = parseIds(settings.text(CouchDbSettings.IDS));
-        return selector.isEmpty() && ids.isEmpty()
-                ? Selection.ALL
-                : new Filter(
-                        fingerprint(selector, ids),
-                        Selector.parse(selector.isEmpty() ? "{}" : selector),
-                        ids,
-                        settings.flag(CouchDbSettings.CONFLICTS));
+        if (selector.isEmpty() && ids.isEmpty()) {
+            return Selection.ALL;
+        }
+        Selector parsed = Selector.parse(selector.isEmpty() ? "{}" : selector);
+        for (String field : new StoredCredentials(database.name(), settings).fieldsLeftOut()) {
+            if (parsed.reads(field)) {
+                throw SourceException.fatal("The selector reads " + field + ", which is left out of the documents of "
+                        + database + ". Set " + CouchDbSettings.CREDENTIALS + "=true to keep it.");
+            }
+        }
+        return new Filter(fingerprint(selector, ids), parsed, ids, settings.flag(CouchDbSettings.CONFLICTS));
     }
 
     /** Stored positions hold a hash of this text, so another spelling would have every database read again. */
@@ -60,7 +65,7 @@ record Filter(String fingerprint, Selector selector, Set<String> ids, boolean se
     @Override
     public byte @Nullable [] valueOf(ChangeRow row) {
         byte[] document = requireNonNull(row.change().json());
-        if ((!ids.isEmpty() && !ids.contains(row.id())) || !selector.matches(document)) {
+        if ((!ids.isEmpty() && !ids.contains(row.id())) || !matches(row.id(), document)) {
             return null;
         }
         return sendsConflicts || row.losers().isEmpty()
@@ -68,12 +73,17 @@ record Filter(String fingerprint, Selector selector, Set<String> ids, boolean se
                 : DocumentFields.with(document, DocumentFields.CONFLICTS, null);
     }
 
-    static void checkSelector(String text) {
-        Tree selector = parse(text);
-        if (!selector.isObject()) {
-            throw new IllegalArgumentException("A selector is a JSON object, such as {\"type\": \"order\"}.");
+    private boolean matches(String id, byte[] document) {
+        try {
+            return selector.matches(document);
+        } catch (Selector.NoVerdict e) {
+            throw SourceException.fatal("The selector cannot be evaluated on " + Json.quote(id) + ": " + e.getMessage()
+                    + ". Rewrite it without a repetition inside a repetition.");
         }
-        if (selector.path("selector").isObject()) {
+    }
+
+    static void checkSelector(String text) {
+        if (parse(text).path("selector").isObject()) {
             throw new IllegalArgumentException("Give the selector itself, without {\"selector\": ...} around it."
                     + " For a field of that name, write {\"$and\": [{\"selector\": ...}]}.");
         }

@@ -42,13 +42,12 @@ record RemoteDatabase(Server server, String name) {
             return null;
         }
         Reply reply = server.confirmed(target, body, allowance);
-        if (reply.isOk() || !reply.field("error").isEmpty()) {
-            return successful(reply);
-        }
+        // A denial that is CouchDB's own comes again for the GET.
         if (reply.isDenied() || reply.status() == 405) {
             server.noteThatItRefusesPosts();
+            return null;
         }
-        return null;
+        return reply.isOk() || !reply.field("error").isEmpty() ? successful(reply) : null;
     }
 
     Reply successful(Reply reply) {

@@ -47,6 +47,6 @@ interface Selection {
 
     static Selection of(RemoteDatabase database, CouchDbSettings settings, MapFunctions functions) {
         String view = settings.text(CouchDbSettings.VIEW);
-        return view.isEmpty() ? Filter.of(settings) : new View(database, ViewName.parse(view), functions);
+        return view.isEmpty() ? Filter.of(database, settings) : new View(database, ViewName.parse(view), functions);
     }
 }

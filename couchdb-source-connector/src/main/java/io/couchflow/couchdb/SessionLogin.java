@@ -3,7 +3,6 @@ package io.couchflow.couchdb;
 
 import io.couchflow.feed.SourceException;
 import io.couchflow.feed.http.Reply;
-import io.couchflow.feed.http.RetryRule;
 import io.couchflow.feed.http.Transport;
 import java.time.Duration;
 import java.time.Instant;
@@ -104,6 +103,10 @@ final class SessionLogin implements Login {
     }
 
     private void logIn() throws InterruptedException {
+        if (hasGatewayLogin()) {
+            postponeLogin(Instant.MAX);
+            return;
+        }
         Request.Builder request = new Request.Builder()
                 .url(settings.url().resolve("_session").build())
                 .post(new FormBody.Builder()
@@ -111,31 +114,23 @@ final class SessionLogin implements Login {
                         .add("password", settings.password())
                         .build());
         // With require_valid_user, older servers want the header even here.
-        Reply reply = basic.send(password -> {
-            Reply answer = transport.send(
-                    request.headers(password).build(), settings.http().usualAllowance());
-            return isGatewaysLogin(answer) ? answer.withoutBody() : answer;
-        });
+        Reply reply = basic.send(password -> transport.send(
+                request.headers(password).build(), settings.http().usualAllowance()));
         takeCookie(reply);
         if (cookie == null) {
             postponeLogin(reply.isDenied() ? Instant.MAX : Instant.now().plus(LOGIN_INTERVAL));
         }
     }
 
-    /** Whether CouchDB does not know the user because the login is that of a gateway in front of it. */
-    private boolean isGatewaysLogin(Reply answer) {
-        try {
-            if (RetryRule.of(answer) != RetryRule.WRONG_PASSWORD) {
-                return false;
-            }
-            Reply anonymous = basic.askAnonymously();
-            return anonymous.isDenied() && RetryRule.of(anonymous) == RetryRule.FINAL;
-        } catch (SourceException unknown) {
-            return false;
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            return false;
-        }
+    /**
+     * Whether something in front of CouchDB turns strangers away. The password may then be that gateway's alone, and
+     * CouchDB would count it against its own user of that name.
+     */
+    private boolean hasGatewayLogin() throws InterruptedException {
+        Reply anonymous = basic.askAnonymously();
+        boolean fromCouchDb = anonymous.headers().get("X-Couch-Request-ID") != null
+                || anonymous.field("reason").matches("(You are not|Authentication required\\.).*");
+        return !fromCouchDb && (anonymous.isDenied() || anonymous.status() / 100 == 3);
     }
 
     private synchronized void postponeLogin(Instant until) {

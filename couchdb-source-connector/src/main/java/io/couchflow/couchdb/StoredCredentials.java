@@ -3,6 +3,7 @@ package io.couchflow.couchdb;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonStreamContext;
 import com.fasterxml.jackson.core.JsonToken;
 import io.couchflow.feed.http.ChangeRow;
 import io.couchflow.tables.Json;
@@ -28,8 +29,9 @@ final class StoredCredentials {
             "oauth");
 
     private static final Set<String> OF_REPLICATION = Set.of("auth", "headers", "password");
-    private static final Set<String> ADDRESSES =
-            Set.of("source", "target", "url", "proxy", "source_proxy", "target_proxy");
+    private static final Pattern ADDRESS_PATH =
+            Pattern.compile("/(source|target|proxy|source_proxy|target_proxy)(/url)?");
+
     /** A password may hold any character, escaped or not, and a query a token. No database's name holds an @ or a ?. */
     private static final Pattern IN_ADDRESS = Pattern.compile("(?s)^([a-zA-Z0-9]+://)?(?:.*@)?([^?]*).*");
     /** As in the reason that the replicator gives for a failure. */
@@ -49,6 +51,11 @@ final class StoredCredentials {
     /** Differs whenever the same documents would be sent differently, so that they are then read again. */
     String fingerprint() {
         return included == isSystemDatabase() ? "" : "credentials " + included;
+    }
+
+    /** The fields that no document of the database keeps. */
+    Set<String> fieldsLeftOut() {
+        return included || !isSystemDatabase() ? Set.of() : ofReplications ? OF_REPLICATION : OF_USER;
     }
 
     private boolean isSystemDatabase() {
@@ -86,7 +93,7 @@ final class StoredCredentials {
                 in.nextToken();
                 in.skipChildren();
             } else if (token == JsonToken.VALUE_STRING && ofReplications) {
-                out.writeString(withoutLogin(String.valueOf(in.currentName()), in.getText()));
+                out.writeString(withoutLogin(in.getParsingContext(), in.getText()));
             } else if (token.isNumeric()) {
                 out.writeNumber(in.getText());
             } else {
@@ -99,11 +106,12 @@ final class StoredCredentials {
         return (ofReplications ? OF_REPLICATION : OF_USER).contains(field.toLowerCase(Locale.ROOT));
     }
 
-    private static String withoutLogin(String field, String text) {
-        if (field.equals("_id")) {
+    private static String withoutLogin(JsonStreamContext place, String text) {
+        String path = place.getNestingDepth() > 2 ? "" : place.pathAsPointer().toString();
+        if (path.equals("/_id")) {
             return text;
         }
-        return ADDRESSES.contains(field)
+        return ADDRESS_PATH.matcher(path).matches()
                 ? IN_ADDRESS.matcher(text).replaceFirst("$1$2")
                 : IN_TEXT.matcher(text).replaceAll("://");
     }

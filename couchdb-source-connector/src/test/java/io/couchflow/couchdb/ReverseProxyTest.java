@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.couchflow.testkit.CouchDb;
 import io.couchflow.testkit.Database;
+import io.couchflow.testkit.FaultProxy;
 import io.couchflow.testkit.Nginx;
 import java.util.List;
 import java.util.Map;
@@ -46,6 +47,18 @@ class ReverseProxyTest {
                 rewrite /own-login/(.*) /$1 break;
                 proxy_pass UPSTREAM;
                 proxy_set_header Authorization "ADMIN";
+            }
+            location /json-login/ {
+                error_page 401 @json;
+                auth_basic gate;
+                auth_basic_user_file htpasswd;
+                proxy_pass UPSTREAM/;
+                proxy_set_header Authorization "ADMIN";
+            }
+            location @json { return 401 '{"error":"unauthorized"}'; }
+            location /json-read-only/ {
+                if ($request_method = POST) { return 405 '{"error":"method_not_allowed"}'; }
+                proxy_pass UPSTREAM/;
             }
             location /same-login/ {
                 if ($http_authorization != "ADMIN") { return 401; }
@@ -96,7 +109,8 @@ class ReverseProxyTest {
         "/hangs-up",
         "/has-pages",
         "/redirects",
-        "/read-only"
+        "/read-only",
+        "/json-read-only"
     })
     void copiesWhereverCurlCanReadTheFeed(String path) {
         mirror.with("couchdb.url", NGINX.url() + path);
@@ -122,14 +136,19 @@ class ReverseProxyTest {
                 .isEqualTo(Map.of("a", database.documents().get("a")));
     }
 
-    @Test
-    void takesTheGatewaysOwnLogin() {
-        mirror.with("couchdb.url", NGINX.url() + "/own-login", "couchdb.username", Nginx.USERNAME);
+    @ParameterizedTest
+    @CsvSource({"/own-login", "/json-login"})
+    void takesTheGatewaysOwnLoginAndNeverOffersItToCouchDb(String path) {
+        FaultProxy front = FaultProxy.start(NGINX.url());
+        mirror.with("couchdb.url", front.url() + path, "couchdb.username", Nginx.USERNAME);
         assertThat(mirror.with("couchdb.password", "wrong", "couchdb.databases", "any")
                         .problems())
                 .containsOnlyKeys("couchdb.password");
         mirror.with("couchdb.password", Nginx.PASSWORD);
-        assertCopies(COUCH.createDatabase());
+        try (front) {
+            assertCopies(COUCH.createDatabase());
+            assertThat(front.requests()).noneMatch(request -> request.contains("_session"));
+        }
     }
 
     @ParameterizedTest

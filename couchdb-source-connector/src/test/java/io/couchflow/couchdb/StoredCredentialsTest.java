@@ -5,6 +5,7 @@ import static io.couchflow.couchdb.Mirror.doc;
 import static io.couchflow.couchdb.Mirror.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.couchflow.testkit.CouchDb;
 import io.couchflow.testkit.Database;
@@ -42,7 +43,7 @@ class StoredCredentialsTest {
                 Mirror view = Mirror.of(users, "couchdb.view", other.name() + "/v");
                 Mirror selector = Mirror.of(users, "couchdb.selector", "{\"salt\":{\"$exists\":true}}");
                 Mirror deleted = Mirror.of(users, "couchdb.include.deleted.body", "true")) {
-            assertThat(sent(selector)).isEmpty();
+            assertThatThrownBy(selector::catchUp).hasMessageContainingAll("reads salt", "couchdb.include.credentials");
             assertThat(sent(plain).toString()).contains(id, "nurse").doesNotContain(salt, hash);
             assertThat(sent(view).toString()).contains(id, "nurse").doesNotContain(salt, hash);
             users.delete(id);
@@ -91,6 +92,7 @@ class StoredCredentialsTest {
             x/_replicator | r | 'proxy':'socks5://a:p@h:1','target_proxy':'a:p@h' | 'proxy':'socks5://h:1','target_proxy':'h'
             _replicator | r | '_replication_state_reason':'no http://a:p@h/a here' | '_replication_state_reason':'no http://h/a here'
             _replicator | r | 'owner':'ana@h','doc_ids':['a@b'],'n':1e+21 | 'owner':'ana@h','doc_ids':['a@b'],'n':1e+21
+            _replicator | r | 'selector':{'source':'ann@example.com'} | 'selector':{'source':'ann@example.com'}
             _users | org.couchdb.user:a | 'password_sha':'p','totp':{'key':'p'},'n':1.0 | 'n':1.0
             _users | org.couchdb.user:a | 'local':{'salt':'p','derived_key':'p','tries':1} | 'local':{'tries':1}
             backup | org.couchdb.user:a | 'salt':'p','name':'a' | 'name':'a'

@@ -3,7 +3,6 @@ package io.couchflow.couchdb.mango;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import org.jcodings.Encoding;
 import org.jcodings.specific.ISO8859_1Encoding;
@@ -16,12 +15,15 @@ import org.joni.exception.JOniException;
 
 /** A {@code $regex}. CouchDB runs PCRE on the bytes of the text. Joni runs it here, and keeps its stack on the heap. */
 final class Regex {
-    // CouchDB gives up, with "no match", after ten million steps from one starting point. They take less than this.
-    private static final long LIMIT_NANOS = Duration.ofSeconds(1).toNanos();
-
     private final org.joni.Regex compiled;
+    private final Duration timeLimit;
 
     Regex(String pattern) {
+        this(pattern, Duration.ofSeconds(30));
+    }
+
+    Regex(String pattern, Duration timeLimit) {
+        this.timeLimit = timeLimit;
         PcreReader source = new PcreReader(pattern);
         Encoding encoding = source.isUtf() ? UTF8Encoding.INSTANCE : ISO8859_1Encoding.INSTANCE;
         byte[] translated = PcreTranslator.translate(source).getBytes(UTF_8);
@@ -33,36 +35,14 @@ final class Regex {
         }
     }
 
+    /** CouchDB gives up with "no match" after ten million of PCRE's steps. Joni's are others, so it has no verdict then. */
     boolean isFoundIn(String text) {
         byte[] subject = text.getBytes(UTF_8);
-        Matcher matcher = compiled.matcherNoRegion(subject, 0, subject.length, LIMIT_NANOS);
-        int result = matcher.search(0, subject.length, Option.NONE);
-        if (result != Matcher.INTERRUPTED) {
-            return result >= 0;
+        int result = compiled.matcherNoRegion(subject, 0, subject.length, timeLimit.toNanos())
+                .search(0, subject.length, Option.NONE);
+        if (result == Matcher.INTERRUPTED) {
+            throw new Selector.NoVerdict("a $regex is still backtracking after " + timeLimit.toSeconds() + " s");
         }
-        // A long text may take long although no one starting point does.
-        int start = 0;
-        do {
-            int next = start + (subject.length == 0 ? 0 : compiled.getEncoding().length(subject[start]));
-            result = searchWithinCpuLimit(matcher, start, next);
-            start = next;
-        } while (result == Matcher.FAILED && start < subject.length);
         return result >= 0;
-    }
-
-    // Joni's timeout goes by the clock, but time in which this thread did not run must not change a verdict.
-    private static int searchWithinCpuLimit(Matcher matcher, int from, int to) {
-        for (long timeout = LIMIT_NANOS; ; timeout *= 2) {
-            long before = cpuNanos();
-            matcher.setTimeout(timeout);
-            int result = matcher.search(from, to, Option.NONE);
-            if (result != Matcher.INTERRUPTED || before < 0 || cpuNanos() - before >= LIMIT_NANOS / 2) {
-                return result;
-            }
-        }
-    }
-
-    private static long cpuNanos() {
-        return ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
     }
 }

@@ -14,6 +14,13 @@ import org.jspecify.annotations.Nullable;
 
 /** A Mango selector, which gives the verdict of CouchDB's {@code _changes?filter=_selector}. Threads may share one. */
 public final class Selector {
+    /** A document cannot be judged. The message says why, and holds nothing from it. */
+    public static final class NoVerdict extends RuntimeException {
+        NoVerdict(String cause) {
+            super(cause, null, false, false);
+        }
+    }
+
     private final Condition condition;
     private final Set<String> fields;
     private final boolean readsWholeDocument;

@@ -4,8 +4,10 @@ package io.couchflow.couchdb.mango;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.TextNode;
+import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -85,7 +87,10 @@ class SelectorTest {
     }
 
     @Test
-    void endlessBacktrackingEndsAsNoMatch() {
-        assertThat(finds("^(a|aa)+$", "a".repeat(100) + "b")).isFalse();
+    void endlessBacktrackingGivesNoVerdict() {
+        Regex regex = new Regex("^(a|aa)+$", Duration.ofSeconds(1));
+        assertThatThrownBy(() -> regex.isFoundIn("a".repeat(100) + "b"))
+                .isInstanceOf(Selector.NoVerdict.class)
+                .hasMessage("a $regex is still backtracking after 1 s");
     }
 }

@@ -39,10 +39,6 @@ public record Reply(HttpUrl url, int status, Headers headers, byte[] body) {
         return location != null && location.encodedPath().equals(url.encodedPath() + "/");
     }
 
-    public Reply withoutBody() {
-        return new Reply(url, status, headers, new byte[0]);
-    }
-
     /** Reads a JSON object. After a 200 CouchDB can still fail, and then breaks off or writes junk. */
     public <T> T read(Reading<T> reading) {
         try (JsonParser parser = Json.FACTORY.createParser(body)) {
