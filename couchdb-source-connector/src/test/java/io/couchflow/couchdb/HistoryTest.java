@@ -45,8 +45,13 @@ class HistoryTest {
         long created = Long.parseLong(mirror.position().mark("instance"));
         await().until(() -> Instant.now().getEpochSecond() > created);
         recreate(List.of(doc("a", "")));
-        assertThatThrownBy(mirror::catchUp)
-                .hasMessageContainingAll(database.name(), "deleted and created again", "Reload it.");
+        if (couch.isAtLeast("3.3")) {
+            assertThatThrownBy(mirror::catchUp)
+                    .hasMessageContainingAll(database.name(), "deleted and created again", "Reload it.");
+        } else {
+            // Such a server does not say when a database was created.
+            assertThat(mirror.catchUp().documents()).isEqualTo(database.documents());
+        }
     }
 
     @Test

@@ -67,8 +67,8 @@ class NodeTroubleTest {
     @CsvSource({"false, session", "true, session", "true, basic"})
     void aNodeThatHasYetToSyncStopsNothing(boolean asMember, String auth) {
         CouchDb stranger = CouchDb.shared();
-        stranger.request("PUT", "/_node/_local/_config/admins/" + member + "admin", "\"pw\"");
-        cluster.nodes().forEach(node -> node.configure("admins", member + "admin", "pw"));
+        stranger.putAdmin(member + "admin", "pw");
+        cluster.nodes().forEach(node -> node.putAdmin(member + "admin", "pw"));
         mirror.with("couchdb.username", member + "admin", "couchdb.password", "pw");
         if (asMember) {
             logInAsMember();

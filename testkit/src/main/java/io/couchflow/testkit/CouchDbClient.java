@@ -6,8 +6,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.lang.module.ModuleDescriptor.Version;
 import java.net.URI;
+import java.security.GeneralSecurityException;
 import java.util.Base64;
+import java.util.HexFormat;
 import java.util.Map;
+import javax.crypto.SecretKeyFactory;
+import javax.crypto.spec.PBEKeySpec;
 import org.jspecify.annotations.Nullable;
 
 /** An admin's hold on a CouchDB server. */
@@ -55,6 +59,11 @@ public class CouchDbClient {
         return Version.parse(version()).compareTo(Version.parse(release)) >= 0;
     }
 
+    /** Makes or changes an admin of the one node that answers, with a new salt. */
+    public void putAdmin(String name, String password) {
+        request("PUT", "/_node/_local/_config/admins/" + name, Json.write(hash(password, Names.unique("salt"))));
+    }
+
     /** One that may or may not exist. */
     public Database database(String name) {
         return new Database(this, name);
@@ -68,5 +77,17 @@ public class CouchDbClient {
         Database database = database(name);
         request("PUT", database.path() + "?q=" + shards, null);
         return database;
+    }
+
+    /** Given a plain password, a node chooses its own salt, and from 3.4 refuses the login until it has hashed it. */
+    static String hash(String password, String salt) {
+        try {
+            byte[] key = SecretKeyFactory.getInstance("PBKDF2WithHmacSHA1")
+                    .generateSecret(new PBEKeySpec(password.toCharArray(), salt.getBytes(UTF_8), 10, 160))
+                    .getEncoded();
+            return "-pbkdf2-" + HexFormat.of().formatHex(key) + "," + salt + ",10";
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException(e);
+        }
     }
 }

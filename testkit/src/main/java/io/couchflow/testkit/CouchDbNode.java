@@ -1,14 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.testkit;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.net.URI;
-import java.security.GeneralSecurityException;
-import java.util.HexFormat;
 import java.util.List;
-import javax.crypto.SecretKeyFactory;
-import javax.crypto.spec.PBEKeySpec;
 
 /** One member of a {@link CouchDbCluster}. As a client, it sends its requests to that node alone. */
 public final class CouchDbNode extends CouchDbClient {
@@ -31,7 +25,8 @@ public final class CouchDbNode extends CouchDbClient {
         this.network = network;
         this.name = name;
         this.clusterId = clusterId;
-        launcher = new CouchDbLauncher(sandbox, port(), false, network.arguments(name), username(), hash(clusterId));
+        launcher = new CouchDbLauncher(
+                sandbox, port(), false, network.arguments(name), username(), hash(password, clusterId));
     }
 
     /** The Erlang name, as {@code _membership} and shard maps give it. */
@@ -77,7 +72,7 @@ public final class CouchDbNode extends CouchDbClient {
 
     /** Keeps the admin's password, but salts it anew, which has the same effect on the admin's cookies. */
     public void useOwnAdminSalt() {
-        configure("admins", username(), hash(Names.unique("salt")));
+        putAdmin(username(), password());
     }
 
     /** This node's copy of the shards of a database. */
@@ -133,17 +128,5 @@ public final class CouchDbNode extends CouchDbClient {
     private void signal(String signal) {
         ChildProcess process = (ChildProcess) sandbox.server();
         Sandbox.run("signal", folder -> new ProcessBuilder("sh", "-c", "kill -" + signal + " " + process.pid()));
-    }
-
-    /** Given a plain password, each node would choose its own salt. */
-    private String hash(String salt) {
-        try {
-            byte[] key = SecretKeyFactory.getInstance("PBKDF2WithHmacSHA1")
-                    .generateSecret(new PBEKeySpec(password().toCharArray(), salt.getBytes(UTF_8), 10, 160))
-                    .getEncoded();
-            return "-pbkdf2-" + HexFormat.of().formatHex(key) + "," + salt + ",10";
-        } catch (GeneralSecurityException e) {
-            throw new IllegalStateException(e);
-        }
     }
 }

@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One database of a {@link CouchDb}, written without regard to revisions. */
 public final class Database {
+    private static final int MAX_ASKS_AFTER_DROP = 10_000;
+
     private final CouchDbClient server;
     private final String name;
 
@@ -68,6 +70,13 @@ public final class Database {
 
     public void drop() {
         server.request("DELETE", path(), null);
+        // The shard map stays in a cache for a moment, and until then the name cannot be used again.
+        int asks = 0;
+        while (server.admin.answers(path() + "/_shards")) {
+            if (++asks > MAX_ASKS_AFTER_DROP) {
+                throw new IllegalStateException(name + " is still there");
+            }
+        }
     }
 
     private Map<String, String> liveRevisions(List<String> ids) {
