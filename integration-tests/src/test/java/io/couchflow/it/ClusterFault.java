@@ -6,6 +6,7 @@ import static io.couchflow.it.RunningCopy.Move.IS_REPAIRED;
 import static io.couchflow.it.RunningCopy.Move.RESUMES;
 import static io.couchflow.it.RunningCopy.Move.STARTS_FRESH;
 
+import com.google.common.collect.ImmutableList;
 import io.couchflow.it.ClusterWrites.Conflict;
 import io.couchflow.it.RunningCopy.Move;
 import io.couchflow.testkit.CouchDbNode;
@@ -31,11 +32,11 @@ enum ClusterFault {
 
     private final int weight;
     /** Together these give each of the command's copies each move, where it is most likely to go wrong. */
-    private final List<Move> firstMoves;
+    private final ImmutableList<Move> firstMoves;
 
     ClusterFault(int weight, Move... firstMoves) {
         this.weight = weight;
-        this.firstMoves = List.of(firstMoves);
+        this.firstMoves = ImmutableList.copyOf(firstMoves);
     }
 
     /** Each kind once, and then a random choice of faults and moves. */
@@ -49,7 +50,7 @@ enum ClusterFault {
         Collections.shuffle(plan, random);
         while (plan.size() < count) {
             List<Move> moves = random.ints(4, 0, Move.values().length)
-                    .mapToObj(choice -> Move.values()[choice])
+                    .mapToObj(List.of(Move.values())::get)
                     .toList();
             plan.add(new Step(weighted.get(random.nextInt(weighted.size())), random.nextInt(3), moves));
         }
