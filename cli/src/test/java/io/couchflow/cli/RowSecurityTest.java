@@ -73,6 +73,29 @@ class RowSecurityTest {
         assertThat(target.differences(database, "type")).isEmpty();
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"true", "team = 'red'"})
+    void aDeleteOfARowThatNeverWasIsToldFromOneOfAHiddenRow(String check) throws SQLException {
+        run("CREATE POLICY mine ON {t} USING (team = 'red') WITH CHECK (" + check + ")");
+        put("{'_id':'never','_deleted':true}", "{'_id':'y','type':'x'}", "{'_id':'y','type':'x','n':2}");
+        target.once(database, SPLIT).succeeded();
+        assertThat(target.differences(database, "type")).isEmpty();
+
+        put("{'_id':'b','_deleted':true}");
+        target.once(database, SPLIT).failedWith(ExitCode.TARGET, "may keep a row that must be deleted");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"UPDATE", "DELETE"})
+    void aPolicyThatTheCheckpointsLackIsNamed(String command) throws SQLException {
+        run("ALTER TABLE couchflow_checkpoints ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY");
+        run("CREATE POLICY mine ON couchflow_checkpoints USING (true)");
+        run("CREATE POLICY but ON couchflow_checkpoints AS RESTRICTIVE FOR " + command + " USING (false)");
+        target.once(database, SPLIT).failedWith(ExitCode.TARGET, "FOR " + command + " with USING (true)");
+        assertThat(target.rows(database, "SELECT source FROM couchflow_checkpoints"))
+                .containsExactly(database.name());
+    }
+
     @Test
     void aViewShowsAReaderNoRowThatTheTableHides() throws SQLException {
         String reader = Postgres.shared().createUser();

@@ -74,6 +74,20 @@ class SqliteFileTest {
         assertThat(phonesInTheBytes()).isEmpty();
     }
 
+    /** As when an earlier reset dropped the tables, and then its VACUUM failed. */
+    @Test
+    void aResetThatFindsNoTableStillClearsTheFile() throws IOException {
+        database.put(people(300, "tel:%d;"));
+        Run.once(database, file).succeeded();
+        for (String table : List.of("{t}", "couchflow_tables", "couchflow_catalog", "couchflow_checkpoints")) {
+            Run.rows(file, database, "DROP TABLE " + table);
+        }
+        assertThat(phonesInTheBytes()).isNotEmpty();
+
+        Run.once(database, file, "--set", "exclude=phone,note", "--reset").succeeded();
+        assertThat(phonesInTheBytes()).isEmpty();
+    }
+
     @Test
     void aRemovedValueIsGoneWhileTheCopyGoesOn() throws Exception {
         database.put(people(40, "tel:%d;"));

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.google.common.collect.Lists;
+import io.couchflow.tables.Catalog;
+import io.couchflow.tables.CatalogTopic;
 import io.couchflow.testkit.Kafka;
 import java.time.Duration;
 import java.util.List;
@@ -107,6 +109,12 @@ class SharedCatalogTest {
                         .isInstanceOf(Error.class)
                         .hasMessageContaining("back to delete");
             }
+            assertThatThrownBy(() -> {
+                        try (Catalog catalog = new CatalogTopic(topic, client).openExisting()) {
+                            catalog.catchUp();
+                        }
+                    })
+                    .hasMessageContaining("back to delete");
         }
     }
 

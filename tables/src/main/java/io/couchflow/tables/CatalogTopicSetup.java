@@ -12,6 +12,7 @@ import java.util.concurrent.ExecutionException;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
@@ -34,6 +35,22 @@ final class CatalogTopicSetup {
                 throw missing;
             }
             return create(admin, topic.name()) || check(admin, topic.name());
+        } finally {
+            admin.close(Duration.ZERO);
+        }
+    }
+
+    /** Creates nothing. False also if the topic is missing, or its settings may not be read. */
+    static boolean isCompacted(CatalogTopic topic) throws ExecutionException, InterruptedException {
+        Admin admin = Admin.create(topic.client());
+        try {
+            return check(admin, topic.name());
+        } catch (ExecutionException e) {
+            if (e.getCause() instanceof UnknownTopicOrPartitionException
+                    || e.getCause() instanceof TopicAuthorizationException) {
+                return false;
+            }
+            throw e;
         } finally {
             admin.close(Duration.ZERO);
         }

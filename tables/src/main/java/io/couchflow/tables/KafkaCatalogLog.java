@@ -63,7 +63,9 @@ final class KafkaCatalogLog implements CatalogLog {
 
     static KafkaCatalogLog openExisting(CatalogTopic topic, boolean writable) {
         KafkaCatalogLog log = CatalogException.translating(
-                topic, () -> new KafkaCatalogLog(topic, CatalogRetry.NONE, writable, false));
+                topic,
+                () -> new KafkaCatalogLog(
+                        topic, CatalogRetry.NONE, writable, writable && CatalogTopicSetup.isCompacted(topic)));
         try {
             if (log.send(log::isMissing)) {
                 throw new CatalogException("The catalog topic " + topic + " does not exist. Check catalog.topic, or"

@@ -131,6 +131,22 @@ public final class Postgresql extends SqlServer {
         }
     }
 
+    /** No timeout ends a COPY that waits for its data, and a pooler answers the keepalives. */
+    @Override
+    void endStalledHolder(Session session, String key) {
+        String mayEnd = "SELECT 1 FROM pg_proc WHERE proname = 'pg_terminate_backend'"
+                + " AND has_function_privilege(oid, 'EXECUTE') AND has_table_privilege('pg_stat_activity', 'SELECT')";
+        if (!session.query(mayEnd).isEmpty()) {
+            session.query(
+                    "SELECT pg_terminate_backend(pid) FROM pg_stat_activity"
+                            + " WHERE backend_xid = (SELECT xmax FROM couchflow_checkpoints WHERE source = ?)"
+                            + " AND usename = current_user AND state = 'active' AND wait_event = 'ClientRead'"
+                            + " AND clock_timestamp() - state_change"
+                            + " > nullif(current_setting('idle_in_transaction_session_timeout'), '0')::interval",
+                    key);
+        }
+    }
+
     @Override
     String columnsQuery() {
         return "SELECT attname, pg_get_expr(adbin, adrelid) FROM pg_attribute"

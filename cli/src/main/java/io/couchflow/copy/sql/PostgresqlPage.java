@@ -67,7 +67,7 @@ record PostgresqlPage(Session session, Map<Table, RowEdits> edits) {
         if (!seesEveryRow(table)) {
             Set<String> unseen = new HashSet<>(ids);
             edits.keySet().forEach(other -> unseen.removeAll(present(other, ids)));
-            if (!unseen.isEmpty()) {
+            if (!unseen.isEmpty() && !new PostgresqlProbe(session, table).showsAbsent(unseen)) {
                 throw outOfReach(table);
             }
         }

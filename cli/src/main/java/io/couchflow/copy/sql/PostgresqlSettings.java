@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.postgresql.PGConnection;
 
 /**
  * The server's settings, which each transaction makes for itself. A pooler refuses them at the start of a connection,
@@ -24,6 +25,10 @@ final class PostgresqlSettings {
     /** A word of libpq's {@code options}, in which a backslash keeps a space. */
     private static final Pattern OPTION =
             Pattern.compile("(?:-c\\s*|--)([\\w.-]+)=((?:\\\\.|\\S)*+)|(?:\\\\.|\\S)++", Pattern.DOTALL);
+
+    /** What SET TRANSACTION sets. The server takes these only before a transaction's first query. */
+    private static final List<String> MODES =
+            List.of("transaction_isolation", "transaction_read_only", "transaction_deferrable");
 
     private final Map<String, String> given = new LinkedHashMap<>();
     private final List<String> forStartUp = new ArrayList<>();
@@ -56,6 +61,7 @@ final class PostgresqlSettings {
     void begin(Connection connection, Access access) throws SQLException {
         Map<String, String> settings = new LinkedHashMap<>();
         if (access != Access.USER) {
+            settings.put("transaction_isolation", "read committed");
             settings.put("lock_timeout", "10s");
             // A limit that suits one row would fail the same page for ever.
             settings.put("statement_timeout", "0");
@@ -76,8 +82,16 @@ final class PostgresqlSettings {
         if (settings.isEmpty()) {
             return;
         }
-        String sql = (access == Access.USER ? "" : "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; ") + "SELECT "
-                + String.join(", ", Collections.nCopies(settings.size(), "set_config(?, ?, true)"));
+        StringBuilder modes = new StringBuilder();
+        for (String mode : MODES) {
+            String value = settings.remove(mode);
+            if (value != null) {
+                String literal = connection.unwrap(PGConnection.class).escapeLiteral(value);
+                modes.append("SET LOCAL " + mode + " = '" + literal + "'; ");
+            }
+        }
+        String sql =
+                modes + "SELECT " + String.join(", ", Collections.nCopies(settings.size(), "set_config(?, ?, true)"));
         Object[] values = settings.entrySet().stream()
                 .flatMap(setting -> Stream.of(setting.getKey(), setting.getValue()))
                 .toArray();

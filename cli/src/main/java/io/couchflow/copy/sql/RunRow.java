@@ -34,7 +34,17 @@ record RunRow(Session session, SqlServer server, UUID run) {
         SILENT
     }
 
+    /** It first tries all that a run does to these rows, since a policy lets an UPDATE or DELETE miss in silence. */
     void create() {
+        session.write(() -> {
+            insert();
+            store(1);
+            delete();
+            insert();
+        });
+    }
+
+    private void insert() {
         session.update("INSERT INTO couchflow_checkpoints (source, checkpoint) VALUES (?, ?)", key(), json(0));
     }
 
@@ -57,7 +67,16 @@ record RunRow(Session session, SqlServer server, UUID run) {
     }
 
     void delete() {
-        session.update("DELETE FROM couchflow_checkpoints WHERE source = ?", key());
+        requireReached("DELETE", session.update("DELETE FROM couchflow_checkpoints WHERE source = ?", key()));
+    }
+
+    private void requireReached(String command, int rows) {
+        if (rows == 0) {
+            throw server.failure(
+                    Reason.TARGET,
+                    "row-level security on couchflow_checkpoints lets this role " + command
+                            + " no row. Give it policies there FOR SELECT and FOR " + command + " with USING (true)");
+        }
     }
 
     /** Deletes another run's row, unless that run shows a sign of life. */
@@ -86,6 +105,9 @@ record RunRow(Session session, SqlServer server, UUID run) {
         State step(RunFile.Sign sign) {
             Optional<Long> count = count(" FOR UPDATE SKIP LOCKED");
             if (count.isEmpty()) {
+                if (sign != RunFile.Sign.ALIVE) {
+                    server.endStalledHolder(session, key());
+                }
                 return count("").isEmpty() ? State.GONE : State.BUSY;
             }
             if (server.isPinned(session, run)) {
@@ -94,7 +116,9 @@ record RunRow(Session session, SqlServer server, UUID run) {
             if (sent < 0) {
                 sent = count.get() | 1;
                 sentAt = System.nanoTime();
-                store(sent);
+                if (sent != count.get()) {
+                    store(sent);
+                }
             }
             if (sign != RunFile.Sign.ENDED && count.get() > sent) {
                 return State.ANSWERED;
@@ -115,7 +139,9 @@ record RunRow(Session session, SqlServer server, UUID run) {
     }
 
     private void store(long count) {
-        session.update("UPDATE couchflow_checkpoints SET checkpoint = ? WHERE source = ?", json(count), key());
+        requireReached(
+                "UPDATE",
+                session.update("UPDATE couchflow_checkpoints SET checkpoint = ? WHERE source = ?", json(count), key()));
     }
 
     private String key() {

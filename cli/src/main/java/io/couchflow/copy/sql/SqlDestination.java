@@ -115,7 +115,7 @@ public abstract sealed class SqlDestination implements Destination permits Sqlit
     /** Comes first in a transaction that makes, changes or drops the table. */
     void prepareToAlter(Session session, String table) {}
 
-    /** Follows a reset that has dropped tables. */
+    /** Follows a reset. */
     void afterDrop(Session session) {}
 
     /** Prepares a statement that will run more than once. */

@@ -16,8 +16,12 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** Drops the copies of some databases: their checkpoints, views, tables and entries in the catalog. */
 record SqlReset(Session session, SqlCheckpoints checkpoints, SqlTables tables, ViewKeeper views) {
-    /** Says whether the catalog has lost entries. */
-    boolean drop(Catalog catalog, Set<String> databases) {
+    /**
+     * Says whether the catalog has lost entries.
+     *
+     * @param mayBeRetry whether an earlier attempt may have dropped the tables, and failed to clear up after them
+     */
+    boolean drop(Catalog catalog, Set<String> databases, boolean mayBeRetry) {
         List<Table> old = databases.stream()
                 .flatMap(database -> catalog.tablesOf(database).stream())
                 .toList();
@@ -50,7 +54,7 @@ record SqlReset(Session session, SqlCheckpoints checkpoints, SqlTables tables, V
             }
             throw e;
         }
-        if (!ours.isEmpty()) {
+        if (mayBeRetry || !ours.isEmpty()) {
             session.destination().afterDrop(session);
         }
         return !old.isEmpty();

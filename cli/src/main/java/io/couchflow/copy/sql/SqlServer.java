@@ -90,6 +90,9 @@ public abstract sealed class SqlServer extends SqlDestination permits Postgresql
         return false;
     }
 
+    /** Ends a transaction that holds this row of the checkpoints for a vanished client, where no timeout would. */
+    void endStalledHolder(Session session, String key) {}
+
     /** Whether an error can pass by itself, such as a full disk or a shutdown. */
     abstract boolean isOutage(String state, int code);
 }

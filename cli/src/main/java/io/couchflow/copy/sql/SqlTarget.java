@@ -44,6 +44,7 @@ final class SqlTarget implements Target {
     private final boolean keepsViews;
     private final Set<String> adopted = new HashSet<>();
     private @Nullable Flattener flattener;
+    private boolean hasReset;
 
     SqlTarget(Session session, Plan plan, boolean keepsViews) {
         this.keepsViews = keepsViews;
@@ -75,7 +76,8 @@ final class SqlTarget implements Target {
         }
         placement.adopted(databases);
         // Without a checkpoint there are no rows, but there may be empty tables that other settings made.
-        drop(Sets.difference(databases, positions.keySet()));
+        drop(Sets.difference(databases, positions.keySet()), !reset.isEmpty() && !hasReset);
+        hasReset |= !reset.isEmpty();
         positions.keySet().forEach(database -> tables(database).forEach(tables::ensure));
         adopted.addAll(databases);
         refreshViews(databases);
@@ -88,9 +90,9 @@ final class SqlTarget implements Target {
         }
     }
 
-    private void drop(Set<String> databases) {
+    private void drop(Set<String> databases, boolean mayBeRetry) {
         if (!databases.isEmpty()
-                && new SqlReset(session, checkpoints, tables, views).drop(placement.catalog(), databases)) {
+                && new SqlReset(session, checkpoints, tables, views).drop(placement.catalog(), databases, mayBeRetry)) {
             placement.forget();
         }
     }

@@ -17,6 +17,9 @@ final class SqliteEraser {
 
     private final int busyTimeoutMs;
     private volatile boolean hasRemoved;
+    /** At first it may hold what a killed run removed. */
+    private volatile boolean logHasRemoved = true;
+
     private volatile long lastVacuum = System.nanoTime();
 
     SqliteEraser(int busyTimeoutMs) {
@@ -25,10 +28,15 @@ final class SqliteEraser {
 
     /** Runs edits to these tables, and notes whether any did more than add a row. */
     void watch(Session session, Set<Table> tables, Runnable edits) {
+        if (hasRemoved && logHasRemoved) {
+            edits.run();
+            return;
+        }
         long before = changesButInserts(session, tables);
         edits.run();
         if (changesButInserts(session, tables) != before) {
             hasRemoved = true;
+            logHasRemoved = true;
         }
     }
 
@@ -54,7 +62,9 @@ final class SqliteEraser {
                 }
             }
         } finally {
-            emptyLog(session);
+            if (logHasRemoved || atEnd) {
+                emptyLog(session);
+            }
         }
     }
 
@@ -62,6 +72,7 @@ final class SqliteEraser {
     void vacuum(Session session) {
         lastVacuum = System.nanoTime();
         session.read(connection -> {
+            logHasRemoved = true;
             session.update("VACUUM");
             hasRemoved = false;
             return true;
@@ -72,7 +83,8 @@ final class SqliteEraser {
     private void emptyLog(Session session) {
         session.read(connection -> {
             session.query("PRAGMA busy_timeout = 0");
-            session.query("PRAGMA wal_checkpoint(TRUNCATE)");
+            boolean busy = number(session, "PRAGMA wal_checkpoint(TRUNCATE)") != 0;
+            logHasRemoved &= busy;
             return session.query("PRAGMA busy_timeout = " + busyTimeoutMs);
         });
     }
