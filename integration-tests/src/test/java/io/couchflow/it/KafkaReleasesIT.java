@@ -4,6 +4,7 @@ package io.couchflow.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.net.InetAddresses;
 import io.couchflow.tables.Release;
 import io.couchflow.testkit.ConnectWorker;
 import io.couchflow.testkit.CouchDb;
@@ -12,7 +13,6 @@ import io.couchflow.testkit.KafkaRelease;
 import io.couchflow.testkit.MockCouchbase;
 import io.couchflow.testkit.SampleDocuments;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.util.HashMap;
 import java.util.Map;
@@ -78,7 +78,7 @@ class KafkaReleasesIT {
 
     @Test
     void aTaskThatWaitsForTheCatalogStopsOnTheOldest() throws IOException {
-        try (ServerSocket silent = new ServerSocket(0, 0, InetAddress.getByName("127.0.0.1"))) {
+        try (ServerSocket silent = new ServerSocket(0, 0, InetAddresses.forString("127.0.0.1"))) {
             Topics.send(deployment.prefix + "shop", "ann", "{}");
             Map<String, String> sink = deployment.postgresqlSink(new SqlTables().url);
             sink.put("transforms.flatten.catalog.bootstrap.servers", "127.0.0.1:" + silent.getLocalPort());
