@@ -11,6 +11,10 @@
   <artifactId>couchflow-cli</artifactId>
   <description>The couchflow command.</description>
 
+  <properties>
+    <test.forks>2</test.forks>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.couchflow</groupId>

@@ -14,6 +14,7 @@
 
   <properties>
     <plugin.type>source</plugin.type>
+    <test.forks>2</test.forks>
   </properties>
 
   <dependencies>

@@ -11,6 +11,10 @@
   <artifactId>couchflow-integration-tests</artifactId>
   <description>Runs the packaged plugins on a real Kafka Connect worker.</description>
 
+  <properties>
+    <test.forks>2</test.forks>
+  </properties>
+
   <dependencies>
     <!-- Each plugin is named here, so that its archive is packed before these tests run. -->
     <dependency>

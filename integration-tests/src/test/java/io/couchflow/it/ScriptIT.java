@@ -61,6 +61,19 @@ class ScriptIT {
                 .endsWith("\"next\":2,\"serial\":9007199254740993}"));
     }
 
+    /** Each of the two plugins loads an engine of its own. */
+    @Test
+    void aScriptMayFollowAView() {
+        db.put(
+                order("a", 1),
+                "{\"_id\":\"_design/app\",\"views\":{\"v\":{\"map\":\"function (d) { emit(d._id, {n: d.total * 10}) }\"}}}");
+        addScript("d => ({next: d.n + 1})");
+        source.remove("split.field");
+        source.put("couchdb.view", "app/v");
+        deployment.deploy(source);
+        deployment.eventually(() -> assertThat(Topics.latest(base).values()).containsExactly("{\"next\":11}"));
+    }
+
     @Test
     void aRunawayScriptFailsItsTaskAndNamesTheDocument() {
         db.put(order("a", 1));
