@@ -18,31 +18,33 @@
   </licenses>
 
   <modules>
-    <module>tables</module>
-    <module>connect-values</module>
-    <module>metrics</module>
-    <module>javascript</module>
-    <module>feed</module>
+    <module>libraries/plugin-base</module>
+    <module>libraries/http</module>
+    <module>libraries/javascript</module>
+    <module>libraries/tables</module>
+    <module>libraries/sql</module>
+    <module>libraries/feed</module>
+    <module>libraries/couchbase-connection</module>
+    <module>libraries/copy</module>
     <module>couchdb-source-connector</module>
-    <module>couchbase-connection</module>
     <module>couchbase-source-connector</module>
     <module>couchbase-sink-connector</module>
     <module>flatten-smt</module>
     <module>script-smt</module>
     <module>cli</module>
-    <module>testkit</module>
-    <module>couchbase-testkit</module>
-    <module>demo</module>
-    <module>integration-tests</module>
-    <module>fuzz</module>
-    <module>benchmarks</module>
+    <module>testing/testkit</module>
+    <module>testing/couchbase-testkit</module>
+    <module>testing/demo</module>
+    <module>testing/integration-tests</module>
+    <module>testing/fuzz</module>
+    <module>testing/benchmarks</module>
   </modules>
 
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
     <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
-    <archives>${project.basedir}/../.mvn/archives</archives>
+    <archives>${maven.multiModuleProjectDirectory}/.mvn/archives</archives>
     <!-- The oldest Kafka that the plugins run on. -->
     <kafka.version>3.7.2</kafka.version>
     <!-- For the tests' JVMs, in whose short lives the optimising compiler costs more than it saves. -->
@@ -61,12 +63,12 @@
       </dependency>
       <dependency>
         <groupId>io.couchflow</groupId>
-        <artifactId>couchflow-connect-values</artifactId>
+        <artifactId>couchflow-plugin-base</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
         <groupId>io.couchflow</groupId>
-        <artifactId>couchflow-metrics</artifactId>
+        <artifactId>couchflow-http</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -76,7 +78,17 @@
       </dependency>
       <dependency>
         <groupId>io.couchflow</groupId>
+        <artifactId>couchflow-sql</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.couchflow</groupId>
         <artifactId>couchflow-feed</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.couchflow</groupId>
+        <artifactId>couchflow-copy</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

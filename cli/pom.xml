@@ -18,51 +18,7 @@
   <dependencies>
     <dependency>
       <groupId>io.couchflow</groupId>
-      <artifactId>couchflow-couchdb-source-connector</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.couchflow</groupId>
-      <artifactId>couchflow-couchbase-source-connector</artifactId>
-      <!-- Only the REST feed is used, which needs no Couchbase SDK. -->
-      <exclusions>
-        <exclusion>
-          <groupId>io.couchflow</groupId>
-          <artifactId>couchflow-couchbase-connection</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.kafka</groupId>
-      <artifactId>kafka-clients</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.couchflow</groupId>
-      <artifactId>couchflow-script-smt</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.xerial</groupId>
-      <artifactId>sqlite-jdbc</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.postgresql</groupId>
-      <artifactId>postgresql</artifactId>
-      <exclusions>
-        <exclusion>
-          <groupId>org.checkerframework</groupId>
-          <artifactId>checker-qual</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <!-- PostgreSQL's driver is annotated with it, and javac warns where it is missing. -->
-    <dependency>
-      <groupId>org.checkerframework</groupId>
-      <artifactId>checker-qual</artifactId>
-      <version>3.55.1</version>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.mariadb.jdbc</groupId>
-      <artifactId>mariadb-java-client</artifactId>
+      <artifactId>couchflow-copy</artifactId>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>

@@ -19,15 +19,7 @@
   <dependencies>
     <dependency>
       <groupId>io.couchflow</groupId>
-      <artifactId>couchflow-metrics</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.couchflow</groupId>
       <artifactId>couchflow-couchbase-connection</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.couchflow</groupId>
-      <artifactId>couchflow-connect-values</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.avro</groupId>

@@ -23,10 +23,6 @@
     </dependency>
     <dependency>
       <groupId>io.couchflow</groupId>
-      <artifactId>couchflow-connect-values</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.couchflow</groupId>
       <artifactId>couchflow-couchbase-connection</artifactId>
     </dependency>
     <dependency>

@@ -19,11 +19,7 @@
   <dependencies>
     <dependency>
       <groupId>io.couchflow</groupId>
-      <artifactId>couchflow-metrics</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.couchflow</groupId>
-      <artifactId>couchflow-connect-values</artifactId>
+      <artifactId>couchflow-tables</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.kafka</groupId>

@@ -19,7 +19,7 @@
   <dependencies>
     <dependency>
       <groupId>io.couchflow</groupId>
-      <artifactId>couchflow-connect-values</artifactId>
+      <artifactId>couchflow-plugin-base</artifactId>
     </dependency>
     <dependency>
       <groupId>io.couchflow</groupId>

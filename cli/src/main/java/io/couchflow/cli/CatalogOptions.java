@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.cli;
 
-import io.couchflow.tables.Catalog;
-import io.couchflow.tables.CatalogTopic;
-import io.couchflow.tables.TableException;
+import io.couchflow.errors.InputException;
 import io.couchflow.tables.TableSettings;
+import io.couchflow.tables.catalog.Catalog;
+import io.couchflow.tables.catalog.CatalogTopic;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
@@ -67,13 +67,13 @@ public final class CatalogOptions {
         String name = topic.isBlank() ? Objects.toString(topicInFile, CatalogTopic.DEFAULT_NAME) : topic;
         try {
             return opener.apply(new CatalogTopic(name.strip(), client));
-        } catch (TableException e) {
+        } catch (InputException e) {
             throw inFlags(e);
         }
     }
 
     /** A failure of the catalog, with the options in place of the connectors' settings. */
-    public static CommandException inFlags(TableException failure) {
+    public static CommandException inFlags(InputException failure) {
         return new CommandException(String.valueOf(failure.getMessage())
                 .replace(TableSettings.CATALOG_SERVERS, "--catalog-servers")
                 .replace("the other catalog.* settings", "--catalog-config")

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.cli;
 
+import io.couchflow.copy.CopyPlan;
+import io.couchflow.copy.CopyRun;
 import io.couchflow.copy.Destination;
-import io.couchflow.copy.Plan;
-import io.couchflow.copy.Sync;
 import io.couchflow.copy.UnusedSettings;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -76,13 +76,13 @@ final class CopyCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws InterruptedException {
-        Plan plan = source.plan(console);
+        CopyPlan plan = source.plan(console);
         Destination destination = target.destination(console);
         UnusedSettings.refuseInOwnCopy(plan, destination);
-        Sync.Mode mode = new Sync.Mode(reset, once);
+        CopyRun.Mode mode = new CopyRun.Mode(reset, once);
         try (CtrlC ctrlC = new CtrlC();
                 Report report = new Report(console, verbose && !quiet, destination, mode)) {
-            new Sync(plan, destination, mode, report).run(ctrlC::wasPressed);
+            new CopyRun(plan, destination, mode, report).run(ctrlC::wasPressed);
             if (ctrlC.wasPressed()) {
                 report.tell("Stopped. The next run resumes from here.");
             }

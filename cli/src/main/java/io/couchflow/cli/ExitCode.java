@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.cli;
 
-import io.couchflow.copy.CopyException;
-import io.couchflow.feed.SourceException;
+import io.couchflow.errors.InputException;
+import io.couchflow.errors.ServerException;
+import io.couchflow.errors.TargetException;
 import io.couchflow.script.ScriptException;
-import io.couchflow.tables.TableException;
 import java.util.OptionalInt;
 import org.apache.kafka.common.config.ConfigException;
 
@@ -23,7 +23,7 @@ public final class ExitCode {
 
     /** The code of a failure whose message is fit to show to users. Any other is a bug. */
     static OptionalInt of(RuntimeException failure) {
-        if (failure instanceof CopyException copy) {
+        if (failure instanceof TargetException copy) {
             return OptionalInt.of(
                     switch (copy.reason()) {
                         case OUTAGE, TARGET -> TARGET;
@@ -33,10 +33,10 @@ public final class ExitCode {
         if (failure instanceof ConfigException) {
             return OptionalInt.of(USAGE);
         }
-        if (failure instanceof SourceException) {
+        if (failure instanceof ServerException) {
             return OptionalInt.of(SOURCE);
         }
-        if (failure instanceof TableException || failure instanceof ScriptException) {
+        if (failure instanceof InputException || failure instanceof ScriptException) {
             return OptionalInt.of(DOCUMENT);
         }
         return failure instanceof CommandException ? OptionalInt.of(FAILED) : OptionalInt.empty();

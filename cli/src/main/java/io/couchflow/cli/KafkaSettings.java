@@ -2,7 +2,7 @@
 package io.couchflow.cli;
 
 import io.couchflow.copy.UserFile;
-import io.couchflow.tables.Json;
+import io.couchflow.json.Json;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Path;

@@ -13,7 +13,7 @@ import io.couchflow.cli.status.StatusCommand;
 import io.couchflow.cli.verify.VerifyCommand;
 import io.couchflow.cli.views.ViewsCommand;
 import io.couchflow.copy.UserText;
-import io.couchflow.tables.Release;
+import io.couchflow.plugin.Release;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -3,25 +3,25 @@ package io.couchflow.cli;
 
 import static java.util.stream.Collectors.joining;
 
+import io.couchflow.copy.CopyRun;
 import io.couchflow.copy.Destination;
-import io.couchflow.copy.Sync;
 import io.couchflow.feed.ChangePage;
-import io.couchflow.tables.Table;
+import io.couchflow.tables.catalog.Table;
 import java.util.List;
 import java.util.Locale;
 
 /** Tells the user how a copy is going. */
-final class Report implements Sync.Listener, AutoCloseable {
+final class Report implements CopyRun.Listener, AutoCloseable {
     private static final int TABLES_SHOWN = 10;
 
     private final Console console;
     private final boolean verbose;
     private final boolean debugging;
     private final Destination destination;
-    private final Sync.Mode mode;
+    private final CopyRun.Mode mode;
     private final Progress progress;
 
-    Report(Console console, boolean verbose, Destination destination, Sync.Mode mode) {
+    Report(Console console, boolean verbose, Destination destination, CopyRun.Mode mode) {
         this.console = console;
         this.verbose = verbose;
         this.debugging = console.isDebugging();

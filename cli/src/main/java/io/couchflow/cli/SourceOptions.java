@@ -4,9 +4,9 @@ package io.couchflow.cli;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Splitter;
+import io.couchflow.copy.CopyPlan;
 import io.couchflow.copy.GivenSettings;
-import io.couchflow.copy.Origin;
-import io.couchflow.copy.Plan;
+import io.couchflow.copy.SourceType;
 import io.couchflow.copy.UserFile;
 import io.couchflow.copy.UserText;
 import io.couchflow.couchbase.source.GatewaySettings;
@@ -106,13 +106,13 @@ public final class SourceOptions {
     private @Nullable Path metaschema;
 
     /** For reading the source from this machine. */
-    public Plan plan(Console console) {
+    public CopyPlan plan(Console console) {
         return planAsGiven(console).through(console.environment());
     }
 
     /** Its config's originals are the settings that the user gave. */
-    public Plan planAsGiven(Console console) {
-        Origin origin = syncGateway ? Origin.SYNC_GATEWAY : Origin.COUCHDB;
+    public CopyPlan planAsGiven(Console console) {
+        SourceType origin = syncGateway ? SourceType.SYNC_GATEWAY : SourceType.COUCHDB;
         GivenSettings given = new GivenSettings(origin);
         for (String assignment : more) {
             List<String> parts = Splitter.on('=').limit(2).splitToList(assignment);
@@ -148,7 +148,7 @@ public final class SourceOptions {
             given.add(origin.databasesSetting, database);
         }
         Path script = transform != null ? transform : Path.of(name(console, "COUCH_TRANSFORM"));
-        return Plan.of(origin, given.toMap(), script.toString().isEmpty() ? null : UserFile.read(script))
+        return CopyPlan.of(origin, given.toMap(), script.toString().isEmpty() ? null : UserFile.read(script))
                 .with(UserFile.metaschema(metaschema));
     }
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.cli;
 
-import io.couchflow.tables.sql.Nearest;
+import io.couchflow.settings.Spelling;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
@@ -75,6 +75,6 @@ final class UsageErrors {
     }
 
     private static String suggestion(String given, Collection<String> known) {
-        return Nearest.isMisspelt(given, known) ? Nearest.among(known, given) : "";
+        return Spelling.isMisspelt(given, known) ? Spelling.nearest(known, given) : "";
     }
 }

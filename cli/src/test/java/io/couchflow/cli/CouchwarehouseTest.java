@@ -3,7 +3,7 @@ package io.couchflow.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.couchflow.tables.sql.Dialect;
+import io.couchflow.sql.Dialect;
 import io.couchflow.testkit.CouchDb;
 import io.couchflow.testkit.Database;
 import io.couchflow.testkit.MySql;

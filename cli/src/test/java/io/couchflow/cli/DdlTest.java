@@ -11,7 +11,7 @@ import io.couchflow.testkit.Elasticsearch;
 import io.couchflow.testkit.Kafka;
 import io.couchflow.testkit.MySql;
 import io.couchflow.testkit.Postgres;
-import io.couchflow.testkit.SqlServer;
+import io.couchflow.testkit.TestSqlServer;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -142,7 +142,7 @@ class DdlTest {
     }
 
     /** Returns once the command has read the table, and its statement waits for a lock. */
-    private CompletableFuture<String> applyUntilBlocked(SqlServer server, String url, String waitingSessions)
+    private CompletableFuture<String> applyUntilBlocked(TestSqlServer server, String url, String waitingSessions)
             throws SQLException {
         CompletableFuture<String> said =
                 CompletableFuture.supplyAsync(() -> printed(both, "--apply", "-o", server.withCredentials(url)));

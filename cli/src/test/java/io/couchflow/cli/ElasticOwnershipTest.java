@@ -8,8 +8,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.couchflow.copy.Origin;
-import io.couchflow.copy.Plan;
+import io.couchflow.copy.CopyPlan;
+import io.couchflow.copy.SourceType;
 import io.couchflow.copy.Target;
 import io.couchflow.copy.elastic.ElasticDestination;
 import io.couchflow.feed.Change;
@@ -175,7 +175,8 @@ class ElasticOwnershipTest {
     private Target open() {
         Map<String, String> settings =
                 Map.of("couchdb.url", CouchDb.shared().url(), "couchdb.databases", database.name());
-        return ElasticDestination.of(SERVER.url(), Map.of()).open(Plan.of(Origin.COUCHDB, settings, null), line -> {});
+        return ElasticDestination.of(SERVER.url(), Map.of())
+                .open(CopyPlan.of(SourceType.COUCHDB, settings, null), line -> {});
     }
 
     private Position adopt(Target target) {

@@ -9,7 +9,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.couchflow.copy.elastic.ElasticDestination;
 import io.couchflow.copy.elastic.SearchClient;
-import io.couchflow.tables.Json;
+import io.couchflow.json.Json;
 import io.couchflow.testkit.CouchDb;
 import io.couchflow.testkit.Database;
 import io.couchflow.testkit.Elasticsearch;

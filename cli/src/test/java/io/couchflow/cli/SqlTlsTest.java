@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.couchflow.copy.Destinations;
 import io.couchflow.copy.sql.SqlDestination;
-import io.couchflow.tables.sql.Dialect;
+import io.couchflow.sql.Dialect;
 import io.couchflow.testkit.CouchDb;
 import io.couchflow.testkit.Database;
 import io.couchflow.testkit.MySql;

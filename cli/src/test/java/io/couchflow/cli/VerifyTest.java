@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.couchflow.copy.Couchflow;
-import io.couchflow.tables.RowKey;
-import io.couchflow.tables.sql.Dialect;
+import io.couchflow.sql.Dialect;
+import io.couchflow.tables.flatten.RowKey;
 import io.couchflow.testkit.AwkwardDocuments;
 import io.couchflow.testkit.Churn;
 import io.couchflow.testkit.CouchDb;

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.cli;
 
-import io.couchflow.tables.sql.Dialect;
-import io.couchflow.testkit.Copy;
+import io.couchflow.sql.Dialect;
 import io.couchflow.testkit.Database;
 import io.couchflow.testkit.MySql;
 import io.couchflow.testkit.Postgres;
-import io.couchflow.testkit.SqlServer;
+import io.couchflow.testkit.RecordedCopy;
+import io.couchflow.testkit.TestSqlServer;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -21,13 +21,13 @@ record Warehouse(Dialect dialect, String jdbcUrl, String output) {
             Path file = folder.resolve("copy.sqlite");
             return new Warehouse(dialect, "jdbc:sqlite:" + file.toUri(), file.toString());
         }
-        SqlServer server = server(dialect);
+        TestSqlServer server = server(dialect);
         String url = server.createDatabase();
 
         return new Warehouse(dialect, url, server.withCredentials(url).replace("jdbc:", ""));
     }
 
-    static SqlServer server(Dialect dialect) {
+    static TestSqlServer server(Dialect dialect) {
         return dialect == Dialect.MYSQL ? MySql.shared() : Postgres.shared();
     }
 
@@ -61,7 +61,7 @@ record Warehouse(Dialect dialect, String jdbcUrl, String output) {
 
     List<String> differences(Database database, String split) throws SQLException {
         try (Connection connection = connect()) {
-            return Copy.of(connection).differences(database.documents(), split);
+            return RecordedCopy.of(connection).differences(database.documents(), split);
         }
     }
 

@@ -3,11 +3,11 @@ package io.couchflow.couchdb;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.couchflow.feed.SourceException;
-import io.couchflow.feed.http.Reply;
-import io.couchflow.feed.http.RetryRule;
-import io.couchflow.feed.http.Transport;
-import io.couchflow.tables.Json;
+import io.couchflow.errors.ServerException;
+import io.couchflow.http.HttpReply;
+import io.couchflow.http.HttpTransport;
+import io.couchflow.http.RetryRule;
+import io.couchflow.json.Json;
 import java.time.Instant;
 import okhttp3.Credentials;
 import okhttp3.Headers;
@@ -22,32 +22,32 @@ final class BasicLogin implements Login {
     private static final int PROMPT_OFFERS = 3;
 
     private final CouchDbSettings settings;
-    private final Transport transport;
+    private final HttpTransport transport;
     private final Headers password;
 
     private volatile boolean inDoubt = true;
     private boolean hasWorked;
     private int refusals;
     /** What requests get in place of an offer, until {@link #heldUntil}. */
-    private @Nullable SourceException held;
+    private @Nullable ServerException held;
 
     private Instant heldUntil = Instant.MIN;
 
-    BasicLogin(CouchDbSettings settings, Transport transport) {
+    BasicLogin(CouchDbSettings settings, HttpTransport transport) {
         this.settings = settings;
         this.transport = transport;
         this.password = Headers.of("Authorization", Credentials.basic(settings.username(), settings.password(), UTF_8));
     }
 
     @Override
-    public Reply send(Exchange exchange) throws InterruptedException {
+    public HttpReply send(Exchange exchange) throws InterruptedException {
         while (true) {
             synchronized (this) {
                 if (held != null && Instant.now().isBefore(heldUntil)) {
                     throw held;
                 }
                 if (inDoubt) {
-                    Reply reply = exchange.with(password);
+                    HttpReply reply = exchange.with(password);
                     if (isRefused(reply)) {
                         continue;
                     }
@@ -57,7 +57,7 @@ final class BasicLogin implements Login {
                     return reply;
                 }
             }
-            Reply reply = exchange.with(password);
+            HttpReply reply = exchange.with(password);
             if (!isRefused(reply)) {
                 return reply;
             }
@@ -65,7 +65,7 @@ final class BasicLogin implements Login {
     }
 
     /** What a node says of one database to someone who is not logged in. It costs no offer. */
-    Reply askAnonymously() throws InterruptedException {
+    HttpReply askAnonymously() throws InterruptedException {
         Request request = new Request.Builder()
                 .url(settings.url()
                         .resolve(settings.databases().stream().findFirst().orElse("_users"))
@@ -82,7 +82,7 @@ final class BasicLogin implements Login {
         held = null;
     }
 
-    private boolean isRefused(Reply reply) throws InterruptedException {
+    private boolean isRefused(HttpReply reply) throws InterruptedException {
         if (RetryRule.of(reply) != RetryRule.WRONG_PASSWORD) {
             return false;
         }
@@ -96,26 +96,26 @@ final class BasicLogin implements Login {
         if (held != null) {
             // Either the last offer has failed, or a request that was under way when the password was held back.
             if (!Instant.now().isBefore(heldUntil)) {
-                hold(SourceException.fatal(message), Instant.MAX);
+                hold(ServerException.fatal(message), Instant.MAX);
             }
             return;
         }
         Nodes nodes = compareNodes();
         if (hasWorked && nodes == Nodes.DIFFER) {
-            throw SourceException.retriable(message);
+            throw ServerException.retriable(message);
         }
         boolean mayBeOneNode = hasWorked || nodes != Nodes.AGREE;
         if (++refusals < PROMPT_OFFERS && mayBeOneNode) {
             return;
         }
         if (hasWorked) {
-            hold(SourceException.retriable(message), Instant.now().plus(settings.timeToSync()));
+            hold(ServerException.retriable(message), Instant.now().plus(settings.timeToSync()));
         } else {
-            hold(SourceException.fatal(message), Instant.MAX);
+            hold(ServerException.fatal(message), Instant.MAX);
         }
     }
 
-    private void hold(SourceException failure, Instant until) {
+    private void hold(ServerException failure, Instant until) {
         held = failure;
         heldUntil = until;
     }
@@ -130,19 +130,19 @@ final class BasicLogin implements Login {
     private Nodes compareNodes() throws InterruptedException {
         try {
             transport.reconnect();
-            Reply first = askAnonymously();
+            HttpReply first = askAnonymously();
             // With require_valid_user, every node says only this.
             if (first.field("reason").startsWith("Authentication required")) {
                 return Nodes.UNKNOWN;
             }
-            for (int asks = 1; asks < Refusals.ASKS; asks++) {
+            for (int asks = 1; asks < DenialCheck.ASKS; asks++) {
                 transport.reconnect();
                 if (askAnonymously().lacksDatabase() != first.lacksDatabase()) {
                     return Nodes.DIFFER;
                 }
             }
             return Nodes.AGREE;
-        } catch (SourceException e) {
+        } catch (ServerException e) {
             return Nodes.UNKNOWN;
         } finally {
             transport.reconnect();

@@ -3,11 +3,11 @@ package io.couchflow.couchdb;
 
 import com.google.common.base.Strings;
 import io.couchflow.feed.FeedSettings;
-import io.couchflow.feed.http.HttpSettings;
-import io.couchflow.feed.http.ServerUrl;
-import io.couchflow.tables.Durations;
-import io.couchflow.tables.Json;
-import io.couchflow.tables.TableSettings;
+import io.couchflow.http.HttpSettings;
+import io.couchflow.http.ServerUrl;
+import io.couchflow.json.Json;
+import io.couchflow.settings.Durations;
+import io.couchflow.settings.Validators;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -80,7 +80,7 @@ public final class CouchDbSettings {
                         BEARER_TOKEN,
                         ConfigDef.Type.PASSWORD,
                         "",
-                        TableSettings.parsedBy(Login::checkToken),
+                        Validators.parsedBy(Login::checkToken),
                         Importance.LOW,
                         "A JWT or other bearer token, in place of a password.")
                 .define(
@@ -93,7 +93,7 @@ public final class CouchDbSettings {
                         IAM_URL,
                         ConfigDef.Type.STRING,
                         "https://iam.cloud.ibm.com/identity/token",
-                        TableSettings.parsedBy(ServerUrl::parse),
+                        Validators.parsedBy(ServerUrl::parse),
                         Importance.LOW,
                         "Where the API key is exchanged for tokens.")
                 .define(DATABASES, ConfigDef.Type.LIST, "", Importance.HIGH, "The databases, with commas between them.")
@@ -101,7 +101,7 @@ public final class CouchDbSettings {
                         DATABASES_REGEX,
                         ConfigDef.Type.STRING,
                         "",
-                        TableSettings.parsedBy(Pattern::compile),
+                        Validators.parsedBy(Pattern::compile),
                         Importance.MEDIUM,
                         "Follows every database, now or later, whose whole name matches. It needs the right to read `_all_dbs`.")
                 .define(
@@ -115,28 +115,28 @@ public final class CouchDbSettings {
                         SINCE,
                         ConfigDef.Type.STRING,
                         "beginning",
-                        TableSettings.parsedBy(Seqs::checkStart),
+                        Validators.parsedBy(Seqs::checkStart),
                         Importance.MEDIUM,
                         "Where a database without a stored offset starts: `beginning`, `now`, or a seq.")
                 .define(
                         SELECTOR,
                         ConfigDef.Type.STRING,
                         "",
-                        TableSettings.parsedBy(Filter::checkSelector),
+                        Validators.parsedBy(FilterSelection::checkSelector),
                         Importance.MEDIUM,
                         "A Mango selector, as JSON. A document that stops matching gets a tombstone.")
                 .define(
                         IDS,
                         ConfigDef.Type.STRING,
                         "",
-                        TableSettings.parsedBy(Filter::parseIds),
+                        Validators.parsedBy(FilterSelection::parseIds),
                         Importance.LOW,
                         "Only these documents: ids with commas between them, or a JSON array.")
                 .define(
                         VIEW,
                         ConfigDef.Type.STRING,
                         "",
-                        TableSettings.parsedBy(ViewName::parse),
+                        Validators.parsedBy(ViewName::parse),
                         Importance.MEDIUM,
                         "`design/view`: sends each document's view rows in place of the document.")
                 .define(

@@ -5,15 +5,15 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Suppliers;
 import io.couchflow.couchdb.view.MapFunctions;
+import io.couchflow.errors.ServerException;
 import io.couchflow.feed.Change;
 import io.couchflow.feed.Feed;
+import io.couchflow.feed.Lag;
 import io.couchflow.feed.Position;
-import io.couchflow.feed.Reporting;
-import io.couchflow.feed.Share;
 import io.couchflow.feed.Source;
-import io.couchflow.feed.SourceException;
-import io.couchflow.feed.lag.Lag;
-import io.couchflow.tables.Json;
+import io.couchflow.feed.SourceMessages;
+import io.couchflow.feed.TaskAssignment;
+import io.couchflow.json.Json;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
@@ -26,30 +26,34 @@ import org.jspecify.annotations.Nullable;
 /** The databases of one CouchDB or Cloudant server. The connector and the command line both read through this. */
 public final class CouchDbSource implements Source {
     private final CouchDbSettings settings;
-    private final Reporting reporting;
-    private final Server server;
+    private final SourceMessages reporting;
+    private final CouchDbConnection server;
     private final DatabaseWatch watch;
     private final MapFunctions functions = new MapFunctions();
     private final Supplier<Boolean> hasRunBefore;
 
     /** Makes no request yet. The config's definition is {@link CouchDbSettings#definition}. */
-    public CouchDbSource(AbstractConfig config, Share share, Reporting reporting) {
+    public CouchDbSource(AbstractConfig config, TaskAssignment share, SourceMessages reporting) {
         this(config, share, reporting, databases -> false);
     }
 
     /** The predicate tells whether any of some databases has a stored position. */
-    CouchDbSource(AbstractConfig config, Share share, Reporting reporting, Predicate<Set<String>> anyStored) {
+    CouchDbSource(
+            AbstractConfig config, TaskAssignment share, SourceMessages reporting, Predicate<Set<String>> anyStored) {
         this(new CouchDbSettings(config), share, reporting, anyStored);
     }
 
     private CouchDbSource(
-            CouchDbSettings settings, Share share, Reporting reporting, Predicate<Set<String>> anyStored) {
+            CouchDbSettings settings,
+            TaskAssignment share,
+            SourceMessages reporting,
+            Predicate<Set<String>> anyStored) {
         this.settings = settings;
         settings.check((name, message) -> {
             throw new ConfigException(message);
         });
         this.reporting = reporting;
-        this.server = new Server(settings);
+        this.server = new CouchDbConnection(settings);
         DatabaseWatch found = new DatabaseWatch(server, settings, share);
         this.watch = found;
         this.hasRunBefore = Suppliers.memoize(() -> anyStored.test(found.matchedAtStart()));
@@ -59,8 +63,8 @@ public final class CouchDbSource implements Source {
      * Gives each document as {@code {}}, which spares the server most of its work. Its positions are the usual ones. It
      * is not for a selector or a view, which decide by the body.
      */
-    public static CouchDbSource withoutBodies(AbstractConfig config, Reporting reporting) {
-        return new CouchDbSource(new CouchDbSettings(config, false), Share.ALL, reporting, databases -> false);
+    public static CouchDbSource withoutBodies(AbstractConfig config, SourceMessages reporting) {
+        return new CouchDbSource(new CouchDbSettings(config, false), TaskAssignment.ALL, reporting, databases -> false);
     }
 
     /** Whether two positions were reached with the same selector, view definition and {@code couchdb.include.*}. */
@@ -86,21 +90,21 @@ public final class CouchDbSource implements Source {
 
     /** Connects, and reports each problem with the name of the setting that causes it. */
     public static void check(AbstractConfig config, BiConsumer<String, String> problems) {
-        new ConnectionCheck(new CouchDbSettings(impatient(config)), problems).run();
+        new CouchDbValidator(new CouchDbSettings(impatient(config)), problems).run();
     }
 
-    /** Throws a {@link SourceException} unless the server takes the position. */
+    /** Throws a {@link ServerException} unless the server takes the position. */
     static void checkPosition(AbstractConfig config, String database, Position position) {
         if (!Seqs.isSeq(position.seq())) {
-            throw SourceException.fatal(Json.quote(position.seq()) + " is not a seq. Give \"0\", or a whole seq as"
+            throw ServerException.fatal(Json.quote(position.seq()) + " is not a seq. Give \"0\", or a whole seq as"
                     + " CouchDB wrote it, such as the database's update_seq.");
         }
         CouchDbSettings settings = new CouchDbSettings(impatient(config));
-        try (Server server = new Server(settings)) {
-            new Changes(new RemoteDatabase(server, database)).first(position.seq());
+        try (CouchDbConnection server = new CouchDbConnection(settings)) {
+            new ChangesRequests(new RemoteDatabase(server, database)).first(position.seq());
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            throw SourceException.fatal("The check was interrupted.");
+            throw ServerException.fatal("The check was interrupted.");
         }
     }
 
@@ -137,7 +141,7 @@ public final class CouchDbSource implements Source {
     /** Changes that a selection will leave out count too. */
     @Override
     public Lag lag(String database, @Nullable Position stored) throws InterruptedException {
-        Changes.Page page = new Changes(new RemoteDatabase(server, database))
+        ChangesRequests.Page page = new ChangesRequests(new RemoteDatabase(server, database))
                 .first(stored != null ? stored.seq() : start(database));
         return Lag.exactly(page.rows().size() + page.pending());
     }
@@ -145,7 +149,7 @@ public final class CouchDbSource implements Source {
     @Override
     public Position now(String database) throws InterruptedException {
         DatabaseInfo info = new RemoteDatabase(server, database).info();
-        return History.withInstance(Position.of(info.updateSeq()), info);
+        return RestoreDetector.withInstance(Position.of(info.updateSeq()), info);
     }
 
     /** A database that has appeared since the connector's first start is read whole: "now" would skip its documents. */

@@ -2,12 +2,12 @@
 package io.couchflow.couchdb;
 
 import com.google.common.collect.Sets;
-import io.couchflow.feed.FeedConnector;
 import io.couchflow.feed.Position;
-import io.couchflow.feed.Reporting;
-import io.couchflow.feed.Share;
 import io.couchflow.feed.Source;
-import io.couchflow.feed.StartingOffsets;
+import io.couchflow.feed.SourceMessages;
+import io.couchflow.feed.TaskAssignment;
+import io.couchflow.feed.connect.FeedConnector;
+import io.couchflow.feed.connect.InitialOffsets;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
@@ -48,7 +48,7 @@ public final class CouchDbSourceConnector extends FeedConnector {
         }
         return Sets.union(
                 Set.copyOf(settings.databases()),
-                settings.regex() == null ? Set.of() : Set.of(StartingOffsets.MATCHING));
+                settings.regex() == null ? Set.of() : Set.of(InitialOffsets.MATCHING));
     }
 
     @Override
@@ -59,7 +59,10 @@ public final class CouchDbSourceConnector extends FeedConnector {
     @Override
     protected Source source(AbstractConfig config, boolean hasOffsets) {
         return new CouchDbSource(
-                CouchDbSource.impatient(config), Share.ALL, Reporting.onWorker(warning -> {}), databases -> hasOffsets);
+                CouchDbSource.impatient(config),
+                TaskAssignment.ALL,
+                SourceMessages.onWorker(warning -> {}),
+                databases -> hasOffsets);
     }
 
     @Override

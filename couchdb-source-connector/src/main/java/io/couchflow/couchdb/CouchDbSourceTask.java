@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchdb;
 
-import io.couchflow.feed.FeedTask;
-import io.couchflow.feed.Reporting;
-import io.couchflow.feed.Share;
 import io.couchflow.feed.Source;
+import io.couchflow.feed.SourceMessages;
+import io.couchflow.feed.TaskAssignment;
+import io.couchflow.feed.connect.FeedTask;
 import java.util.function.Consumer;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
@@ -17,8 +17,8 @@ public final class CouchDbSourceTask extends FeedTask {
     }
 
     @Override
-    protected Source source(AbstractConfig config, Share share, Consumer<String> warnings) {
+    protected Source source(AbstractConfig config, TaskAssignment share, Consumer<String> warnings) {
         // Under "now" the starting offsets are stored by this time, so a database without one is new.
-        return new CouchDbSource(config, share, Reporting.onWorker(warnings), databases -> true);
+        return new CouchDbSource(config, share, SourceMessages.onWorker(warnings), databases -> true);
     }
 }

@@ -6,12 +6,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Strings;
 import com.google.common.hash.Hashing;
+import io.couchflow.errors.ServerException;
 import io.couchflow.feed.Change;
 import io.couchflow.feed.ChangePage;
 import io.couchflow.feed.Feed;
 import io.couchflow.feed.Position;
-import io.couchflow.feed.Reporting;
-import io.couchflow.feed.SourceException;
+import io.couchflow.feed.SourceMessages;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,10 +40,10 @@ final class DatabaseFeed implements Feed {
 
     private final RemoteDatabase database;
     private final CouchDbSettings settings;
-    private final Reporting reporting;
+    private final SourceMessages reporting;
     private final Consumer<DatabaseInfo> aboutToRead;
     private final SelectedChanges changes;
-    private final History history;
+    private final RestoreDetector history;
     private final Purges purges;
     private Position position;
     private boolean mayVanish;
@@ -71,7 +71,7 @@ final class DatabaseFeed implements Feed {
             RemoteDatabase database,
             CouchDbSettings settings,
             Selection selection,
-            Reporting reporting,
+            SourceMessages reporting,
             Position start,
             boolean mayVanish,
             Consumer<DatabaseInfo> aboutToRead) {
@@ -82,7 +82,7 @@ final class DatabaseFeed implements Feed {
         this.mayVanish = mayVanish;
         this.aboutToRead = aboutToRead;
         this.changes = new SelectedChanges(database, settings, selection);
-        this.history = new History(database);
+        this.history = new RestoreDetector(database);
         this.purges = new Purges(database, reporting);
     }
 
@@ -108,11 +108,11 @@ final class DatabaseFeed implements Feed {
             position = page.to();
             mayVanish = true;
             return page;
-        } catch (SourceException e) {
+        } catch (ServerException e) {
             lastInfo = null;
-            boolean missing = e.remedy() == SourceException.Remedy.SET_ASIDE;
+            boolean missing = e.remedy() == ServerException.Remedy.SET_ASIDE;
             throw missing && (!mayVanish || settings.hasOneDatabase())
-                    ? SourceException.fatal(String.valueOf(e.getMessage()))
+                    ? ServerException.fatal(String.valueOf(e.getMessage()))
                     : e;
         }
     }
@@ -128,7 +128,7 @@ final class DatabaseFeed implements Feed {
         if (loss.isPresent()) {
             return replaced(loss.get());
         }
-        position = History.withInstance(position, info);
+        position = RestoreDetector.withInstance(position, info);
         return purges.next(position, info, idle || lastInfo == null);
     }
 
@@ -164,7 +164,7 @@ final class DatabaseFeed implements Feed {
             }
         }
         purges.sent(page.changes());
-        Position to = replay ? countReplay(History.withWitness(page)) : History.withWitness(page);
+        Position to = replay ? countReplay(RestoreDetector.withWitness(page)) : RestoreDetector.withWitness(page);
         List<Change> wanted = designDocs ? page.changes() : withoutDesignDocs(page.changes(), from);
         String swept = from.mark(SWEPT);
         if (page.caughtUp() && swept != null) {
@@ -216,7 +216,7 @@ final class DatabaseFeed implements Feed {
     private ChangePage replaced(String loss) {
         String what = "The database " + database + " " + loss + ", so the copy may hold documents that it does not. ";
         if (settings.failsWhenReplaced()) {
-            throw SourceException.fatal(what + reporting.reload());
+            throw ServerException.fatal(what + reporting.reload());
         }
         reporting.warnings().accept(what + "It is read again from the beginning.");
         return jump(Position.of(Seqs.BEGINNING).with(SelectedChanges.REREADING, "true"));

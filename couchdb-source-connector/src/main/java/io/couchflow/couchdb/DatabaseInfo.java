@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchdb;
 
-import io.couchflow.feed.http.Tree;
+import io.couchflow.json.JsonTree;
 
 /**
  * What {@code GET /db} says.
@@ -9,7 +9,7 @@ import io.couchflow.feed.http.Tree;
  * @param instance when the database was created; always "0" before CouchDB 3.3
  */
 record DatabaseInfo(String instance, String updateSeq, String purgeSeq, long shards, long copies) {
-    static DatabaseInfo of(Tree info) {
+    static DatabaseInfo of(JsonTree info) {
         if (Seqs.isNumber(info.text("update_seq"))) {
             // There, instance_start_time is when the server last started.
             return new DatabaseInfo("0", info.text("update_seq"), info.text("purge_seq"), 1, 1);

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchdb;
 
-import io.couchflow.feed.SourceException;
-import io.couchflow.feed.http.Reply;
-import io.couchflow.feed.http.Tree;
+import io.couchflow.errors.ServerException;
+import io.couchflow.http.HttpReply;
+import io.couchflow.json.JsonTree;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -16,11 +16,11 @@ import okhttp3.HttpUrl;
 final class DatabaseUpdates {
     static final Duration RETRY_INTERVAL = Duration.ofMinutes(5);
 
-    private final Server server;
+    private final CouchDbConnection server;
     private String since = "";
     private Instant nextTry = Instant.MIN;
 
-    DatabaseUpdates(Server server) {
+    DatabaseUpdates(CouchDbConnection server) {
         this.server = server;
     }
 
@@ -31,29 +31,29 @@ final class DatabaseUpdates {
     /** Begins to follow it from now, if it is time for a try. */
     void tryToFollow() throws InterruptedException {
         if (Instant.now().isAfter(nextTry)) {
-            List<Tree> unused = read(server.url("_db_updates").addQueryParameter("since", Seqs.NOW));
+            List<JsonTree> unused = read(server.url("_db_updates").addQueryParameter("since", Seqs.NOW));
         }
     }
 
     /** Waits a while for events, each with a {@code db_name} and a {@code type}. */
-    List<Tree> await() throws InterruptedException {
+    List<JsonTree> await() throws InterruptedException {
         return read(server.url("_db_updates")
                 .addQueryParameter("feed", "longpoll")
                 .addQueryParameter("timeout", server.longPollMillis())
                 .addQueryParameter("since", since));
     }
 
-    private List<Tree> read(HttpUrl.Builder url) throws InterruptedException {
+    private List<JsonTree> read(HttpUrl.Builder url) throws InterruptedException {
         since = "";
         nextTry = Instant.now().plus(RETRY_INTERVAL);
         try {
-            Reply reply = server.probe(url, null);
+            HttpReply reply = server.probe(url, null);
             if (reply.isOk()) {
-                Tree updates = reply.tree();
+                JsonTree updates = reply.tree();
                 since = updates.text("last_seq");
                 return updates.path("results").elements();
             }
-        } catch (SourceException e) {
+        } catch (ServerException e) {
             if (!e.isRetriable()) {
                 throw e;
             }

@@ -6,11 +6,11 @@ import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
-import io.couchflow.feed.Share;
-import io.couchflow.feed.SourceException;
-import io.couchflow.feed.http.Reply;
-import io.couchflow.feed.http.Tree;
-import io.couchflow.tables.Durations;
+import io.couchflow.errors.ServerException;
+import io.couchflow.feed.TaskAssignment;
+import io.couchflow.http.HttpReply;
+import io.couchflow.json.JsonTree;
+import io.couchflow.settings.Durations;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashSet;
@@ -32,8 +32,8 @@ final class DatabaseWatch {
 
     private static final Duration MIN_PAUSE = Duration.ofMillis(100);
 
-    private final Server server;
-    private final Share share;
+    private final CouchDbConnection server;
+    private final TaskAssignment share;
     private final List<String> listed;
     private final @Nullable Pattern regex;
     private final Duration pollInterval;
@@ -55,7 +55,7 @@ final class DatabaseWatch {
     /** Whether a look has begun and not ended. Until one does, nothing covers the time before {@code _db_updates}. */
     private boolean looking;
 
-    DatabaseWatch(Server server, CouchDbSettings settings, Share share) {
+    DatabaseWatch(CouchDbConnection server, CouchDbSettings settings, TaskAssignment share) {
         this.server = server;
         this.updates = new DatabaseUpdates(server);
         this.updateSeqs = new UpdateSeqs(server);
@@ -133,13 +133,13 @@ final class DatabaseWatch {
                 .collect(toSet());
     }
 
-    static List<String> allDatabases(Server server) throws InterruptedException {
-        Reply reply = server.get(server.url("_all_dbs"));
+    static List<String> allDatabases(CouchDbConnection server) throws InterruptedException {
+        HttpReply reply = server.get(server.url("_all_dbs"));
         if (!reply.isOk()) {
-            throw SourceException.fatal(
+            throw ServerException.fatal(
                     CouchDbSettings.DATABASES_REGEX + " needs a user who may list the databases: " + reply.describe());
         }
-        return Lists.transform(reply.tree().elements(), Tree::text);
+        return Lists.transform(reply.tree().elements(), JsonTree::text);
     }
 
     private boolean matches(String name) {
@@ -152,7 +152,7 @@ final class DatabaseWatch {
         if (System.nanoTime() - listedNanos > LIST_INTERVAL.toNanos()) {
             changed.addAll(compareWithKnown(own(matching())));
         }
-        for (Tree update : updates.await()) {
+        for (JsonTree update : updates.await()) {
             String name = update.text("db_name");
             if (isListed(name)
                     || (matches(name)

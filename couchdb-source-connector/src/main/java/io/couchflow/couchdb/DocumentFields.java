@@ -4,9 +4,9 @@ package io.couchflow.couchdb;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonParser;
-import io.couchflow.feed.http.Fields;
-import io.couchflow.feed.http.Tree;
-import io.couchflow.tables.Json;
+import io.couchflow.json.Json;
+import io.couchflow.json.JsonFields;
+import io.couchflow.json.JsonTree;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.LinkedHashMap;
@@ -25,16 +25,16 @@ final class DocumentFields {
         Map<String, byte[]> fields = new LinkedHashMap<>();
         try (JsonParser parser = Json.FACTORY.createParser(document)) {
             parser.nextToken();
-            Fields.each(parser, name -> fields.put(name, Json.slice(parser, document)));
+            JsonFields.each(parser, name -> fields.put(name, Json.slice(parser, document)));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
         return fields;
     }
 
-    static Tree tree(byte[] document, String name) {
+    static JsonTree tree(byte[] document, String name) {
         byte[] value = of(document).get(name);
-        return value == null ? new Tree(null) : Tree.parse(value);
+        return value == null ? new JsonTree(null) : JsonTree.parse(value);
     }
 
     /** Sets a field to some JSON, or removes it if that is null. */

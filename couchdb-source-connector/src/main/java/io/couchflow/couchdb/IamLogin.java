@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchdb;
 
-import io.couchflow.feed.SourceException;
-import io.couchflow.feed.http.Allowance;
-import io.couchflow.feed.http.Reply;
-import io.couchflow.feed.http.ServerUrl;
-import io.couchflow.feed.http.Transport;
-import io.couchflow.feed.http.Tree;
+import io.couchflow.errors.ServerException;
+import io.couchflow.http.HttpReply;
+import io.couchflow.http.HttpTransport;
+import io.couchflow.http.RequestLimits;
+import io.couchflow.http.ServerUrl;
+import io.couchflow.json.JsonTree;
 import java.time.Instant;
 import okhttp3.FormBody;
 import okhttp3.Headers;
@@ -16,20 +16,20 @@ import org.jspecify.annotations.Nullable;
 /** Cloudant's tokens, from an IAM API key. */
 final class IamLogin implements Login {
     private final CouchDbSettings settings;
-    private final Transport transport;
+    private final HttpTransport transport;
 
     private Headers proof = Headers.of();
     private Instant renewAt = Instant.MIN;
 
-    IamLogin(CouchDbSettings settings, Transport transport) {
+    IamLogin(CouchDbSettings settings, HttpTransport transport) {
         this.settings = settings;
         this.transport = transport;
     }
 
     @Override
-    public Reply send(Exchange exchange) throws InterruptedException {
+    public HttpReply send(Exchange exchange) throws InterruptedException {
         Headers used = proof(null);
-        Reply reply = exchange.with(used);
+        HttpReply reply = exchange.with(used);
         return reply.status() == 401 ? exchange.with(proof(used)) : reply;
     }
 
@@ -49,12 +49,12 @@ final class IamLogin implements Login {
                         .add("apikey", settings.secret(CouchDbSettings.IAM_API_KEY))
                         .build())
                 .build();
-        Reply reply = transport.send(request, new Allowance(settings.timeout(), Allowance.MAX_BYTES));
+        HttpReply reply = transport.send(request, new RequestLimits(settings.timeout(), RequestLimits.MAX_BYTES));
         if (!reply.isOk()) {
-            throw SourceException.fatal(
+            throw ServerException.fatal(
                     "IAM refused " + CouchDbSettings.IAM_API_KEY + " with status " + reply.status() + ".");
         }
-        Tree grant = reply.tree();
+        JsonTree grant = reply.tree();
         String token = grant.text("access_token");
         String seconds = grant.text("expires_in");
         if (!token.matches("\\p{Graph}+") || !seconds.matches("\\d{1,9}")) {

@@ -5,14 +5,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Strings;
 import com.google.common.hash.Hashing;
-import io.couchflow.feed.SourceException;
-import io.couchflow.feed.http.ChangeRow;
-import io.couchflow.feed.http.Tree;
+import io.couchflow.errors.ServerException;
+import io.couchflow.feed.changes.ChangeRow;
+import io.couchflow.json.JsonTree;
 
 /** Finds a document's {@code _local_seq}, which the feed does not send. It is its shard's counter in its row's seq. */
 record LocalSeqs(RemoteDatabase database, boolean sharded, boolean partitioned) {
     static LocalSeqs of(RemoteDatabase database) throws InterruptedException {
-        Tree info = database.get(database.url()).tree();
+        JsonTree info = database.get(database.url()).tree();
         return new LocalSeqs(
                 database,
                 DatabaseInfo.of(info).shards() > 1,
@@ -29,7 +29,7 @@ record LocalSeqs(RemoteDatabase database, boolean sharded, boolean partitioned) 
 
     private long ofOnlyShard(String seq) {
         if (sharded) {
-            throw SourceException.fatal("The seqs of " + database + " do not tell a document's _local_seq. Remove"
+            throw ServerException.fatal("The seqs of " + database + " do not tell a document's _local_seq. Remove"
                     + " options.local_seq from the view's design document, and emit doc._id in its place.");
         }
         return Seqs.counter(seq);

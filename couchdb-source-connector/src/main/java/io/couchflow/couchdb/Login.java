@@ -1,21 +1,21 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchdb;
 
-import io.couchflow.feed.http.Reply;
-import io.couchflow.feed.http.Transport;
+import io.couchflow.http.HttpReply;
+import io.couchflow.http.HttpTransport;
 import okhttp3.Headers;
 
 /** Proves who is asking. Several threads share it. */
 interface Login {
     /** One request, which may be sent several times. */
     interface Exchange {
-        Reply with(Headers proof) throws InterruptedException;
+        HttpReply with(Headers proof) throws InterruptedException;
     }
 
     /** Logs in first if need be. */
-    Reply send(Exchange exchange) throws InterruptedException;
+    HttpReply send(Exchange exchange) throws InterruptedException;
 
-    static Login of(CouchDbSettings settings, Transport transport) {
+    static Login of(CouchDbSettings settings, HttpTransport transport) {
         String token = settings.secret(CouchDbSettings.BEARER_TOKEN);
         if (!token.isEmpty()) {
             return exchange -> exchange.with(bearer(token));

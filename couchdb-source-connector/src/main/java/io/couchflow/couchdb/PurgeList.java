@@ -4,9 +4,9 @@ package io.couchflow.couchdb;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toSet;
 
-import io.couchflow.feed.http.Allowance;
-import io.couchflow.feed.http.Reply;
-import io.couchflow.feed.http.Tree;
+import io.couchflow.http.HttpReply;
+import io.couchflow.http.RequestLimits;
+import io.couchflow.json.JsonTree;
 import java.util.List;
 import java.util.Set;
 
@@ -19,7 +19,7 @@ final class PurgeList {
     private final Set<String> ids;
     private final int size;
 
-    private PurgeList(RemoteDatabase database, List<Tree> purges) {
+    private PurgeList(RemoteDatabase database, List<JsonTree> purges) {
         this.database = database;
         this.size = purges.size();
         this.ids = purges.stream().map(purge -> purge.text("id")).collect(toSet());
@@ -27,10 +27,10 @@ final class PurgeList {
 
     static PurgeList read(RemoteDatabase database) throws InterruptedException {
         try {
-            Reply reply = database.server().get(database.url("_purged_infos"));
+            HttpReply reply = database.server().get(database.url("_purged_infos"));
             return new PurgeList(
                     database, reply.isOk() ? reply.tree().path("purged_infos").elements() : List.of());
-        } catch (Allowance.Exceeded tooLong) {
+        } catch (RequestLimits.Exceeded tooLong) {
             return new PurgeList(database, List.of());
         }
     }
@@ -53,7 +53,7 @@ final class PurgeList {
     }
 
     private long limit() throws InterruptedException {
-        Reply reply = database.server().get(database.url("_purged_infos_limit"));
+        HttpReply reply = database.server().get(database.url("_purged_infos_limit"));
         return reply.isOk() ? Seqs.counter(new String(reply.body(), UTF_8)) : USUAL_LIMIT;
     }
 }

@@ -6,11 +6,11 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import com.google.common.base.Strings;
 import com.google.common.collect.Sets;
 import io.couchflow.couchdb.ShardCounters.ShardCopy;
+import io.couchflow.errors.ServerException;
 import io.couchflow.feed.Change;
 import io.couchflow.feed.ChangePage;
 import io.couchflow.feed.Position;
-import io.couchflow.feed.Reporting;
-import io.couchflow.feed.SourceException;
+import io.couchflow.feed.SourceMessages;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
@@ -35,7 +35,7 @@ final class Purges {
     private static final Duration MAX_BACKOFF = Duration.ofMinutes(10);
 
     private final RemoteDatabase database;
-    private final Reporting reporting;
+    private final SourceMessages reporting;
 
     /** The listed ids for which a tombstone is the last thing that was sent. */
     private final Set<String> tombstoned = new HashSet<>();
@@ -46,7 +46,7 @@ final class Purges {
     private int failures;
     private long restEndNanos = System.nanoTime();
 
-    Purges(RemoteDatabase database, Reporting reporting) {
+    Purges(RemoteDatabase database, SourceMessages reporting) {
         this.database = database;
         this.reporting = reporting;
     }
@@ -102,7 +102,7 @@ final class Purges {
             counters.putAll(present);
             failures = 0;
             return page;
-        } catch (SourceException e) {
+        } catch (ServerException e) {
             if (!e.isRetriable()) {
                 throw e;
             }
@@ -123,7 +123,7 @@ final class Purges {
     /** The purges before a first load cannot have left a row behind. */
     private static Position counted(Position from, DatabaseInfo info) {
         long fresh = uncounted(from, info);
-        return (fresh > 0 ? History.withoutWitness(from) : from)
+        return (fresh > 0 ? RestoreDetector.withoutWitness(from) : from)
                 .with(SEEN, Long.toString(count(from, SEEN) + fresh))
                 .with(PENDING, Long.toString(count(from, PENDING) + (from.mark(SEEN) == null ? 0 : fresh)));
     }

@@ -4,12 +4,12 @@ package io.couchflow.couchdb;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.Lists;
-import io.couchflow.feed.SourceException;
-import io.couchflow.feed.http.Allowance;
-import io.couchflow.feed.http.Fields;
-import io.couchflow.feed.http.Reply;
-import io.couchflow.feed.http.Tree;
-import io.couchflow.tables.Json;
+import io.couchflow.errors.ServerException;
+import io.couchflow.http.HttpReply;
+import io.couchflow.http.RequestLimits;
+import io.couchflow.json.Json;
+import io.couchflow.json.JsonFields;
+import io.couchflow.json.JsonTree;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +18,7 @@ import okhttp3.HttpUrl;
 import org.jspecify.annotations.Nullable;
 
 /** One database on a server. */
-record RemoteDatabase(Server server, String name) {
+record RemoteDatabase(CouchDbConnection server, String name) {
     private static final int KEYS_PER_REQUEST = 2000;
     private static final int MAX_URL_CHARS = 4000;
 
@@ -26,22 +26,23 @@ record RemoteDatabase(Server server, String name) {
         return server.url(Stream.concat(Stream.of(name), Stream.of(segments)).toArray(String[]::new));
     }
 
-    Reply get(HttpUrl.Builder target) throws InterruptedException {
+    HttpReply get(HttpUrl.Builder target) throws InterruptedException {
         return send(target, null, server.usualAllowance());
     }
 
     /** Returns only a successful answer. */
-    Reply send(HttpUrl.Builder target, byte @Nullable [] body, Allowance allowance) throws InterruptedException {
+    HttpReply send(HttpUrl.Builder target, byte @Nullable [] body, RequestLimits allowance)
+            throws InterruptedException {
         return successful(server.send(target, body, allowance));
     }
 
     /** For a read that can also be made by GETs. Null if a proxy refuses it, as one does that keeps a server read-only. */
     @Nullable
-    Reply post(HttpUrl.Builder target, byte[] body, Allowance allowance) throws InterruptedException {
+    HttpReply post(HttpUrl.Builder target, byte[] body, RequestLimits allowance) throws InterruptedException {
         if (server.refusesPosts()) {
             return null;
         }
-        Reply reply = server.confirmed(target, body, allowance);
+        HttpReply reply = server.confirmed(target, body, allowance);
         // A denial that is CouchDB's own comes again for the GET.
         if (reply.isDenied() || reply.status() == 405) {
             server.noteThatItRefusesPosts();
@@ -50,20 +51,20 @@ record RemoteDatabase(Server server, String name) {
         return reply.isOk() || !reply.field("error").isEmpty() ? successful(reply) : null;
     }
 
-    Reply successful(Reply reply) {
+    HttpReply successful(HttpReply reply) {
         if (reply.isOk()) {
             return reply;
         }
         if (reply.lacksDatabase()) {
-            throw new SourceException(
-                    SourceException.Remedy.SET_ASIDE,
-                    "The database " + Json.quote(name) + " does not exist." + Server.adviceOnEscapes(reply));
+            throw new ServerException(
+                    ServerException.Remedy.SET_ASIDE,
+                    "The database " + Json.quote(name) + " does not exist." + CouchDbConnection.adviceOnEscapes(reply));
         }
-        throw Server.refusal(reply);
+        throw CouchDbConnection.refusal(reply);
     }
 
     DatabaseInfo info() throws InterruptedException {
-        Reply reply = get(url());
+        HttpReply reply = get(url());
         DatabaseInfo info = DatabaseInfo.of(reply.tree());
         if (info.updateSeq().isEmpty()) {
             throw reply.malformed("does not describe a CouchDB database");
@@ -84,18 +85,18 @@ record RemoteDatabase(Server server, String name) {
     }
 
     private void addRevisions(List<String> keys, Map<String, String> revisions) throws InterruptedException {
-        Reply reply = lookUp(keys);
+        HttpReply reply = lookUp(keys);
         if (reply == null) {
             for (List<String> half : Lists.partition(keys, (keys.size() + 1) / 2)) {
                 addRevisions(half, revisions);
             }
             return;
         }
-        List<Tree> rows = reply.tree().path("rows").elements();
+        List<JsonTree> rows = reply.tree().path("rows").elements();
         if (rows.size() != keys.size()) {
             throw reply.malformed("lacks rows");
         }
-        for (Tree row : rows) {
+        for (JsonTree row : rows) {
             String rev = row.text("value", "rev");
             if (!rev.isEmpty()) {
                 revisions.put(row.text("key"), rev);
@@ -106,12 +107,13 @@ record RemoteDatabase(Server server, String name) {
     }
 
     /** Null if the keys are too many for a GET. */
-    private @Nullable Reply lookUp(List<String> keys) throws InterruptedException {
-        Reply reply = post(url("_all_docs"), Fields.list("keys", keys), server.usualAllowance());
+    private @Nullable HttpReply lookUp(List<String> keys) throws InterruptedException {
+        HttpReply reply = post(url("_all_docs"), JsonFields.list("keys", keys), server.usualAllowance());
         if (reply != null) {
             return reply;
         }
-        HttpUrl.Builder url = url("_all_docs").addQueryParameter("keys", new String(new Tree(keys).toJson(), UTF_8));
+        HttpUrl.Builder url =
+                url("_all_docs").addQueryParameter("keys", new String(new JsonTree(keys).toJson(), UTF_8));
         return url.toString().length() > MAX_URL_CHARS && keys.size() > 1 ? null : get(url);
     }
 

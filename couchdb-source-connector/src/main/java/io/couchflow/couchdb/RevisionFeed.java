@@ -7,8 +7,8 @@ import io.couchflow.feed.Change;
 import io.couchflow.feed.ChangePage;
 import io.couchflow.feed.Feed;
 import io.couchflow.feed.Position;
-import io.couchflow.feed.http.PageRequest;
-import io.couchflow.feed.http.PageSize;
+import io.couchflow.feed.changes.PageRequest;
+import io.couchflow.feed.changes.PageSize;
 import java.util.List;
 
 /** The bodies of changes that were listed without them, page by page. Its positions mean nothing. */

@@ -6,13 +6,13 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
+import io.couchflow.errors.ServerException;
 import io.couchflow.feed.Change;
-import io.couchflow.feed.SourceException;
-import io.couchflow.feed.http.Allowance;
-import io.couchflow.feed.http.Fields;
-import io.couchflow.feed.http.Reply;
-import io.couchflow.feed.http.Tree;
-import io.couchflow.tables.Json;
+import io.couchflow.http.HttpReply;
+import io.couchflow.http.RequestLimits;
+import io.couchflow.json.Json;
+import io.couchflow.json.JsonFields;
+import io.couchflow.json.JsonTree;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -39,7 +39,7 @@ final class Revisions {
      * Gives changes the bodies of their revisions. It leaves out one that compaction has removed: a later revision has
      * taken its place, and that is still to come in the feed.
      */
-    List<Change> withBodies(List<Change> changes, boolean attachments, Allowance allowance)
+    List<Change> withBodies(List<Change> changes, boolean attachments, RequestLimits allowance)
             throws InterruptedException {
         Map<String, String> revs = new HashMap<>();
         changes.forEach(change -> revs.put(change.id(), requireNonNull(change.rev())));
@@ -47,7 +47,7 @@ final class Revisions {
         revs.keySet().removeAll(bodies.keySet());
         Set<String> unknown = unknown(revs);
         if (!unknown.isEmpty()) {
-            throw SourceException.retriable("No replica of " + database + " that is up has the listed revision of "
+            throw ServerException.retriable("No replica of " + database + " that is up has the listed revision of "
                     + Json.quote(unknown.iterator().next()) + ".");
         }
         return changes.stream()
@@ -57,7 +57,7 @@ final class Revisions {
     }
 
     /** Replaces the stubs of attachments with their bodies. */
-    List<Change> withAttachments(List<Change> changes, Allowance allowance) throws InterruptedException {
+    List<Change> withAttachments(List<Change> changes, RequestLimits allowance) throws InterruptedException {
         List<Change> result = new ArrayList<>(changes.size());
         Map<String, Change> withStubs = new HashMap<>();
         for (Change change : changes) {
@@ -77,28 +77,30 @@ final class Revisions {
     }
 
     /** The bodies that the server still has, by id. */
-    Map<String, byte[]> bodies(Map<String, String> revs, boolean attachments, Allowance allowance)
+    Map<String, byte[]> bodies(Map<String, String> revs, boolean attachments, RequestLimits allowance)
             throws InterruptedException {
         HttpUrl.Builder url = bulkGet().addQueryParameter("attachments", Boolean.toString(attachments));
         return revs.isEmpty() ? Map.of() : bodiesIn(database.send(url, request(revs), allowance));
     }
 
-    private static Map<String, byte[]> bodiesIn(Reply reply) {
+    private static Map<String, byte[]> bodiesIn(HttpReply reply) {
         Map<String, byte[]> bodies = new HashMap<>();
         return reply.read(parser -> {
-            Fields.eachIn(parser, "results", () -> {
+            JsonFields.eachIn(parser, "results", () -> {
                 StringBuilder id = new StringBuilder();
                 List<byte[]> found = new ArrayList<>();
-                Fields.each(parser, field -> {
+                JsonFields.each(parser, field -> {
                     if (field.equals("id")) {
                         id.append(parser.getText());
                     } else if (field.equals("docs")) {
-                        Fields.eachElement(
+                        JsonFields.eachElement(
                                 parser,
-                                () -> Fields.each(parser, outcome -> {
+                                () -> JsonFields.each(parser, outcome -> {
                                     if (outcome.equals("ok")) {
                                         found.add(Json.slice(parser, reply.body()));
-                                    } else if (!Tree.read(parser).text("error").equals("not_found")) {
+                                    } else if (!JsonTree.read(parser)
+                                            .text("error")
+                                            .equals("not_found")) {
                                         // Such as a replica's timeout, which must not pass for a compacted revision.
                                         throw reply.malformed("has an error for " + Json.quote(id.toString()));
                                     }
@@ -115,8 +117,9 @@ final class Revisions {
     Set<String> onAnyReplica(Collection<String> ids) throws InterruptedException {
         Set<String> found = new HashSet<>();
         for (List<String> some : Iterables.partition(ids, IDS_PER_REQUEST)) {
-            byte[] request = new Tree(Map.of("docs", Lists.transform(some, id -> Map.of("id", id)))).toJson();
-            Reply reply = database.post(bulkGet(), request, database.server().usualAllowance());
+            byte[] request = new JsonTree(Map.of("docs", Lists.transform(some, id -> Map.of("id", id)))).toJson();
+            HttpReply reply =
+                    database.post(bulkGet(), request, database.server().usualAllowance());
             if (reply != null) {
                 found.addAll(bodiesIn(reply).keySet());
             }
@@ -125,14 +128,14 @@ final class Revisions {
     }
 
     /** The revision before each of the given ones, where there is one. */
-    Map<String, String> parents(Map<String, String> revs, Allowance allowance) throws InterruptedException {
+    Map<String, String> parents(Map<String, String> revs, RequestLimits allowance) throws InterruptedException {
         Map<String, String> parents = new HashMap<>();
         if (revs.isEmpty()) {
             return parents;
         }
-        Reply reply = database.send(bulkGet().addQueryParameter("revs", "true"), request(revs), allowance);
-        for (Tree result : reply.tree().path("results").elements()) {
-            Tree history = result.path("docs").element(0).path("ok", "_revisions");
+        HttpReply reply = database.send(bulkGet().addQueryParameter("revs", "true"), request(revs), allowance);
+        for (JsonTree result : reply.tree().path("results").elements()) {
+            JsonTree history = result.path("docs").element(0).path("ok", "_revisions");
             String parent = history.path("ids").element(1).text();
             if (!parent.isEmpty()) {
                 parents.put(result.text("id"), (Seqs.counter(history.text("start")) - 1) + "-" + parent);
@@ -148,9 +151,9 @@ final class Revisions {
         }
         Map<String, List<String>> lists = new HashMap<>();
         revs.forEach((id, rev) -> lists.put(id, List.of(rev)));
-        Reply reply = database.post(
+        HttpReply reply = database.post(
                 database.url("_revs_diff"),
-                new Tree(lists).toJson(),
+                new JsonTree(lists).toJson(),
                 database.server().usualAllowance());
         if (reply != null) {
             return reply.tree().texts().keySet();
@@ -167,7 +170,7 @@ final class Revisions {
     /** With {@code latest}, a revision that is in the history is answered by the leaves that follow it. */
     private boolean isKnown(String id, String rev) throws InterruptedException {
         HttpUrl.Builder url = database.url(id.startsWith("_design/") ? id.split("/", 2) : new String[] {id})
-                .addQueryParameter("open_revs", new String(new Tree(List.of(rev)).toJson(), UTF_8))
+                .addQueryParameter("open_revs", new String(new JsonTree(List.of(rev)).toJson(), UTF_8))
                 .addQueryParameter("latest", "true")
                 .addQueryParameter("r", ALL_REPLICAS);
         return database.get(url).tree().elements().stream()
@@ -182,6 +185,6 @@ final class Revisions {
         List<Map<String, String>> docs = revs.entrySet().stream()
                 .map(doc -> Map.of("id", doc.getKey(), "rev", doc.getValue()))
                 .toList();
-        return new Tree(Map.of("docs", docs)).toJson();
+        return new JsonTree(Map.of("docs", docs)).toJson();
     }
 }

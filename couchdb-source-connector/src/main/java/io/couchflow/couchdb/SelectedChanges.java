@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchdb;
 
-import io.couchflow.couchdb.Changes.Detail;
+import io.couchflow.couchdb.ChangesRequests.Detail;
 import io.couchflow.feed.Change;
 import io.couchflow.feed.ChangePage;
 import io.couchflow.feed.Position;
-import io.couchflow.feed.http.ChangeRow;
-import io.couchflow.feed.http.PageRequest;
-import io.couchflow.feed.http.PageSize;
+import io.couchflow.feed.changes.ChangeRow;
+import io.couchflow.feed.changes.PageRequest;
+import io.couchflow.feed.changes.PageSize;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -25,7 +25,7 @@ final class SelectedChanges {
     private final RemoteDatabase database;
     private final CouchDbSettings settings;
     private final Selection selection;
-    private final Changes changes;
+    private final ChangesRequests changes;
     private final Revisions revisions;
     private final StoredCredentials credentials;
     private final PageSize size = new PageSize();
@@ -39,7 +39,7 @@ final class SelectedChanges {
         this.database = database;
         this.settings = settings;
         this.selection = selection;
-        this.changes = new Changes(database);
+        this.changes = new ChangesRequests(database);
         this.revisions = new Revisions(database);
         this.credentials = new StoredCredentials(database.name(), settings);
         // A database that is replaced and read again can give an id a second first revision.
@@ -61,7 +61,7 @@ final class SelectedChanges {
     private Selected read(Position from, PageRequest request) throws InterruptedException {
         boolean rereading = from.mark(REREADING) != null;
         Set<Detail> details = details();
-        Changes.Page page = selection.ids().isEmpty() || rereading
+        ChangesRequests.Page page = selection.ids().isEmpty() || rereading
                 ? changes.all(from.seq(), request, details)
                 : changes.of(selection.ids(), from.seq(), request, details);
         boolean knowsNew = details.contains(Detail.LEAVES)
@@ -69,7 +69,7 @@ final class SelectedChanges {
                 && page.rows().stream().anyMatch(ChangeRow::isFirstState)
                 && hasNeverPurged();
         Map<String, byte[]> lastBodies = settings.flag(CouchDbSettings.DELETED_BODY)
-                ? LastBodies.of(revisions, page.rows(), request.allowance())
+                ? DeletedBodies.of(revisions, page.rows(), request.allowance())
                 : Map.of();
 
         List<Change> sent = new ArrayList<>(page.rows().size());

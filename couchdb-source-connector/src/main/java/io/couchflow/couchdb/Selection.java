@@ -2,7 +2,7 @@
 package io.couchflow.couchdb;
 
 import io.couchflow.couchdb.view.MapFunctions;
-import io.couchflow.feed.http.ChangeRow;
+import io.couchflow.feed.changes.ChangeRow;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +21,7 @@ interface Selection {
         }
 
         @Override
-        public Set<Changes.Detail> details() {
+        public Set<ChangesRequests.Detail> details() {
             return Set.of();
         }
 
@@ -35,7 +35,7 @@ interface Selection {
     String fingerprint() throws InterruptedException;
 
     /** What the feed's rows must hold for a verdict. */
-    Set<Changes.Detail> details();
+    Set<ChangesRequests.Detail> details();
 
     /** The only ids that can be selected, or none for any id. */
     default Set<String> ids() {
@@ -47,6 +47,8 @@ interface Selection {
 
     static Selection of(RemoteDatabase database, CouchDbSettings settings, MapFunctions functions) {
         String view = settings.text(CouchDbSettings.VIEW);
-        return view.isEmpty() ? Filter.of(database, settings) : new View(database, ViewName.parse(view), functions);
+        return view.isEmpty()
+                ? FilterSelection.of(database, settings)
+                : new ViewSelection(database, ViewName.parse(view), functions);
     }
 }

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchdb;
 
-import io.couchflow.feed.SourceException;
-import io.couchflow.feed.http.Reply;
-import io.couchflow.feed.http.Transport;
+import io.couchflow.errors.ServerException;
+import io.couchflow.http.HttpReply;
+import io.couchflow.http.HttpTransport;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
@@ -22,7 +22,7 @@ final class SessionLogin implements Login {
     private static final Duration RENEWAL_INTERVAL = Duration.ofMinutes(1);
 
     private final CouchDbSettings settings;
-    private final Transport transport;
+    private final HttpTransport transport;
     private final BasicLogin basic;
 
     private volatile @Nullable String cookie;
@@ -31,18 +31,18 @@ final class SessionLogin implements Login {
 
     private Instant nextLogin = Instant.MIN;
     /** Why there is no cookie, if that may pass. */
-    private volatile @Nullable SourceException outage;
+    private volatile @Nullable ServerException outage;
 
-    SessionLogin(CouchDbSettings settings, Transport transport, BasicLogin basic) {
+    SessionLogin(CouchDbSettings settings, HttpTransport transport, BasicLogin basic) {
         this.settings = settings;
         this.transport = transport;
         this.basic = basic;
     }
 
     @Override
-    public Reply send(Exchange exchange) throws InterruptedException {
+    public HttpReply send(Exchange exchange) throws InterruptedException {
         String used = cookie(null);
-        Reply reply = send(exchange, used, needsPassword);
+        HttpReply reply = send(exchange, used, needsPassword);
         // CouchDB takes a cookie that has lapsed, or that another node signed, for no login.
         if (reply.isDenied() && used != null) {
             String renewed = cookie(used);
@@ -56,12 +56,13 @@ final class SessionLogin implements Login {
         return reply;
     }
 
-    private Reply send(Exchange exchange, @Nullable String session, boolean withPassword) throws InterruptedException {
+    private HttpReply send(Exchange exchange, @Nullable String session, boolean withPassword)
+            throws InterruptedException {
         if (session == null) {
             return sendWithoutCookie(exchange);
         }
         Headers proof = Headers.of("Cookie", "AuthSession=" + session);
-        Reply reply = withPassword
+        HttpReply reply = withPassword
                 ? basic.send(password ->
                         exchange.with(password.newBuilder().addAll(proof).build()))
                 : exchange.with(proof);
@@ -69,9 +70,9 @@ final class SessionLogin implements Login {
         return reply;
     }
 
-    private Reply sendWithoutCookie(Exchange exchange) throws InterruptedException {
-        SourceException failedLogin = outage;
-        Reply reply = basic.send(exchange);
+    private HttpReply sendWithoutCookie(Exchange exchange) throws InterruptedException {
+        ServerException failedLogin = outage;
+        HttpReply reply = basic.send(exchange);
         if (failedLogin != null) {
             if (reply.status() == 401 && !needsPassword) {
                 // The server may take nothing but cookies.
@@ -92,7 +93,7 @@ final class SessionLogin implements Login {
                 logIn();
                 // The password may have been needed only for want of a cookie.
                 needsPassword &= refused != null || cookie == null;
-            } catch (SourceException e) {
+            } catch (ServerException e) {
                 if (!e.isRetriable() || e.isUnreachable()) {
                     throw e;
                 }
@@ -114,7 +115,7 @@ final class SessionLogin implements Login {
                         .add("password", settings.password())
                         .build());
         // With require_valid_user, older servers want the header even here.
-        Reply reply = basic.send(password -> transport.send(
+        HttpReply reply = basic.send(password -> transport.send(
                 request.headers(password).build(), settings.http().usualAllowance()));
         takeCookie(reply);
         if (cookie == null) {
@@ -127,7 +128,7 @@ final class SessionLogin implements Login {
      * CouchDB would count it against its own user of that name.
      */
     private boolean hasGatewayLogin() throws InterruptedException {
-        Reply anonymous = basic.askAnonymously();
+        HttpReply anonymous = basic.askAnonymously();
         boolean fromCouchDb = anonymous.headers().get("X-Couch-Request-ID") != null
                 || anonymous.field("reason").matches("(You are not|Authentication required\\.).*");
         return !fromCouchDb && (anonymous.isDenied() || anonymous.status() / 100 == 3);
@@ -139,7 +140,7 @@ final class SessionLogin implements Login {
     }
 
     /** Its path and domain are ignored, since a proxy may not have rewritten them. */
-    private void takeCookie(Reply reply) {
+    private void takeCookie(HttpReply reply) {
         for (String header : reply.headers().values("Set-Cookie")) {
             Cookie fresh = Cookie.parse(reply.url(), header.replaceFirst(";.*", ""));
             if (fresh != null

@@ -4,10 +4,10 @@ package io.couchflow.couchdb;
 import com.google.common.collect.Iterables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.couchflow.couchdb.ShardCounters.ShardCopy;
-import io.couchflow.feed.SourceException;
-import io.couchflow.feed.http.Fields;
-import io.couchflow.feed.http.Reply;
-import io.couchflow.feed.http.Tree;
+import io.couchflow.errors.ServerException;
+import io.couchflow.http.HttpReply;
+import io.couchflow.json.JsonFields;
+import io.couchflow.json.JsonTree;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -24,14 +24,14 @@ final class UpdateSeqs {
 
     private record Seen(String instance, Map<ShardCopy, String> counters) {}
 
-    private final Server server;
+    private final CouchDbConnection server;
     private final Map<String, Seen> seen = new HashMap<>();
     /** The copy that a feed follows may get a write later than the one that told of it, so these are hinted twice. */
     private final Set<String> justWritten = new HashSet<>();
 
     private Instant nextBulkTry = Instant.MIN;
 
-    UpdateSeqs(Server server) {
+    UpdateSeqs(CouchDbConnection server) {
         this.server = server;
     }
 
@@ -84,22 +84,22 @@ final class UpdateSeqs {
             return;
         }
         for (String name : names) {
-            Reply reply = server.probe(server.url(name), null);
-            infos.put(name, DatabaseInfo.of(reply.isOk() ? reply.tree() : new Tree(null)));
+            HttpReply reply = server.probe(server.url(name), null);
+            infos.put(name, DatabaseInfo.of(reply.isOk() ? reply.tree() : new JsonTree(null)));
         }
     }
 
     /** It needs an admin, and a gateway may block it in any way. If the server is down, the single requests say so. */
     private boolean readInBulk(List<String> names, Map<String, DatabaseInfo> infos) throws InterruptedException {
         try {
-            Reply reply = server.probe(server.url("_dbs_info"), Fields.list("keys", names));
+            HttpReply reply = server.probe(server.url("_dbs_info"), JsonFields.list("keys", names));
             if (!reply.isOk()) {
                 nextBulkTry = Instant.now().plus(DatabaseUpdates.RETRY_INTERVAL);
                 return false;
             }
             reply.tree().elements().forEach(row -> infos.put(row.text("key"), DatabaseInfo.of(row.path("info"))));
             return infos.keySet().containsAll(names);
-        } catch (SourceException e) {
+        } catch (ServerException e) {
             if (!e.isRetriable()) {
                 throw e;
             }

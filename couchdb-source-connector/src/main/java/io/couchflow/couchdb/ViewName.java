@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchdb;
 
-import io.couchflow.tables.Json;
+import io.couchflow.json.Json;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.base.Splitter;
-import io.couchflow.feed.Share;
 import io.couchflow.feed.Source;
+import io.couchflow.feed.TaskAssignment;
 import io.couchflow.testkit.CouchDb;
 import io.couchflow.testkit.Database;
 import java.util.ArrayList;
@@ -95,7 +95,7 @@ class CouchDbSourceConnectorTest {
         List<String> owned = new ArrayList<>();
         for (int i = 0; i < tasks; i++) {
             AbstractConfig config = new AbstractConfig(connector.config(), configs.get(i), false);
-            try (Source source = new CouchDbSourceTask().source(config, new Share(i, tasks), warning -> {})) {
+            try (Source source = new CouchDbSourceTask().source(config, new TaskAssignment(i, tasks), warning -> {})) {
                 owned.addAll(source.awaitChanged());
             }
         }

@@ -10,10 +10,10 @@ import io.couchflow.feed.Change;
 import io.couchflow.feed.ChangePage;
 import io.couchflow.feed.FeedReader;
 import io.couchflow.feed.FeedSettings;
-import io.couchflow.feed.Pace;
 import io.couchflow.feed.Position;
-import io.couchflow.feed.Reporting;
-import io.couchflow.feed.Share;
+import io.couchflow.feed.ReaderSettings;
+import io.couchflow.feed.SourceMessages;
+import io.couchflow.feed.TaskAssignment;
 import io.couchflow.testkit.CouchDb;
 import io.couchflow.testkit.CouchDbClient;
 import io.couchflow.testkit.Database;
@@ -82,7 +82,8 @@ final class Mirror implements AutoCloseable {
     /** The databases that a start would find. */
     Set<String> listed() {
         AbstractConfig config = new AbstractConfig(CouchDbSettings.definition(), settings, false);
-        try (CouchDbSource source = new CouchDbSource(config, Share.ALL, new Reporting(warnings::add, ""))) {
+        try (CouchDbSource source =
+                new CouchDbSource(config, TaskAssignment.ALL, new SourceMessages(warnings::add, ""))) {
             return source.awaitChanged();
         } catch (InterruptedException e) {
             throw new IllegalStateException(e);
@@ -157,11 +158,11 @@ final class Mirror implements AutoCloseable {
             reader = FeedReader.start(
                     new CouchDbSource(
                             config,
-                            Share.ALL,
-                            new Reporting(warnings::add, "Reload it."),
+                            TaskAssignment.ALL,
+                            new SourceMessages(warnings::add, "Reload it."),
                             names -> names.stream().anyMatch(positions::containsKey)),
                     names -> positions,
-                    new Pace(feed.connections(), feed::batchSize, feed.patience()),
+                    new ReaderSettings(feed.connections(), feed::batchSize, feed.patience()),
                     warnings::add);
         }
         try {

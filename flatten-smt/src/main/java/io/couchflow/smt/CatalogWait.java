@@ -2,7 +2,7 @@
 package io.couchflow.smt;
 
 import io.couchflow.metrics.TaskId;
-import io.couchflow.tables.CatalogRetry;
+import io.couchflow.tables.catalog.CatalogRetry;
 import java.lang.management.ManagementFactory;
 import java.time.temporal.ChronoUnit;
 import java.util.List;

@@ -3,10 +3,10 @@ package io.couchflow.smt;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.couchflow.tables.ColumnRules;
-import io.couchflow.tables.Json;
-import io.couchflow.tables.RecordHeaders;
-import io.couchflow.tables.TableException;
+import io.couchflow.errors.InputException;
+import io.couchflow.json.Json;
+import io.couchflow.plugin.RecordHeaders;
+import io.couchflow.tables.flatten.ColumnRules;
 import org.apache.kafka.connect.connector.ConnectRecord;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaAndValue;
@@ -22,10 +22,10 @@ final class ChangeMessage {
     /** Keeps the topic, by which the Pub/Sub sink tracks what it has yet to flush. */
     static <R extends ConnectRecord<R>> R of(R record, KeyFormat keyFormat) {
         if (!(record instanceof SinkRecord consumed)) {
-            throw new TableException(FlattenSettings.VALUE_FORMAT + "=message belongs on a sink connector: a message's"
+            throw new InputException(FlattenSettings.VALUE_FORMAT + "=message belongs on a sink connector: a message's"
                     + " sequence is its offset in Kafka.");
         }
-        Change change = Change.of(record, ColumnRules.DEFAULT);
+        DocumentRecord change = DocumentRecord.of(record, ColumnRules.DEFAULT);
         byte[] document = change.live() == null ? null : change.json();
         byte[] message = Json.write(json -> {
             json.writeStartObject();
@@ -33,7 +33,7 @@ final class ChangeMessage {
             json.writeStringField("id", change.key().full());
             // A source's own sequences cannot be compared.
             json.writeNumberField("sequence", consumed.originalKafkaOffset());
-            json.writeStringField("source_sequence", Change.header(record, RecordHeaders.SEQ));
+            json.writeStringField("source_sequence", DocumentRecord.header(record, RecordHeaders.SEQ));
             json.writeBooleanField("deleted", document == null);
             // A subscription takes an object for a nested record, and JSON only as a string.
             json.writeStringField("data", document == null ? null : new String(document, UTF_8));
@@ -41,7 +41,7 @@ final class ChangeMessage {
         });
         if (message.length > MAX_BYTES) {
             // Google's sink would fail only in flush(), where Connect rewinds and tries again for ever.
-            throw new TableException("The document " + Json.quote(change.key().full()) + " needs a message of "
+            throw new InputException("The document " + Json.quote(change.key().full()) + " needs a message of "
                     + message.length + " bytes, and Pub/Sub takes " + MAX_BYTES + ". Make it smaller with a transform"
                     + " before this one, or set it aside with errors.tolerance=all and a dead-letter topic.");
         }

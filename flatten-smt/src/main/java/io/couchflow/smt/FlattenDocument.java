@@ -4,11 +4,11 @@ package io.couchflow.smt;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElseGet;
 
+import io.couchflow.errors.InputException;
 import io.couchflow.metrics.TaskId;
-import io.couchflow.tables.CatalogException;
-import io.couchflow.tables.RecordHeaders;
-import io.couchflow.tables.Release;
-import io.couchflow.tables.TableException;
+import io.couchflow.plugin.RecordHeaders;
+import io.couchflow.plugin.Release;
+import io.couchflow.tables.catalog.CatalogException;
 import java.util.Map;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.components.Versioned;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 public final class FlattenDocument<R extends ConnectRecord<R>> implements Transformation<R>, Versioned {
     private @Nullable FlattenSettings settings;
     private @Nullable CatalogWait catalogWait;
-    private @Nullable RunningTransform running;
+    private @Nullable StartedTransform running;
 
     @Override
     public ConfigDef config() {
@@ -51,12 +51,12 @@ public final class FlattenDocument<R extends ConnectRecord<R>> implements Transf
             }
             if (running == null) {
                 catalogWait = requireNonNullElseGet(catalogWait, () -> new CatalogWait(TaskId.current()));
-                running = new RunningTransform(settings, catalogWait);
+                running = new StartedTransform(settings, catalogWait);
             }
             return running.apply(record);
         } catch (CatalogException e) {
             throw new TaskFailure(e.getMessage(), e.getCause());
-        } catch (TableException e) {
+        } catch (InputException e) {
             throw new DataException(e.getMessage(), e.getCause());
         }
     }

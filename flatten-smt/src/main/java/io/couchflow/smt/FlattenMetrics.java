@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.smt;
 
-import io.couchflow.metrics.Group;
+import io.couchflow.json.FieldPath;
 import io.couchflow.metrics.Metric;
+import io.couchflow.metrics.MetricGroup;
 import io.couchflow.metrics.TaskMetrics;
-import io.couchflow.tables.Column;
-import io.couchflow.tables.FieldPath;
-import io.couchflow.tables.Flattener;
-import io.couchflow.tables.Row;
-import io.couchflow.tables.Table;
+import io.couchflow.tables.catalog.Column;
+import io.couchflow.tables.catalog.Table;
+import io.couchflow.tables.flatten.Flattener;
+import io.couchflow.tables.flatten.Row;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -43,7 +43,7 @@ final class FlattenMetrics implements AutoCloseable {
 
     FlattenMetrics(Flattener flattener) {
         this.flattener = flattener;
-        published.publish(Group.FLATTEN, Map.of(), this::value);
+        published.publish(MetricGroup.FLATTEN, Map.of(), this::value);
     }
 
     Row counted(Row row) {

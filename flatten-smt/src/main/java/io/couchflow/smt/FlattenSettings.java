@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.smt;
 
-import io.couchflow.tables.CatalogRetry;
-import io.couchflow.tables.CatalogTopic;
-import io.couchflow.tables.ColumnRules;
-import io.couchflow.tables.Flattener;
-import io.couchflow.tables.Split;
-import io.couchflow.tables.TableException;
+import io.couchflow.errors.InputException;
 import io.couchflow.tables.TableSettings;
-import io.couchflow.tables.TopicCreator;
+import io.couchflow.tables.catalog.CatalogRetry;
+import io.couchflow.tables.catalog.CatalogTopic;
+import io.couchflow.tables.catalog.TopicCreator;
+import io.couchflow.tables.flatten.ColumnRules;
+import io.couchflow.tables.flatten.Flattener;
+import io.couchflow.tables.routing.Split;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -104,7 +104,7 @@ record FlattenSettings(
             }
             try {
                 Flattener.ofDeclaredColumns(settings.columns()).catalog().close();
-            } catch (TableException e) {
+            } catch (InputException e) {
                 throw new ConfigException(e.getMessage());
             }
         }

@@ -3,7 +3,7 @@ package io.couchflow.smt;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.couchflow.tables.Column;
+import io.couchflow.tables.catalog.Column;
 import org.apache.kafka.connect.connector.ConnectRecord;
 import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.smt;
 
-import io.couchflow.tables.Document;
-import io.couchflow.tables.Json;
-import io.couchflow.tables.RecordHeaders;
-import io.couchflow.tables.RowKey;
-import io.couchflow.tables.TableException;
+import io.couchflow.errors.InputException;
+import io.couchflow.json.Json;
+import io.couchflow.plugin.RecordHeaders;
+import io.couchflow.tables.flatten.Document;
+import io.couchflow.tables.flatten.RowKey;
 import io.couchflow.values.ConnectKeys;
 import java.util.Map;
 import org.apache.kafka.connect.connector.ConnectRecord;
@@ -22,7 +22,7 @@ final class RecordKeys {
         }
         String id = record.key() instanceof String text ? text : ConnectKeys.text(unwrap(record.key()));
         if (id == null) {
-            throw new TableException(
+            throw new InputException(
                     "A record on " + Json.quote(record.topic()) + " has a key that is not an id. It must"
                             + " be text or an integer, or have one field, or have a field _id or id.");
         }
@@ -32,7 +32,7 @@ final class RecordKeys {
     static RowKey of(@Nullable Document document, ConnectRecord<?> record) {
         String id = document == null ? null : document.id();
         if (id == null) {
-            throw new TableException("A record on " + Json.quote(record.topic()) + " has neither a key nor an _id.");
+            throw new InputException("A record on " + Json.quote(record.topic()) + " has neither a key nor an _id.");
         }
         return RowKey.of(id);
     }

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.smt;
 
-import io.couchflow.tables.AsciiNames;
-import io.couchflow.tables.Column;
-import io.couchflow.tables.Kind;
-import io.couchflow.tables.Table;
+import io.couchflow.tables.catalog.Column;
+import io.couchflow.tables.catalog.Kind;
+import io.couchflow.tables.catalog.Table;
+import io.couchflow.tables.flatten.AsciiNames;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

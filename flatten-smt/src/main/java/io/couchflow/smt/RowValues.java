@@ -3,12 +3,12 @@ package io.couchflow.smt;
 
 import static java.util.Objects.requireNonNull;
 
+import io.couchflow.plugin.RecordHeaders;
 import io.couchflow.smt.FlattenSettings.Deletes;
 import io.couchflow.smt.FlattenSettings.ValueFormat;
-import io.couchflow.tables.Column;
-import io.couchflow.tables.RecordHeaders;
-import io.couchflow.tables.Row;
-import io.couchflow.tables.Table;
+import io.couchflow.tables.catalog.Column;
+import io.couchflow.tables.catalog.Table;
+import io.couchflow.tables.flatten.Row;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -56,10 +56,10 @@ final class RowValues {
      * first has one. The rest have none: Confluent's sink would write them one by one, and at a source JsonConverter
      * would not write a true tombstone.
      */
-    SchemaAndValue ofDelete(Table table, Change change, ConnectRecord<?> record) {
+    SchemaAndValue ofDelete(Table table, DocumentRecord change, ConnectRecord<?> record) {
         if (marked) {
             return of(
-                    new Row(table, change.key().id(), Change.header(record, RecordHeaders.REV), List.of()),
+                    new Row(table, change.key().id(), DocumentRecord.header(record, RecordHeaders.REV), List.of()),
                     true,
                     record);
         }

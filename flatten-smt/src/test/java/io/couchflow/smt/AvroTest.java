@@ -8,8 +8,8 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.apicurio.registry.serde.SerdeConfig;
 import io.apicurio.registry.utils.converter.AvroConverter;
 import io.couchflow.testkit.AwkwardDocuments;
-import io.couchflow.testkit.Copy;
 import io.couchflow.testkit.Kafka;
+import io.couchflow.testkit.RecordedCopy;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -59,7 +59,7 @@ class AvroTest {
     @ValueSource(booleans = {false, true})
     void awkwardDocumentsComeBackWhole(boolean namedByAnother) throws IOException, SchemaValidationException {
         Map<String, JsonNode> documents = new HashMap<>();
-        Copy copy = new Copy();
+        RecordedCopy copy = new RecordedCopy();
         try (var other = transform(false, "");
                 var transform = transform(true, "")) {
             if (namedByAnother) {

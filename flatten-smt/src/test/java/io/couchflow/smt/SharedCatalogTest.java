@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.google.common.collect.Lists;
-import io.couchflow.tables.Catalog;
-import io.couchflow.tables.CatalogTopic;
+import io.couchflow.tables.catalog.Catalog;
+import io.couchflow.tables.catalog.CatalogTopic;
 import io.couchflow.testkit.Kafka;
 import java.time.Duration;
 import java.util.List;

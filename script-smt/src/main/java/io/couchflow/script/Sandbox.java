@@ -24,19 +24,19 @@ final class Sandbox implements AutoCloseable {
             Contexts.isolated().option("js.text-encoding", "true").build();
     private final Value loader;
     private final Value entry;
-    private final Inputs inputs;
+    private final ScriptInput inputs;
 
     private @Nullable Value function;
-    private @Nullable Original document;
+    private @Nullable OriginalDocument document;
     private byte @Nullable [] result;
-    private @Nullable Refusal refusal;
+    private @Nullable InvalidResultException refusal;
 
     Sandbox() {
         loader = context.eval(Contexts.resource(Sandbox.class, "prelude.js"));
         context.enter();
         try {
             JSRealm realm = JavaScriptLanguage.getCurrentJSRealm();
-            inputs = new Inputs(realm);
+            inputs = new ScriptInput(realm);
             entry = context.asValue(JSFunction.create(
                     realm,
                     JSFunctionData.createCallOnly(
@@ -46,14 +46,15 @@ final class Sandbox implements AutoCloseable {
         }
     }
 
-    void load(Code code) {
+    void load(ScriptSource code) {
         function = loader.execute(code.parse(context).execute());
         if (function.isNull()) {
-            throw new Refusal("it exports no function. End it with module.exports = f, where f takes a document");
+            throw new InvalidResultException(
+                    "it exports no function. End it with module.exports = f, where f takes a document");
         }
     }
 
-    byte @Nullable [] apply(Original original) {
+    byte @Nullable [] apply(OriginalDocument original) {
         document = original;
         try {
             entry.executeVoid(function);
@@ -82,14 +83,14 @@ final class Sandbox implements AutoCloseable {
 
         @Override
         public Object execute(VirtualFrame frame) {
-            Original original = requireNonNull(document);
+            OriginalDocument original = requireNonNull(document);
             Object returned = JSRuntime.call(
                     JSArguments.getUserArgument(frame.getArguments(), 0),
                     Undefined.instance,
                     new Object[] {inputs.of(original)});
             try {
-                result = Output.of(original, returned);
-            } catch (Refusal e) {
+                result = ScriptOutput.of(original, returned);
+            } catch (InvalidResultException e) {
                 refusal = e;
             }
             return Undefined.instance;

@@ -3,7 +3,7 @@ package io.couchflow.script;
 
 import io.couchflow.javascript.Heap;
 import io.couchflow.javascript.Watchdog;
-import io.couchflow.tables.Json;
+import io.couchflow.json.Json;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.function.Function;
@@ -14,13 +14,13 @@ import org.jspecify.annotations.Nullable;
 public final class Script implements AutoCloseable {
     public static final Duration DEFAULT_TIME_LIMIT = Duration.ofSeconds(10);
 
-    private final Code code;
+    private final ScriptSource code;
     private final Watchdog watchdog;
 
     /** Null after a call was stopped, which leaves the engine unusable. The next call starts another. */
     private @Nullable Sandbox sandbox;
 
-    private Script(Code code, Watchdog watchdog) {
+    private Script(ScriptSource code, Watchdog watchdog) {
         this.code = code;
         this.watchdog = watchdog;
     }
@@ -35,7 +35,7 @@ public final class Script implements AutoCloseable {
         if (timeLimit.isZero() || timeLimit.isNegative()) {
             throw new ScriptException("A script's time limit must be more than 0.");
         }
-        Script script = new Script(new Code(source, name), new Watchdog(timeLimit));
+        Script script = new Script(new ScriptSource(source, name), new Watchdog(timeLimit));
         script.loaded();
         return script;
     }
@@ -47,24 +47,24 @@ public final class Script implements AutoCloseable {
      * @return null if the function removes the document; the body of a delete is returned as it is
      */
     public synchronized byte @Nullable [] apply(@Nullable String id, byte[] json) {
-        Original document = read(id, json);
+        OriginalDocument document = read(id, json);
         if (document.isDeleted()) {
             return json;
         }
         byte[] result = watched(loaded(), document, running -> running.apply(document));
         // Small calls can pile up data too. Only dropping the engine shows whether it is what holds the heap.
         if (watchdog.callsHaveAllocatedMuch() && Heap.isNearlyFull() && Heap.isFreedBy(this::close)) {
-            throw Failures.explain(code, document, null, Heap.FAULT);
+            throw ScriptErrors.explain(code, document, null, Heap.FAULT);
         }
         return result;
     }
 
-    static Original read(@Nullable String id, byte[] json) {
+    static OriginalDocument read(@Nullable String id, byte[] json) {
         try {
-            return new Original(id, json);
+            return new OriginalDocument(id, json);
         } catch (IOException e) {
-            throw new ScriptException("The script cannot run on " + Original.describe(id) + ", which "
-                    + (e instanceof Original.NotAnObject ? "is not one JSON object" : Json.fault(e)) + ".");
+            throw new ScriptException("The script cannot run on " + OriginalDocument.describe(id) + ", which "
+                    + (e instanceof OriginalDocument.NotAnObject ? "is not one JSON object" : Json.fault(e)) + ".");
         }
     }
 
@@ -87,14 +87,14 @@ public final class Script implements AutoCloseable {
     }
 
     private byte @Nullable [] watched(
-            Sandbox running, @Nullable Original document, Function<Sandbox, byte @Nullable []> work) {
+            Sandbox running, @Nullable OriginalDocument document, Function<Sandbox, byte @Nullable []> work) {
         byte[] result = null;
         RuntimeException failure = null;
         String stopped;
         watchdog.begin(running::close);
         try {
             result = work.apply(running);
-        } catch (PolyglotException | Refusal | IllegalStateException e) {
+        } catch (PolyglotException | InvalidResultException | IllegalStateException e) {
             failure = e;
         } finally {
             stopped = watchdog.end();
@@ -102,10 +102,10 @@ public final class Script implements AutoCloseable {
         if (stopped == null && failure == null) {
             return result;
         }
-        if (stopped != null || Failures.spoilsTheEngine(failure)) {
+        if (stopped != null || ScriptErrors.spoilsTheEngine(failure)) {
             close();
         }
-        throw Failures.explain(code, document, failure, stopped);
+        throw ScriptErrors.explain(code, document, failure, stopped);
     }
 
     @Override

@@ -2,7 +2,7 @@
 package io.couchflow.script;
 
 import io.couchflow.javascript.Contexts;
-import io.couchflow.tables.Durations;
+import io.couchflow.settings.Durations;
 import java.time.Duration;
 import java.util.Map;
 import org.apache.kafka.common.config.AbstractConfig;
@@ -57,11 +57,11 @@ record ScriptSettings(String source, Duration timeLimit) {
         if (!(value instanceof String text) || text.isBlank()) {
             throw new ConfigException(name + " must hold a JavaScript function, such as doc => doc.");
         }
-        Code code = new Code(text, name);
+        ScriptSource code = new ScriptSource(text, name);
         try (Context context = Contexts.isolated().build()) {
             code.parse(context);
         } catch (PolyglotException e) {
-            throw new ConfigException(Failures.explain(code, null, e, null).getMessage());
+            throw new ConfigException(ScriptErrors.explain(code, null, e, null).getMessage());
         }
     }
 }

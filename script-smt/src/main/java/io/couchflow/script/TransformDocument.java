@@ -4,12 +4,12 @@ package io.couchflow.script;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.couchflow.tables.RecordHeaders;
-import io.couchflow.tables.Release;
-import io.couchflow.tables.TableException;
+import io.couchflow.errors.InputException;
+import io.couchflow.json.JsonMaps;
+import io.couchflow.plugin.RecordHeaders;
+import io.couchflow.plugin.Release;
 import io.couchflow.values.ConnectJson;
 import io.couchflow.values.ConnectKeys;
-import io.couchflow.values.JsonMaps;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import org.apache.kafka.common.config.ConfigDef;
@@ -52,7 +52,7 @@ public final class TransformDocument<R extends ConnectRecord<R>> implements Tran
             byte[] json = ConnectJson.EXACT.of(record.valueSchema(), record.value(), id);
             byte[] result = requireNonNull(script).apply(id, json);
             return result == null ? tombstone(record, json) : withDocument(record, result);
-        } catch (ScriptException | TableException e) {
+        } catch (ScriptException | InputException e) {
             throw new DataException(e.getMessage());
         }
     }

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.couchflow.tables.RecordHeaders;
+import io.couchflow.plugin.RecordHeaders;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.config.ConfigException;

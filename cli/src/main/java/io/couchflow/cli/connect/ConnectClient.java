@@ -5,15 +5,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.jr.ob.JSON;
 import io.couchflow.cli.CommandException;
-import io.couchflow.feed.SourceException;
-import io.couchflow.feed.StartingOffsets;
-import io.couchflow.feed.http.HttpSettings;
-import io.couchflow.feed.http.Proxies;
-import io.couchflow.feed.http.Reply;
-import io.couchflow.feed.http.ServerUrl;
-import io.couchflow.feed.http.Transport;
-import io.couchflow.feed.http.Tree;
-import io.couchflow.tables.Json;
+import io.couchflow.errors.ServerException;
+import io.couchflow.feed.connect.InitialOffsets;
+import io.couchflow.http.HttpReply;
+import io.couchflow.http.HttpSettings;
+import io.couchflow.http.HttpTransport;
+import io.couchflow.http.Proxies;
+import io.couchflow.http.ServerUrl;
+import io.couchflow.json.Json;
+import io.couchflow.json.JsonTree;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,7 +37,7 @@ public final class ConnectClient implements AutoCloseable {
 
     private final HttpSettings settings;
     private final ServerUrl url;
-    private final Transport transport;
+    private final HttpTransport transport;
 
     /**
      * @param url it may carry {@code name:password@}
@@ -52,7 +52,7 @@ public final class ConnectClient implements AutoCloseable {
         }
         Map<String, String> values = Map.of(PREFIX + HttpSettings.URL, url, PREFIX + HttpSettings.TLS_CA, caFile);
         this.settings = HttpSettings.of(PREFIX, values, Proxies.settingsFrom(environment, PREFIX, this.url));
-        this.transport = once(() -> new Transport(settings, false));
+        this.transport = once(() -> new HttpTransport(settings, false));
     }
 
     /** Every connector with its status and config, by name. */
@@ -94,7 +94,7 @@ public final class ConnectClient implements AutoCloseable {
     String greet() {
         return find().map(root -> root.text("version"))
                 .filter(version -> find("connectors").isPresent())
-                .orElseThrow(() -> SourceException.retriable(
+                .orElseThrow(() -> ServerException.retriable(
                         url + " answers 404. It is still starting, or is not Kafka Connect's REST API."));
     }
 
@@ -102,7 +102,7 @@ public final class ConnectClient implements AutoCloseable {
     Optional<Connector> connector(String name) {
         return find("connectors", name, "config")
                 .map(config ->
-                        Connector.of(name, find("connectors", name, "status").orElse(new Tree(null)), config));
+                        Connector.of(name, find("connectors", name, "status").orElse(new JsonTree(null)), config));
     }
 
     List<Connector> list() {
@@ -110,7 +110,7 @@ public final class ConnectClient implements AutoCloseable {
                 .addQueryParameter("expand", "status")
                 .addQueryParameter("expand", "info")
                 .build();
-        Tree found = accepted(send("GET", all, null)).tree();
+        JsonTree found = accepted(send("GET", all, null)).tree();
         return found.texts().keySet().stream()
                 .sorted()
                 .map(name -> Connector.of(name, found.path(name, "status"), found.path(name, "info", "config")))
@@ -121,19 +121,19 @@ public final class ConnectClient implements AutoCloseable {
     boolean isStoringItsStart(String name) {
         return find("connectors", name, "tasks").stream()
                 .flatMap(tasks -> tasks.elements().stream())
-                .anyMatch(task -> !task.text("config", StartingOffsets.MISSING).isEmpty());
+                .anyMatch(task -> !task.text("config", InitialOffsets.MISSING).isEmpty());
     }
 
     /** What is wrong with a config, by setting. */
     Map<String, String> validate(Map<String, String> config) {
-        Reply reply = validation(config);
+        HttpReply reply = validation(config);
         if (reply.field("message").contains("Failed to find any class")) {
             return Map.of(
                     Connector.CLASS,
                     "The worker has no plugin " + Json.quote(Connector.pluginOf(config)) + " in its plugin.path.");
         }
         Map<String, String> problems = new LinkedHashMap<>();
-        for (Tree setting : accepted(reply).tree().path("configs").elements()) {
+        for (JsonTree setting : accepted(reply).tree().path("configs").elements()) {
             setting.path("value", "errors").elements().stream()
                     .findFirst()
                     .ifPresent(error -> problems.put(setting.text("value", "name"), error.text()));
@@ -142,41 +142,41 @@ public final class ConnectClient implements AutoCloseable {
     }
 
     /** Creates a connector, or replaces its config. */
-    Reply configure(String name, Map<String, String> config) {
+    HttpReply configure(String name, Map<String, String> config) {
         return accepted(put(config, "connectors", name, "config"));
     }
 
     /** @param verb such as {@code stop} or {@code resume} */
-    Reply command(String name, String verb) {
+    HttpReply command(String name, String verb) {
         return accepted(put(Map.of(), "connectors", name, verb));
     }
 
     static <T> T once(Supplier<T> request) {
         try {
             return request.get();
-        } catch (SourceException e) {
+        } catch (ServerException e) {
             throw new CommandException(
                     String.valueOf(e.getMessage()).replace(PREFIX + HttpSettings.TLS_CA, "--connect-ca"));
         }
     }
 
-    private Reply validation(Map<String, String> config) {
+    private HttpReply validation(Map<String, String> config) {
         return put(config, "connector-plugins", Connector.pluginOf(config), "config", "validate");
     }
 
-    private Optional<Tree> find(String... path) {
-        Reply reply = send("GET", url.resolve(path).build(), null);
+    private Optional<JsonTree> find(String... path) {
+        HttpReply reply = send("GET", url.resolve(path).build(), null);
         return reply.status() == 404
                 ? Optional.empty()
                 : Optional.of(accepted(reply).tree());
     }
 
-    private Reply put(Map<String, String> body, String... path) {
+    private HttpReply put(Map<String, String> body, String... path) {
         byte[] json = Json.write(generator -> JSON.std.write(body, generator));
         return send("PUT", url.resolve(path).build(), RequestBody.create(json, JSON_TYPE));
     }
 
-    private Reply send(String method, HttpUrl address, @Nullable RequestBody body) {
+    private HttpReply send(String method, HttpUrl address, @Nullable RequestBody body) {
         Request.Builder request = new Request.Builder().url(address).method(method, body);
         if (!url.username().isEmpty()) {
             request.header("Authorization", Credentials.basic(url.username(), url.password(), UTF_8));
@@ -184,13 +184,13 @@ public final class ConnectClient implements AutoCloseable {
         return transport.exchange(request.build(), settings.usualAllowance());
     }
 
-    private Reply accepted(Reply reply) {
+    private HttpReply accepted(HttpReply reply) {
         int status = reply.status();
         if (reply.isOk()) {
             return reply;
         }
         if (status == 401 || status == 403) {
-            throw SourceException.fatal("The worker at " + url + " refused the login (" + status
+            throw ServerException.fatal("The worker at " + url + " refused the login (" + status
                     + "). Put name:password@ before the host in --connect.");
         }
         // It is not quoted, which would keep Secrets from finding a password in it.
@@ -199,6 +199,6 @@ public final class ConnectClient implements AutoCloseable {
                 + (said.isEmpty() ? ". Is that Kafka Connect's REST API?" : ": " + said);
         // A worker answers 409 while it rebalances, and 503 while it starts. Its 500 is mostly a bad config.
         boolean passing = status == 409 || status > 500 || said.matches("(?is).*(timed out|forward|rebalanc).*");
-        throw passing ? SourceException.retriable(message) : SourceException.fatal(message);
+        throw passing ? ServerException.retriable(message) : ServerException.fatal(message);
     }
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.cli.connect;
 
-import io.couchflow.feed.http.Tree;
+import io.couchflow.json.JsonTree;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -48,12 +48,12 @@ public record Connector(String name, String type, Map<String, String> config, Pa
                     .strip();
         }
 
-        private static Part of(Tree part) {
+        private static Part of(JsonTree part) {
             return new Part(part.text("state"), part.text("worker_id"), part.text("trace"));
         }
     }
 
-    static Connector of(String name, Tree status, Tree config) {
+    static Connector of(String name, JsonTree status, JsonTree config) {
         return new Connector(
                 name,
                 status.text("type"),

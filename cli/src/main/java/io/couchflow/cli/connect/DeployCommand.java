@@ -3,7 +3,7 @@ package io.couchflow.cli.connect;
 
 import io.couchflow.cli.Console;
 import io.couchflow.cli.ExitCode;
-import io.couchflow.tables.Json;
+import io.couchflow.json.Json;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -5,8 +5,8 @@ import com.google.common.base.Stopwatch;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.couchflow.cli.CommandException;
 import io.couchflow.cli.Console;
-import io.couchflow.feed.SourceException;
-import io.couchflow.tables.Json;
+import io.couchflow.errors.ServerException;
+import io.couchflow.json.Json;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -154,8 +154,8 @@ final class Deployer {
             for (boolean said = false; ; Uninterruptibles.sleepUninterruptibly(PAUSE)) {
                 try {
                     return request.get();
-                } catch (SourceException e) {
-                    if (e.remedy() != SourceException.Remedy.RETRY
+                } catch (ServerException e) {
+                    if (e.remedy() != ServerException.Remedy.RETRY
                             || waited.elapsed().compareTo(patience) > 0) {
                         throw e;
                     }

@@ -7,8 +7,8 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.google.common.io.Resources;
-import io.couchflow.feed.http.Tree;
-import io.couchflow.tables.Json;
+import io.couchflow.json.Json;
+import io.couchflow.json.JsonTree;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -50,12 +50,12 @@ record Payload(String name, Map<String, String> config) {
 
     private static List<Payload> parse(byte[] json, String shown) throws IOException {
         try (JsonParser parser = FACTORY.createParser(json)) {
-            Tree tree = Tree.read(parser);
+            JsonTree tree = JsonTree.read(parser);
             if (parser.nextToken() != null) {
                 throw new ConfigException(
                         shown + " has more after the end of its JSON. Put several payloads in an array.");
             }
-            List<Tree> payloads = tree.elements().isEmpty() ? List.of(tree) : tree.elements();
+            List<JsonTree> payloads = tree.elements().isEmpty() ? List.of(tree) : tree.elements();
             return payloads.stream().map(payload -> of(payload, shown)).toList();
         } catch (JsonProcessingException e) {
             throw new ConfigException(shown + " " + fault(e) + ".");
@@ -72,7 +72,7 @@ record Payload(String name, Map<String, String> config) {
                 + (at == null ? "" : " at line " + at.getLineNr() + ", column " + at.getColumnNr());
     }
 
-    private static Payload of(Tree payload, String shown) {
+    private static Payload of(JsonTree payload, String shown) {
         Map<String, String> config = payload.path("config").texts();
         String name = payload.text("name").strip();
         if (name.isEmpty() || !config.containsKey(Connector.CLASS)) {

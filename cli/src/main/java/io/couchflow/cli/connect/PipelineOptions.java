@@ -4,9 +4,9 @@ package io.couchflow.cli.connect;
 import io.couchflow.cli.Console;
 import io.couchflow.cli.SourceOptions;
 import io.couchflow.cli.TargetOptions;
-import io.couchflow.copy.Plan;
+import io.couchflow.copy.CopyPlan;
+import io.couchflow.sql.views.Metaschema;
 import io.couchflow.tables.TableSettings;
-import io.couchflow.tables.sql.Metaschema;
 import java.util.List;
 import org.apache.kafka.common.config.ConfigException;
 import picocli.CommandLine.Mixin;
@@ -33,7 +33,7 @@ final class PipelineOptions {
     private String name = "";
 
     List<Payload> payloads(Console console) {
-        Plan plan = source.planAsGiven(console);
+        CopyPlan plan = source.planAsGiven(console);
         SinkPayload sink = SinkPayload.of(target.destination(console));
         if (!plan.metaschema().equals(Metaschema.NONE)) {
             throw new ConfigException(
@@ -47,6 +47,6 @@ final class PipelineOptions {
         if (sink.kind().equals("elasticsearch")) {
             console.warn("Elasticsearch needs the index template of couchflow ddl --apply before this sink starts.");
         }
-        return Pipeline.payloads(plan, sink, name.strip(), brokers.strip());
+        return PipelinePayloads.payloads(plan, sink, name.strip(), brokers.strip());
     }
 }

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.cli.connect;
 
-import static io.couchflow.cli.connect.Pipeline.FLATTEN;
+import static io.couchflow.cli.connect.PipelinePayloads.FLATTEN;
 
 import io.couchflow.tables.TableSettings;
-import io.couchflow.tables.TopicCreator;
+import io.couchflow.tables.catalog.TopicCreator;
 import java.util.List;
 import java.util.Map;
 

@@ -8,7 +8,7 @@ import io.couchflow.copy.elastic.ElasticDestination;
 import io.couchflow.copy.sql.Mysql;
 import io.couchflow.copy.sql.SqlServer;
 import io.couchflow.copy.sql.Sqlite;
-import io.couchflow.feed.http.ServerUrl;
+import io.couchflow.http.ServerUrl;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.util.LinkedHashMap;

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.cli.connect;
 
-import io.couchflow.copy.Origin;
-import io.couchflow.copy.Plan;
-import io.couchflow.feed.http.HttpSettings;
+import io.couchflow.copy.CopyPlan;
+import io.couchflow.copy.SourceType;
+import io.couchflow.http.HttpSettings;
 import io.couchflow.tables.TableSettings;
 import java.util.Map;
 import java.util.TreeMap;
@@ -14,10 +14,10 @@ final class SourcePayload {
     private SourcePayload() {}
 
     /** The settings of columns are among them, for the caller to move. */
-    static Map<String, String> config(Plan plan) {
-        Origin origin = plan.origin();
+    static Map<String, String> config(CopyPlan plan) {
+        SourceType origin = plan.origin();
         Map<String, String> config =
-                Payload.template(origin == Origin.COUCHDB ? "couchdb-source" : "sync-gateway-source");
+                Payload.template(origin == SourceType.COUCHDB ? "couchdb-source" : "sync-gateway-source");
         HttpSettings http = new HttpSettings(plan.config(), origin.urlSetting.replace(HttpSettings.URL, ""));
         String username = http.prefix() + HttpSettings.USERNAME;
         String password = http.prefix() + HttpSettings.PASSWORD;

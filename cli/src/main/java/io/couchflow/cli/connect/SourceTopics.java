@@ -5,8 +5,8 @@ import com.google.common.base.Splitter;
 import io.couchflow.couchbase.source.GatewaySettings;
 import io.couchflow.couchdb.CouchDbSettings;
 import io.couchflow.feed.FeedSettings;
-import io.couchflow.tables.TableNames;
 import io.couchflow.tables.TableSettings;
+import io.couchflow.tables.catalog.TableNames;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -49,8 +49,8 @@ record SourceTopics(List<String> names, List<String> stems) {
                         && setting.getValue().strip().endsWith("FlattenDocument"));
         return rows
                 ? new SourceTopics(
-                        names.stream().map(Pipeline::tableName).toList(),
-                        stems.stream().map(Pipeline::tableStem).toList())
+                        names.stream().map(PipelinePayloads::tableName).toList(),
+                        stems.stream().map(PipelinePayloads::tableStem).toList())
                 : new SourceTopics(names, stems);
     }
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.cli.connect;
 
-import io.couchflow.tables.Json;
+import io.couchflow.json.Json;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

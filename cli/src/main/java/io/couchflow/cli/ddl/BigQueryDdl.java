@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.cli.ddl;
 
-import io.couchflow.tables.AsciiNames;
-import io.couchflow.tables.Column;
-import io.couchflow.tables.Kind;
+import io.couchflow.tables.catalog.Column;
+import io.couchflow.tables.catalog.Kind;
+import io.couchflow.tables.flatten.AsciiNames;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.common.config.ConfigException;
@@ -21,7 +21,7 @@ record BigQueryDdl(String dataset) {
     }
 
     /** For the BigQuery sink, with {@code deletes=row} and {@code ascii.names=true}. */
-    List<String> ofRows(Layout table) {
+    List<String> ofRows(SinkTable table) {
         List<String> columns = new ArrayList<>(List.of(
                 "id STRING NOT NULL", "rev STRING", Column.DELETED + " BOOL NOT NULL", Column.SEQUENCE + " INT64"));
         List<String> names = AsciiNames.of(table.columns());

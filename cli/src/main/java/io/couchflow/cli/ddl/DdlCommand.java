@@ -11,9 +11,9 @@ import io.couchflow.cli.TargetOptions;
 import io.couchflow.copy.Destination;
 import io.couchflow.copy.elastic.ElasticDestination;
 import io.couchflow.copy.elastic.SearchClient;
-import io.couchflow.copy.sql.Session;
 import io.couchflow.copy.sql.SqlDestination;
-import io.couchflow.tables.Json;
+import io.couchflow.copy.sql.SqlSession;
+import io.couchflow.json.Json;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -101,12 +101,12 @@ public final class DdlCommand implements Callable<Integer> {
     }
 
     private void sql(SqlDestination destination) throws InterruptedException {
-        List<Layout> tables = layouts.read(console);
+        List<SinkTable> tables = layouts.read(console);
         if (!apply) {
             forEach(tables, table -> print(SqlDdl.create(destination.dialect(), table)));
             return;
         }
-        try (Session session = new Session(destination)) {
+        try (SqlSession session = new SqlSession(destination)) {
             forEach(tables, table -> SqlDdl.apply(session, table, this::print));
         }
     }
@@ -130,8 +130,8 @@ public final class DdlCommand implements Callable<Integer> {
     }
 
     /** Follows each table with a comment on the columns that it did not get. */
-    private void forEach(List<Layout> tables, Consumer<Layout> action) {
-        for (Layout table : tables) {
+    private void forEach(List<SinkTable> tables, Consumer<SinkTable> action) {
+        for (SinkTable table : tables) {
             action.accept(table);
             if (!table.unclaimed().isEmpty()) {
                 console.out()

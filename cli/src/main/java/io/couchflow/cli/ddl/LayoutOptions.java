@@ -5,13 +5,13 @@ import io.couchflow.cli.CatalogOptions;
 import io.couchflow.cli.CommandException;
 import io.couchflow.cli.Console;
 import io.couchflow.cli.SourceOptions;
-import io.couchflow.copy.Plan;
+import io.couchflow.copy.CopyPlan;
 import io.couchflow.copy.UnusedSettings;
 import io.couchflow.feed.FeedSettings;
-import io.couchflow.tables.Catalog;
-import io.couchflow.tables.Json;
-import io.couchflow.tables.MemoryCatalogLog;
-import io.couchflow.tables.TableNames;
+import io.couchflow.json.Json;
+import io.couchflow.tables.catalog.Catalog;
+import io.couchflow.tables.catalog.MemoryCatalogLog;
+import io.couchflow.tables.catalog.TableNames;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -78,7 +78,7 @@ final class LayoutOptions {
         return text.strip();
     }
 
-    List<Layout> read(Console console) throws InterruptedException {
+    List<SinkTable> read(Console console) throws InterruptedException {
         if (!isGiven()) {
             throw new ConfigException("Name a cluster's catalog with --catalog-servers, a database to sample with --db,"
                     + " or both. See couchflow ddl --help.");
@@ -99,7 +99,7 @@ final class LayoutOptions {
         }
     }
 
-    private List<Layout> sample(Plan plan, String topicPrefix, Console console) throws InterruptedException {
+    private List<SinkTable> sample(CopyPlan plan, String topicPrefix, Console console) throws InterruptedException {
         if (size < 1) {
             throw new ConfigException("--sample must be at least 1.");
         }
@@ -111,18 +111,18 @@ final class LayoutOptions {
         plan.check(console::warn);
         try (Catalog found =
                 catalog.isGiven() ? catalog.openToClaim() : new Catalog(new MemoryCatalogLog(), TableNames.CLUSTER)) {
-            Sample sample = new Sample(plan, found, topicPrefix, size, console::warn);
+            SourceSample sample = new SourceSample(plan, found, topicPrefix, size, console::warn);
             return layouts(found, sample.take());
         }
     }
 
-    private List<Layout> layouts(Catalog found, List<String> sources) {
+    private List<SinkTable> layouts(Catalog found, List<String> sources) {
         return sources.stream()
                 .flatMap(topic -> found.tablesOf(topic).stream())
                 .map(table -> catalog.isGiven()
-                        ? new Layout(table.name(), table.columns(), List.of())
-                        : new Layout(table.name(), List.of(), table.columns()))
-                .sorted(Comparator.comparing(Layout::name))
+                        ? new SinkTable(table.name(), table.columns(), List.of())
+                        : new SinkTable(table.name(), List.of(), table.columns()))
+                .sorted(Comparator.comparing(SinkTable::name))
                 .toList();
     }
 

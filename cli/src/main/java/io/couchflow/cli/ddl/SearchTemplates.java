@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.cli.ddl;
 
-import io.couchflow.tables.Column;
-import io.couchflow.tables.Kind;
-import io.couchflow.tables.SearchMapping;
+import io.couchflow.tables.catalog.Column;
+import io.couchflow.tables.catalog.Kind;
+import io.couchflow.tables.flatten.SearchMapping;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -22,14 +22,14 @@ final class SearchTemplates {
     private SearchTemplates() {}
 
     /** Their bodies by name: one for every table with the prefix, now or later, and one for each that needs its own. */
-    static Map<String, Object> of(String topicPrefix, List<Layout> tables) {
+    static Map<String, Object> of(String topicPrefix, List<SinkTable> tables) {
         String prefix =
                 index(topicPrefix.toLowerCase(Locale.ROOT).replace("-", "").replace('.', '_'));
         Map<String, Object> templates = new LinkedHashMap<>();
         if (!prefix.isEmpty()) {
             templates.put("couchflow-prefix-" + prefix, template(prefix + "*", prefix.length(), List.of()));
         }
-        for (Layout table : tables) {
+        for (SinkTable table : tables) {
             String index = index(table.name());
             List<Column> declared = table.columns().stream()
                     .filter(column -> DECLARED.contains(column.kind().type()))

@@ -2,11 +2,11 @@
 package io.couchflow.cli.ddl;
 
 import io.couchflow.cli.CommandException;
-import io.couchflow.copy.CopyException;
-import io.couchflow.copy.sql.Session;
-import io.couchflow.tables.Column;
-import io.couchflow.tables.Kind;
-import io.couchflow.tables.sql.Dialect;
+import io.couchflow.copy.sql.SqlSession;
+import io.couchflow.errors.TargetException;
+import io.couchflow.sql.Dialect;
+import io.couchflow.tables.catalog.Column;
+import io.couchflow.tables.catalog.Kind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -17,7 +17,7 @@ import java.util.stream.Collectors;
 final class SqlDdl {
     private SqlDdl() {}
 
-    static String create(Dialect dialect, Layout table) {
+    static String create(Dialect dialect, SinkTable table) {
         return dialect.createTable(table.name(), table.columns()).replaceFirst("TABLE", "TABLE IF NOT EXISTS");
     }
 
@@ -25,7 +25,7 @@ final class SqlDdl {
      * Makes what the database lacks, and reports each statement that ran. A sink may make the table or a column first,
      * with types of its own, so the table is read again until nothing more changes.
      */
-    static void apply(Session session, Layout table, Consumer<String> ran) {
+    static void apply(SqlSession session, SinkTable table, Consumer<String> ran) {
         List<String> due = missing(session, table);
         while (!due.isEmpty()) {
             List<String> tried = due;
@@ -34,8 +34,8 @@ final class SqlDdl {
                     session.alter(table.name(), List.of(statement));
                     ran.accept(statement);
                 }
-            } catch (CopyException e) {
-                if (e.reason() == CopyException.Reason.OUTAGE
+            } catch (TargetException e) {
+                if (e.reason() == TargetException.Reason.OUTAGE
                         || missing(session, table).equals(tried)) {
                     throw e;
                 }
@@ -47,7 +47,7 @@ final class SqlDdl {
         }
     }
 
-    private static List<String> missing(Session session, Layout table) {
+    private static List<String> missing(SqlSession session, SinkTable table) {
         Dialect dialect = session.dialect();
         Set<String> present = session.columnsOf(table.name());
         if (present.isEmpty()) {
@@ -66,7 +66,7 @@ final class SqlDdl {
     }
 
     /** In MySQL the sinks make an id that is binary, or one that merges, and Confluent's makes text of up to 64 KB. */
-    private static List<String> widenings(Session session, Layout table) {
+    private static List<String> widenings(SqlSession session, SinkTable table) {
         Dialect mysql = Dialect.MYSQL;
         Set<String> texts = table.columns().stream()
                 .filter(column ->

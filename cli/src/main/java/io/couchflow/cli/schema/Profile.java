@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.cli.schema;
 
-import io.couchflow.copy.Census;
-import io.couchflow.tables.FieldPath;
-import io.couchflow.tables.Table;
+import io.couchflow.copy.TableUsage;
+import io.couchflow.json.FieldPath;
+import io.couchflow.tables.catalog.Table;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,17 +15,17 @@ import org.jspecify.annotations.Nullable;
  *
  * @param census null if the catalog has the table and the target does not
  */
-record Profile(Table table, @Nullable Census census) {
+record Profile(Table table, @Nullable TableUsage census) {
     /**
      * A path whose values are not all of one kind.
      *
      * @param alsoObject whether there are columns below it too
      */
-    record Drift(FieldPath path, List<Census.Entry> columns, boolean alsoObject) {}
+    record Drift(FieldPath path, List<TableUsage.Entry> columns, boolean alsoObject) {}
 
     List<Drift> drifts() {
-        Map<FieldPath, List<Census.Entry>> byPath = new LinkedHashMap<>();
-        for (Census.Entry column : census == null ? List.<Census.Entry>of() : census.columns()) {
+        Map<FieldPath, List<TableUsage.Entry>> byPath = new LinkedHashMap<>();
+        for (TableUsage.Entry column : census == null ? List.<TableUsage.Entry>of() : census.columns()) {
             if (!column.path().keys().isEmpty()) {
                 byPath.computeIfAbsent(column.path(), unused -> new ArrayList<>())
                         .add(column);

@@ -5,10 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.core.JsonGenerator;
-import io.couchflow.copy.Census;
 import io.couchflow.copy.ExtraPaths;
-import io.couchflow.tables.FieldPath;
-import io.couchflow.tables.Json;
+import io.couchflow.copy.TableUsage;
+import io.couchflow.json.FieldPath;
+import io.couchflow.json.Json;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -37,7 +37,7 @@ final class ProfileJson {
     }
 
     private static void write(JsonGenerator json, Profile profile) throws IOException {
-        Census census = profile.census();
+        TableUsage census = profile.census();
         json.writeStartObject();
         json.writeStringField("name", profile.table().name());
         json.writeStringField("source", profile.table().route().source());
@@ -55,9 +55,9 @@ final class ProfileJson {
         json.writeEndObject();
     }
 
-    private static void writeColumns(JsonGenerator json, Census census, Set<FieldPath> drifted) throws IOException {
+    private static void writeColumns(JsonGenerator json, TableUsage census, Set<FieldPath> drifted) throws IOException {
         json.writeArrayFieldStart("columns");
-        for (Census.Entry column : census.columns()) {
+        for (TableUsage.Entry column : census.columns()) {
             json.writeStartObject();
             json.writeStringField("name", column.name());
             json.writeStringField(

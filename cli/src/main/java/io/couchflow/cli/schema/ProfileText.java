@@ -4,10 +4,10 @@ package io.couchflow.cli.schema;
 import static java.util.stream.Collectors.joining;
 
 import io.couchflow.cli.Console;
-import io.couchflow.copy.Census;
 import io.couchflow.copy.ExtraPaths;
-import io.couchflow.tables.Json;
-import io.couchflow.tables.Route;
+import io.couchflow.copy.TableUsage;
+import io.couchflow.json.Json;
+import io.couchflow.tables.catalog.Route;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -24,7 +24,7 @@ final class ProfileText {
         Route route = profile.table().route();
         String title = profile.table().name() + " (from " + route.source()
                 + (route.value() == null ? "" : ", split value " + Json.quote(route.value())) + "): ";
-        Census census = profile.census();
+        TableUsage census = profile.census();
         if (census == null) {
             return List.of(Console.printable(title + "in the catalog, but not in the target"));
         }
@@ -41,9 +41,9 @@ final class ProfileText {
         return lines.stream().map(Console::printable).toList();
     }
 
-    private static List<String> columns(Census census) {
+    private static List<String> columns(TableUsage census) {
         List<List<String>> cells = new ArrayList<>(List.of(List.of("column", "path", "kind", "filled", "")));
-        for (Census.Entry column : census.columns()) {
+        for (TableUsage.Entry column : census.columns()) {
             cells.add(List.of(
                     shown(column.name()),
                     shown(column.path().toString()),

@@ -9,12 +9,12 @@ import io.couchflow.cli.CatalogOptions;
 import io.couchflow.cli.Console;
 import io.couchflow.cli.ExitCode;
 import io.couchflow.cli.TargetOptions;
-import io.couchflow.copy.CopyException;
 import io.couchflow.copy.Destination;
-import io.couchflow.copy.Store;
-import io.couchflow.tables.Catalog;
-import io.couchflow.tables.Json;
-import io.couchflow.tables.Table;
+import io.couchflow.copy.TargetReader;
+import io.couchflow.errors.TargetException;
+import io.couchflow.json.Json;
+import io.couchflow.tables.catalog.Catalog;
+import io.couchflow.tables.catalog.Table;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -66,7 +66,7 @@ public final class SchemaCommand implements Callable<Integer> {
     public Integer call() {
         Destination destination = target.destination(console);
         List<Profile> profiles;
-        try (Store store = destination.inspect(cluster.isGiven());
+        try (TargetReader store = destination.inspect(cluster.isGiven());
                 Catalog catalog = cluster.isGiven() ? cluster.open() : store.ownCatalog()) {
             profiles = tables(catalog, destination).stream()
                     .map(table -> new Profile(table, store.has(table) ? store.census(table) : null))
@@ -85,7 +85,7 @@ public final class SchemaCommand implements Callable<Integer> {
     private List<Table> tables(Catalog catalog, Destination destination) {
         Set<String> known = new TreeSet<>(catalog.sources());
         if (known.isEmpty()) {
-            throw CopyException.refused(
+            throw TargetException.refused(
                     cluster.isGiven()
                             ? "The catalog has no tables yet."
                             : "Couchflow has made no tables in " + destination
@@ -95,7 +95,7 @@ public final class SchemaCommand implements Callable<Integer> {
 
         for (String name : wanted) {
             if (!known.contains(name)) {
-                throw CopyException.refused("There are no tables of " + Json.quote(name) + ", but there are of "
+                throw TargetException.refused("There are no tables of " + Json.quote(name) + ", but there are of "
                         + known.stream().limit(10).map(Json::quote).collect(joining(", ")) + ".");
             }
         }

@@ -81,7 +81,7 @@ public final class StatusCommand implements Callable<Integer> {
         Map<String, String> kafka = kafka();
         try (ConnectClient worker = connect.client(console);
                 StatusPage page = web ? new StatusPage(listen, port) : null) {
-            Survey survey = new Survey(worker, kafka);
+            StatusCollector survey = new StatusCollector(worker, kafka);
             Trends trends = new Trends();
             Status status = trends.add(survey.look());
             show(status, trends, page);

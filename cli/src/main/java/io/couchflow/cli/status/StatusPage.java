@@ -9,7 +9,7 @@ import com.google.common.net.InetAddresses;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import io.couchflow.cli.CommandException;
-import io.couchflow.tables.Json;
+import io.couchflow.json.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;

@@ -3,16 +3,16 @@ package io.couchflow.cli.verify;
 
 import static java.util.Objects.requireNonNull;
 
+import io.couchflow.copy.CopyPlan;
 import io.couchflow.copy.Destination;
-import io.couchflow.copy.Origin;
-import io.couchflow.copy.Plan;
+import io.couchflow.copy.SourceType;
 import io.couchflow.copy.Target;
 import io.couchflow.couchdb.CouchDbSettings;
 import io.couchflow.couchdb.CouchDbSource;
 import io.couchflow.feed.Change;
 import io.couchflow.feed.ChangePage;
 import io.couchflow.feed.Position;
-import io.couchflow.tables.Table;
+import io.couchflow.tables.catalog.Table;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -29,7 +29,7 @@ import java.util.function.Consumer;
 final class Repair implements AutoCloseable {
     private static final int IDS_PER_BATCH = 10_000;
 
-    private final Plan plan;
+    private final CopyPlan plan;
     private final Consumer<String> warnings;
     private final Target target;
     private final Map<String, Position> stored = new TreeMap<>();
@@ -40,7 +40,7 @@ final class Repair implements AutoCloseable {
     private int batched;
 
     /** Takes the same locks as a run. */
-    Repair(Plan plan, Set<String> databases, Destination destination, Consumer<String> warnings) {
+    Repair(CopyPlan plan, Set<String> databases, Destination destination, Consumer<String> warnings) {
         this.plan = plan;
         this.warnings = warnings;
         this.target = destination.openToRepair(plan, warnings);
@@ -51,7 +51,7 @@ final class Repair implements AutoCloseable {
             throw e;
         }
         // Where a revision cannot be fetched, or does not tell whether its row is right.
-        this.writesAll = plan.origin() != Origin.COUCHDB
+        this.writesAll = plan.origin() != SourceType.COUCHDB
                 || stored.values().stream().anyMatch(CouchDbSource::isRereading)
                 || Boolean.parseBoolean(plan.text(CouchDbSettings.CONFLICTS))
                 || !plan.text(CouchDbSettings.VIEW).isEmpty()
@@ -70,8 +70,8 @@ final class Repair implements AutoCloseable {
         }
     }
 
-    void mend(Comparison comparison, Layout layout) throws InterruptedException {
-        try (SourceSide source = new SourceSide(plan, warnings, true)) {
+    void mend(CopyComparison comparison, CopyLayout layout) throws InterruptedException {
+        try (SourceListing source = new SourceListing(plan, warnings, true)) {
             comparison.forEachDifference(dossier -> {
                 add(dossier, layout);
                 if (++batched >= IDS_PER_BATCH) {
@@ -85,7 +85,7 @@ final class Repair implements AutoCloseable {
         }
     }
 
-    private void add(Dossier dossier, Layout layout) {
+    private void add(DocumentComparison dossier, CopyLayout layout) {
         begin(dossier.database());
         dossier.rows().stream()
                 .filter(dossier::isUnwanted)
@@ -93,13 +93,13 @@ final class Repair implements AutoCloseable {
                                 layout.catalog().tableNamed(row.table()), unused -> new ArrayList<>())
                         .add(row.id()));
         if (dossier.isLive() && !writesAll) {
-            Fact listed = dossier.wanted();
+            Observation listed = dossier.wanted();
             toFetch.computeIfAbsent(dossier.database(), unused -> new ArrayList<>())
                     .add(new Change(listed.documentId(), listed.rev(), null, null));
         }
     }
 
-    private void flush(SourceSide source) throws InterruptedException {
+    private void flush(SourceListing source) throws InterruptedException {
         toDelete.forEach(target::delete);
         for (Map.Entry<String, List<Change>> listed : toFetch.entrySet()) {
             source.fetch(listed.getKey(), listed.getValue(), page -> write(page.database(), page.changes()));
@@ -120,7 +120,7 @@ final class Repair implements AutoCloseable {
      */
     private void begin(String database) {
         Position old = position(database);
-        Position marked = plan.origin() == Origin.COUCHDB ? CouchDbSource.duringRepair(old) : old;
+        Position marked = plan.origin() == SourceType.COUCHDB ? CouchDbSource.duringRepair(old) : old;
         if (!marked.equals(old)) {
             store(database, marked, List.of(), false);
         }

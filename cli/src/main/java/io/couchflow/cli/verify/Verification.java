@@ -2,15 +2,15 @@
 package io.couchflow.cli.verify;
 
 import io.couchflow.copy.Checkpoint;
-import io.couchflow.copy.CopyException;
+import io.couchflow.copy.CopyPlan;
 import io.couchflow.copy.Destination;
-import io.couchflow.copy.Plan;
-import io.couchflow.copy.Shape;
-import io.couchflow.copy.Store;
+import io.couchflow.copy.ShapeSettings;
+import io.couchflow.copy.TargetReader;
 import io.couchflow.couchdb.CouchDbSource;
+import io.couchflow.errors.TargetException;
 import io.couchflow.feed.ChangePage;
-import io.couchflow.tables.Catalog;
-import io.couchflow.tables.Json;
+import io.couchflow.json.Json;
+import io.couchflow.tables.catalog.Catalog;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Collections;
@@ -21,26 +21,26 @@ import java.util.TreeSet;
 import java.util.function.Consumer;
 
 /** The three things that {@code verify} does with an open target. */
-record Verification(Destination destination, Store store, Tally tally, Consumer<String> warnings) {
+record Verification(Destination destination, TargetReader store, DifferenceReport tally, Consumer<String> warnings) {
     /** Databases that the same settings shaped. */
-    private record Group(Plan plan, Set<String> databases) {}
+    private record Group(CopyPlan plan, Set<String> databases) {}
 
-    void ofOwnCopy(Plan given, Set<String> databases, Duration wait) throws InterruptedException {
+    void ofOwnCopy(CopyPlan given, Set<String> databases, Duration wait) throws InterruptedException {
         Map<String, Checkpoint> checkpoints = store.checkpoints(databases);
         if (Collections.disjoint(checkpoints.keySet(), databases)) {
             throw noCopy(databases.iterator().next());
         }
         for (Group group : groups(given, databases, checkpoints)) {
-            compare(group, Layout.own(store.ownCatalog()), wait, selectingAlike(checkpoints));
+            compare(group, CopyLayout.own(store.ownCatalog()), wait, selectingAlike(checkpoints));
         }
     }
 
-    void ofStockSink(Plan plan, Set<String> databases, Catalog catalog, Duration wait) throws InterruptedException {
-        compare(new Group(plan, databases), Layout.ofStockSink(catalog, plan, databases), wait, page -> {});
+    void ofStockSink(CopyPlan plan, Set<String> databases, Catalog catalog, Duration wait) throws InterruptedException {
+        compare(new Group(plan, databases), CopyLayout.ofStockSink(catalog, plan, databases), wait, page -> {});
     }
 
     /** It need not look twice, since it holds the locks. */
-    void repair(Plan given, Set<String> databases) throws InterruptedException {
+    void repair(CopyPlan given, Set<String> databases) throws InterruptedException {
         Map<String, Checkpoint> checkpoints = store.checkpoints(databases);
         for (String database : databases) {
             if (!checkpoints.containsKey(database)) {
@@ -49,8 +49,8 @@ record Verification(Destination destination, Store store, Tally tally, Consumer<
         }
         for (Group group : groups(given, databases, checkpoints)) {
             try (Repair repair = new Repair(group.plan(), group.databases(), destination, warnings)) {
-                Layout layout = Layout.own(store.ownCatalog());
-                try (Comparison comparison = comparison(group, layout, repair.writesAll())) {
+                CopyLayout layout = CopyLayout.own(store.ownCatalog());
+                try (CopyComparison comparison = comparison(group, layout, repair.writesAll())) {
                     comparison.look(selectingAlike(checkpoints).andThen(repair::listed), repair.writesAll());
                     comparison.forEachDifference(tally::list);
                     repair.mend(comparison, layout);
@@ -59,9 +59,9 @@ record Verification(Destination destination, Store store, Tally tally, Consumer<
         }
     }
 
-    private void compare(Group group, Layout layout, Duration wait, Consumer<ChangePage> check)
+    private void compare(Group group, CopyLayout layout, Duration wait, Consumer<ChangePage> check)
             throws InterruptedException {
-        try (Comparison comparison = comparison(group, layout, false)) {
+        try (CopyComparison comparison = comparison(group, layout, false)) {
             comparison.look(check, false);
             comparison.settle(wait);
             comparison.forEachDifference(tally::list);
@@ -79,28 +79,29 @@ record Verification(Destination destination, Store store, Tally tally, Consumer<
         return page -> {
             Checkpoint stored = checkpoints.get(page.database());
             if (stored != null && !CouchDbSource.selectAlike(stored.position(), page.to())) {
-                throw CopyException.refused("The copy of " + Json.quote(page.database()) + " was made with other"
+                throw TargetException.refused("The copy of " + Json.quote(page.database()) + " was made with other"
                         + " couchdb.include.* settings, or its view has changed since. Give the same settings with"
                         + " --set, or let the copy catch up first.");
             }
         };
     }
 
-    private Comparison comparison(Group group, Layout layout, boolean wantsBodies) {
-        Plan plan = group.plan();
-        SourceSide source = new SourceSide(plan, warnings, wantsBodies || SourceSide.needsBodies(plan));
-        return new Comparison(source, plan.split(), group.databases(), store, layout, tally);
+    private CopyComparison comparison(Group group, CopyLayout layout, boolean wantsBodies) {
+        CopyPlan plan = group.plan();
+        SourceListing source = new SourceListing(plan, warnings, wantsBodies || SourceListing.needsBodies(plan));
+        return new CopyComparison(source, plan.split(), group.databases(), store, layout, tally);
     }
 
     /** Fills in what the checkpoints remember, and refuses settings that contradict them. */
-    private static Collection<Group> groups(Plan given, Set<String> databases, Map<String, Checkpoint> checkpoints) {
-        Map<Shape, Group> groups = new LinkedHashMap<>();
+    private static Collection<Group> groups(
+            CopyPlan given, Set<String> databases, Map<String, Checkpoint> checkpoints) {
+        Map<ShapeSettings, Group> groups = new LinkedHashMap<>();
         for (String database : databases) {
             Checkpoint checkpoint = checkpoints.get(database);
-            Shape shape = checkpoint == null ? Shape.of(given) : checkpoint.shape();
+            ShapeSettings shape = checkpoint == null ? ShapeSettings.of(given) : checkpoint.shape();
             Group group = groups.computeIfAbsent(shape, unused -> {
-                Plan plan = shape.complete(given);
-                Shape.of(plan).require(shape, database);
+                CopyPlan plan = shape.complete(given);
+                ShapeSettings.of(plan).require(shape, database);
                 return new Group(plan, new TreeSet<>());
             });
             group.databases().add(database);
@@ -108,8 +109,8 @@ record Verification(Destination destination, Store store, Tally tally, Consumer<
         return groups.values();
     }
 
-    private CopyException noCopy(String database) {
-        return CopyException.refused("Couchflow has made no copy of " + Json.quote(database) + " in " + destination
+    private TargetException noCopy(String database) {
+        return TargetException.refused("Couchflow has made no copy of " + Json.quote(database) + " in " + destination
                 + ". Run the copy first. For a stock sink's tables, give --catalog-servers.");
     }
 }

@@ -6,16 +6,16 @@ import io.couchflow.cli.Console;
 import io.couchflow.cli.ExitCode;
 import io.couchflow.cli.SourceOptions;
 import io.couchflow.cli.TargetOptions;
+import io.couchflow.copy.CopyPlan;
+import io.couchflow.copy.CopyRun;
 import io.couchflow.copy.Destination;
-import io.couchflow.copy.Plan;
-import io.couchflow.copy.Store;
-import io.couchflow.copy.Sync;
+import io.couchflow.copy.TargetReader;
 import io.couchflow.copy.UnusedSettings;
 import io.couchflow.couchdb.CouchDbSettings;
-import io.couchflow.feed.Retry;
+import io.couchflow.errors.ServerException;
 import io.couchflow.feed.Source;
-import io.couchflow.feed.SourceException;
-import io.couchflow.tables.Catalog;
+import io.couchflow.retry.RetryPolicy;
+import io.couchflow.tables.catalog.Catalog;
 import java.time.Duration;
 import java.util.Set;
 import java.util.TreeSet;
@@ -82,7 +82,7 @@ public final class VerifyCommand implements Callable<Integer> {
     @Override
     public Integer call() throws InterruptedException {
 
-        Plan plan = source.plan(console);
+        CopyPlan plan = source.plan(console);
         if (!plan.text(CouchDbSettings.SINCE).matches("(?i)|0|beginning")) {
             throw new ConfigException(
                     "verify compares whole databases, so it does not take " + CouchDbSettings.SINCE + ".");
@@ -96,9 +96,9 @@ public final class VerifyCommand implements Callable<Integer> {
         } else {
             UnusedSettings.refuseInOwnCopy(plan, destination);
         }
-        Tally tally = new Tally(console.out(), all);
+        DifferenceReport tally = new DifferenceReport(console.out(), all);
         Set<String> databases = databases(plan);
-        try (Store store = destination.inspect(cluster.isGiven())) {
+        try (TargetReader store = destination.inspect(cluster.isGiven())) {
             Verification verification = new Verification(destination, store, tally, this::warn);
             if (repair) {
                 verification.repair(plan, databases);
@@ -114,13 +114,13 @@ public final class VerifyCommand implements Callable<Integer> {
         return repair || tally.isClean() ? ExitCode.OK : ExitCode.DIFFERENT;
     }
 
-    private Set<String> databases(Plan plan) throws InterruptedException {
+    private Set<String> databases(CopyPlan plan) throws InterruptedException {
         plan.check(this::warn);
         try (Source server = plan.open(this::warn)) {
-            Set<String> databases =
-                    new TreeSet<>(new Retry(Sync.paceOfOnePass(plan), this::warn).call(server::awaitChanged));
+            Set<String> databases = new TreeSet<>(
+                    new RetryPolicy(CopyRun.paceOfOnePass(plan).patience(), this::warn).call(server::awaitChanged));
             if (databases.isEmpty()) {
-                throw SourceException.fatal("No database matches --db-regex, which must match a whole name.");
+                throw ServerException.fatal("No database matches --db-regex, which must match a whole name.");
             }
             return databases;
         }

@@ -3,13 +3,13 @@ package io.couchflow.cli.views;
 
 import com.google.common.base.Throwables;
 import io.couchflow.cli.Console;
-import io.couchflow.copy.CopyException;
-import io.couchflow.copy.sql.Session;
 import io.couchflow.copy.sql.SqlDestination;
-import io.couchflow.tables.Catalog;
-import io.couchflow.tables.TableException;
-import io.couchflow.tables.sql.Metaschema;
-import io.couchflow.tables.sql.ViewKeeper;
+import io.couchflow.copy.sql.SqlSession;
+import io.couchflow.errors.InputException;
+import io.couchflow.errors.TargetException;
+import io.couchflow.sql.views.Metaschema;
+import io.couchflow.sql.views.ViewKeeper;
+import io.couchflow.tables.catalog.Catalog;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class SinkViews implements AutoCloseable {
     private static final Duration INTERVAL = Duration.ofSeconds(2);
 
-    private record Link(Session session, ViewKeeper keeper) {}
+    private record Link(SqlSession session, ViewKeeper keeper) {}
 
     private final Catalog catalog;
     private final SqlDestination destination;
@@ -40,7 +40,7 @@ final class SinkViews implements AutoCloseable {
     /** Prints each view that has changed, and returns the mistakes. */
     List<String> refresh(Set<String> sources) {
         if (link == null) {
-            Session session = new Session(destination);
+            SqlSession session = new SqlSession(destination);
             link = new Link(session, new ViewKeeper(session, destination.dialect(), metaschema));
         }
         ViewKeeper keeper = link.keeper();
@@ -63,13 +63,13 @@ final class SinkViews implements AutoCloseable {
         try {
             catalog.catchUp();
             return refresh(sources.get());
-        } catch (CopyException e) {
-            if (e.reason() != CopyException.Reason.OUTAGE) {
+        } catch (TargetException e) {
+            if (e.reason() != TargetException.Reason.OUTAGE) {
                 throw e;
             }
             close();
             return List.of(e.getMessage() + " Trying again.");
-        } catch (TableException e) {
+        } catch (InputException e) {
             if (Throwables.getCausalChain(e).stream().noneMatch(RetriableException.class::isInstance)) {
                 throw e;
             }

@@ -12,12 +12,12 @@ import io.couchflow.cli.TargetOptions;
 import io.couchflow.copy.UserFile;
 import io.couchflow.copy.sql.SqlDestination;
 import io.couchflow.copy.sql.Sqlite;
-import io.couchflow.tables.Catalog;
-import io.couchflow.tables.Json;
-import io.couchflow.tables.TableException;
-import io.couchflow.tables.sql.Metaschema;
-import io.couchflow.tables.sql.Nearest;
-import io.couchflow.tables.sql.ViewPlan;
+import io.couchflow.errors.InputException;
+import io.couchflow.json.Json;
+import io.couchflow.settings.Spelling;
+import io.couchflow.sql.views.Metaschema;
+import io.couchflow.sql.views.ViewPlan;
+import io.couchflow.tables.catalog.Catalog;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -97,7 +97,7 @@ public final class ViewsCommand implements Callable<Integer> {
                 }
                 return ExitCode.OK;
             }
-        } catch (TableException e) {
+        } catch (InputException e) {
             throw CatalogOptions.inFlags(e);
         }
     }
@@ -114,7 +114,7 @@ public final class ViewsCommand implements Callable<Integer> {
         for (String source : sources) {
             if (catalog.tablesOf(source).isEmpty()) {
                 throw new ConfigException("The catalog has no database with the topic " + Json.quote(source) + "."
-                        + Nearest.among(catalog.sources(), source));
+                        + Spelling.nearest(catalog.sources(), source));
             }
         }
         return sources;

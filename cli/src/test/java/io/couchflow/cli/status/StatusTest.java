@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.couchflow.cli.Main;
 import io.couchflow.cli.connect.ConnectClient;
-import io.couchflow.feed.lag.LagAnswer;
-import io.couchflow.feed.lag.LagQuestion;
-import io.couchflow.tables.Json;
+import io.couchflow.feed.lag.LagRequest;
+import io.couchflow.feed.lag.LagResponse;
+import io.couchflow.json.Json;
 import io.couchflow.testkit.CouchDb;
 import io.couchflow.testkit.Fault;
 import io.couchflow.testkit.FaultProxy;
@@ -35,15 +35,15 @@ class StatusTest {
     void aRefusedLoginIsOfferedOnceAndNothingReachesTheTerminalButText() throws InterruptedException {
         try (FaultProxy fake = FaultProxy.start(CouchDb.shared().url());
                 ConnectClient worker = new ConnectClient(fake.url(), "", Map.of())) {
-            String answer = Json.quote(new LagAnswer(Map.of(), "Wrong password.", true).toJson());
+            String answer = Json.quote(new LagResponse(Map.of(), "Wrong password.", true).toJson());
             reply(fake, "expand", CONNECTORS);
             reply(fake, "offsets", "{\"offsets\": []}");
             reply(
                     fake,
                     "validate",
-                    "{\"configs\": [{\"value\": {\"name\": \"" + LagQuestion.SETTING + "\", \"value\": " + answer
+                    "{\"configs\": [{\"value\": {\"name\": \"" + LagRequest.SETTING + "\", \"value\": " + answer
                             + "}}]}");
-            Survey survey = new Survey(worker, Map.of());
+            StatusCollector survey = new StatusCollector(worker, Map.of());
             survey.look();
             Status status = survey.look();
 

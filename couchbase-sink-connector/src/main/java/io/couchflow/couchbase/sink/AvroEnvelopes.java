@@ -4,7 +4,7 @@ package io.couchflow.couchbase.sink;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.couchflow.tables.Json;
+import io.couchflow.json.Json;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;

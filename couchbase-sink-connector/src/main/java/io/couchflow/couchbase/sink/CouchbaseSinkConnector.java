@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchbase.sink;
 
-import io.couchflow.tables.Release;
+import io.couchflow.plugin.Release;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -51,7 +51,7 @@ public final class CouchbaseSinkConnector extends SinkConnector {
         super.validate(connectorConfig).configValues().forEach(value -> values.put(value.name(), value));
         if (values.values().stream().allMatch(value -> value.errorMessages().isEmpty())) {
             // A setting for a single topic is not in the definition.
-            new SettingsCheck(new SinkSettings(connectorConfig))
+            new SinkValidator(new SinkSettings(connectorConfig))
                     .online()
                     .forEach((name, problem) ->
                             values.computeIfAbsent(name, ConfigValue::new).addErrorMessage(problem));

@@ -3,7 +3,7 @@ package io.couchflow.couchbase.sink;
 
 import static java.util.Objects.requireNonNull;
 
-import io.couchflow.tables.Release;
+import io.couchflow.plugin.Release;
 import java.util.Collection;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes the records of its partitions to Couchbase. */
 public final class CouchbaseSinkTask extends SinkTask {
-    private @Nullable RunningTask running;
+    private @Nullable StartedSinkTask running;
 
     @Override
     public String version() {
@@ -23,7 +23,7 @@ public final class CouchbaseSinkTask extends SinkTask {
 
     @Override
     public void start(Map<String, String> properties) {
-        running = new RunningTask(new SinkSettings(properties), context);
+        running = new StartedSinkTask(new SinkSettings(properties), context);
     }
 
     @Override

@@ -3,8 +3,8 @@ package io.couchflow.couchbase.sink;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.couchflow.tables.RecordHeaders;
-import io.couchflow.values.JsonText;
+import io.couchflow.json.JsonText;
+import io.couchflow.plugin.RecordHeaders;
 import java.util.Set;
 import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.connect.sink.SinkRecord;
@@ -17,28 +17,28 @@ final class DocumentFormat {
 
     private DocumentFormat() {}
 
-    static Content read(SinkRecord record, @Nullable Object key, SchemaAndValue value, TopicSettings settings) {
-        byte[] bytes = Values.bytes(value.schema(), value.value());
+    static RecordContent read(SinkRecord record, @Nullable Object key, SchemaAndValue value, TopicSettings settings) {
+        byte[] bytes = RecordValues.bytes(value.schema(), value.value());
         JsonText json = JsonText.parse(bytes);
         if (json == null) {
             int flags = flags(record, settings, value.value() instanceof String ? Flags.TEXT : Flags.BINARY);
-            return Content.withoutFields(key, new Body(bytes, flags));
+            return RecordContent.withoutFields(key, new Body(bytes, flags));
         }
         if (record.headers().lastWithName(RecordHeaders.DATABASE) != null) {
             // A source can be told to send the last body of a deleted document in place of a tombstone.
             JsonText deleted = json.member("_deleted");
             if (deleted != null && !deleted.isString() && "true".equals(deleted.scalar())) {
-                return new Content(key, null, json::at);
+                return new RecordContent(key, null, json::at);
             }
             bytes = settings.keepsIdAndRev() ? bytes : json.without(IDENTITY);
         }
-        return new Content(key, new Body(bytes, flags(record, settings, Flags.JSON)), json::at);
+        return new RecordContent(key, new Body(bytes, flags(record, settings, Flags.JSON)), json::at);
     }
 
     private static int flags(SinkRecord record, TopicSettings settings, int ofContent) {
-        Object header = Values.header(record, settings.flagsHeader());
+        Object header = RecordValues.header(record, settings.flagsHeader());
         return header == null
                 ? requireNonNullElse(settings.flags(), ofContent)
-                : Values.parse(header, "The header of " + TopicSettings.FLAGS_HEADER, Flags::parse);
+                : RecordValues.parse(header, "The header of " + TopicSettings.FLAGS_HEADER, Flags::parse);
     }
 }

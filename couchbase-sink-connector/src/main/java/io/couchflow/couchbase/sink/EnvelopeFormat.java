@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchbase.sink;
 
-import io.couchflow.tables.Json;
-import io.couchflow.values.JsonText;
+import io.couchflow.json.Json;
+import io.couchflow.json.JsonText;
 import java.util.Collection;
 import java.util.Map;
 import org.apache.kafka.connect.data.SchemaAndValue;
@@ -13,21 +13,21 @@ import org.jspecify.annotations.Nullable;
 final class EnvelopeFormat {
     private EnvelopeFormat() {}
 
-    static Content read(SchemaAndValue converted, TopicSettings settings) {
+    static RecordContent read(SchemaAndValue converted, TopicSettings settings) {
         Object envelope = open(converted, settings);
-        Object data = Values.field(envelope, "data");
-        Collection<?> names = Values.names(data);
+        Object data = RecordValues.field(envelope, "data");
+        Collection<?> names = RecordValues.names(data);
         if (names == null || !names.contains("data")) {
             throw new BadRecordException("The envelope has no data.data.");
         }
-        Object value = Values.field(data, "data");
-        Object flags = Values.field(data, "flags");
+        Object value = RecordValues.field(data, "data");
+        Object flags = RecordValues.field(data, "flags");
         Body body = value == null
                 ? null
-                : body(value, flags == null ? flagsOf(value) : Values.parse(flags, "data.flags", Flags::parse));
-        return new Content(Values.field(envelope, "key"), body, path -> {
-            JsonText inBody = body == null ? null : Values.at(body.bytes(), path);
-            return inBody == null ? Values.at(envelope, path) : inBody;
+                : body(value, flags == null ? flagsOf(value) : RecordValues.parse(flags, "data.flags", Flags::parse));
+        return new RecordContent(RecordValues.field(envelope, "key"), body, path -> {
+            JsonText inBody = body == null ? null : RecordValues.at(body.bytes(), path);
+            return inBody == null ? RecordValues.at(envelope, path) : inBody;
         });
     }
 
@@ -36,12 +36,12 @@ final class EnvelopeFormat {
         if (value instanceof Struct || value instanceof Map) {
             return value;
         }
-        byte[] bytes = Values.bytes(converted.schema(), value);
+        byte[] bytes = RecordValues.bytes(converted.schema(), value);
         JsonText json = JsonText.parse(bytes);
         if (json != null && json.isObject()) {
             return json;
         }
-        if (Values.isBytes(value)) {
+        if (RecordValues.isBytes(value)) {
             return settings.avro().decode(bytes);
         }
         throw new BadRecordException("The envelope is not a JSON object.");
@@ -50,17 +50,17 @@ final class EnvelopeFormat {
     private static Body body(Object value, int flags) {
         String text = asString(value);
         if (text == null) {
-            return new Body(Values.bytes(null, value), flags);
+            return new Body(RecordValues.bytes(null, value), flags);
         }
         if (!Flags.sayJson(flags)) {
-            return new Body(Values.bytes(null, text), flags);
+            return new Body(RecordValues.bytes(null, text), flags);
         }
         return new Body(
                 value instanceof JsonText json ? json.bytes() : Json.write(out -> out.writeString(text)), flags);
     }
 
     private static int flagsOf(Object value) {
-        if (Values.isBytes(value)) {
+        if (RecordValues.isBytes(value)) {
             return Flags.BINARY;
         }
         return asString(value) == null ? Flags.JSON : Flags.TEXT;

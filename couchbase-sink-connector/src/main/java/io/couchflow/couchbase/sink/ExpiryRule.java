@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchbase.sink;
 
-import io.couchflow.tables.Durations;
-import io.couchflow.tables.FieldPath;
-import io.couchflow.tables.TableSettings;
+import io.couchflow.json.FieldPath;
+import io.couchflow.settings.Durations;
+import io.couchflow.settings.Validators;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.Locale;
@@ -53,7 +53,7 @@ final class ExpiryRule {
                         TTL,
                         ConfigDef.Type.STRING,
                         "none",
-                        TableSettings.parsedBy(ExpiryRule::parseSetting),
+                        Validators.parsedBy(ExpiryRule::parseSetting),
                         Importance.HIGH,
                         "How long a document lives, such as `2d`; `none`; or `keep` for the expiry that it has.")
                 .define(
@@ -67,21 +67,21 @@ final class ExpiryRule {
                         FIELD,
                         ConfigDef.Type.STRING,
                         "",
-                        TableSettings.parsedBy(ExpiryRule::path),
+                        Validators.parsedBy(ExpiryRule::path),
                         Importance.MEDIUM,
                         "The path of a field with the same. The header comes first.")
                 .define(
                         ORIGIN_FIELD,
                         ConfigDef.Type.STRING,
                         "",
-                        TableSettings.parsedBy(ExpiryRule::path),
+                        Validators.parsedBy(ExpiryRule::path),
                         Importance.MEDIUM,
                         "The path of the time from which a document's life counts, such as `header.time`.")
                 .define(
                         ORIGIN_UNIT,
                         ConfigDef.Type.STRING,
                         "milliseconds",
-                        TableSettings.parsedBy(ExpiryRule::parseUnit),
+                        Validators.parsedBy(ExpiryRule::parseUnit),
                         Importance.MEDIUM,
                         "The unit of an origin that is a number, from `nanoseconds` to `days`. ISO-8601 is always understood, and `iso-8601` takes nothing else.")
                 .define(
@@ -102,7 +102,7 @@ final class ExpiryRule {
         }
     }
 
-    Expiry of(SinkRecord record, Content content) {
+    Expiry of(SinkRecord record, RecordContent content) {
         Expiry expiry = ownOrUsual(record, content);
         if (expiry instanceof Expiry.After after && (originField != null || fromTimestamp)) {
             return Expiry.at(origin(record, content).plus(after.ttl()));
@@ -110,16 +110,16 @@ final class ExpiryRule {
         return expiry;
     }
 
-    private Expiry ownOrUsual(SinkRecord record, Content content) {
-        Object inHeader = Values.header(record, header);
+    private Expiry ownOrUsual(SinkRecord record, RecordContent content) {
+        Object inHeader = RecordValues.header(record, header);
         if (inHeader != null) {
-            return Values.parse(inHeader, "The header of " + HEADER, ExpiryRule::parseOwn);
+            return RecordValues.parse(inHeader, "The header of " + HEADER, ExpiryRule::parseOwn);
         }
         Object inField = field == null ? null : content.fields().apply(field);
-        return inField == null ? usual : Values.parse(inField, "The field of " + FIELD, ExpiryRule::parseOwn);
+        return inField == null ? usual : RecordValues.parse(inField, "The field of " + FIELD, ExpiryRule::parseOwn);
     }
 
-    private Instant origin(SinkRecord record, Content content) {
+    private Instant origin(SinkRecord record, RecordContent content) {
         if (originField == null) {
             if (record.timestamp() == null) {
                 throw new BadRecordException("The record has no timestamp for " + ORIGIN_TIMESTAMP + ".");
@@ -131,11 +131,11 @@ final class ExpiryRule {
         if (origin == null) {
             throw new BadRecordException(description + " is missing.");
         }
-        return Values.parse(origin, description, text -> Times.instant(text, originUnit));
+        return RecordValues.parse(origin, description, text -> RecordTimes.instant(text, originUnit));
     }
 
     private static Expiry parseOwn(String text) {
-        if (Times.isNumber(text)) {
+        if (RecordTimes.isNumber(text)) {
             BigDecimal seconds = new BigDecimal(text);
             if (seconds.signum() == 0) {
                 throw new IllegalArgumentException("0 could mean never or at once. Give none or 0s.");
@@ -144,12 +144,12 @@ final class ExpiryRule {
                 throw new IllegalArgumentException("So large a number could be seconds to live or a time since 1970."
                         + " Give a duration such as 12000d, or an ISO-8601 time.");
             }
-            return new Expiry.After(Times.amount(text, TimeUnit.SECONDS));
+            return new Expiry.After(RecordTimes.amount(text, TimeUnit.SECONDS));
         }
         try {
             return parse(text);
         } catch (IllegalArgumentException e) {
-            Instant time = Times.iso(text);
+            Instant time = RecordTimes.iso(text);
             if (time == null) {
                 throw new IllegalArgumentException(
                         "Give seconds, a duration such as 2d, an ISO-8601 time, none or keep.");
@@ -184,7 +184,7 @@ final class ExpiryRule {
         if (text.equalsIgnoreCase("iso-8601")) {
             return null;
         }
-        return text.isEmpty() ? TimeUnit.MILLISECONDS : Choices.parse(TimeUnit.class, text);
+        return text.isEmpty() ? TimeUnit.MILLISECONDS : EnumSettings.parse(TimeUnit.class, text);
     }
 
     private static @Nullable FieldPath path(String text) {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchbase.sink;
 
-import io.couchflow.tables.FieldPath;
+import io.couchflow.json.FieldPath;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -17,7 +17,7 @@ final class IdTemplate {
     private static final Pattern PLACEHOLDER = Pattern.compile("\\$\\{([^}]*)(}|$)");
 
     private interface Part {
-        String of(SinkRecord record, Content content);
+        String of(SinkRecord record, RecordContent content);
     }
 
     private static final Part OF_TOPIC = (record, content) -> record.topic();
@@ -44,7 +44,7 @@ final class IdTemplate {
         return parts.contains(OF_TOPIC);
     }
 
-    String idOf(SinkRecord record, Content content) {
+    String idOf(SinkRecord record, RecordContent content) {
         StringBuilder built = new StringBuilder();
         parts.forEach(part -> built.append(part.of(record, content)));
         return built.toString();
@@ -66,11 +66,11 @@ final class IdTemplate {
             return OF_TOPIC;
         }
         if (name.startsWith("headers.") && !rest.isEmpty()) {
-            return (record, content) -> required(Values.header(record, rest), description);
+            return (record, content) -> required(RecordValues.header(record, rest), description);
         }
         if (name.startsWith("key.")) {
             FieldPath path = FieldPath.parse(rest);
-            return (record, content) -> required(Values.at(content.key(), path), description);
+            return (record, content) -> required(RecordValues.at(content.key(), path), description);
         }
         if (name.startsWith("value.")) {
             FieldPath path = FieldPath.parse(rest);
@@ -88,7 +88,7 @@ final class IdTemplate {
     }
 
     private static @Nullable Object onlyField(@Nullable Object key) {
-        Collection<?> names = Values.names(key);
+        Collection<?> names = RecordValues.names(key);
         if (names == null) {
             return key;
         }
@@ -96,11 +96,11 @@ final class IdTemplate {
             throw new BadRecordException("The key has " + names.size() + " fields. Say in " + TopicSettings.ID
                     + " which make the id, as in ${key.region}:${key.number}.");
         }
-        return Values.field(key, names.iterator().next());
+        return RecordValues.field(key, names.iterator().next());
     }
 
     private static String required(@Nullable Object value, String description) {
-        String text = value == null ? "" : Values.text(value, description);
+        String text = value == null ? "" : RecordValues.text(value, description);
         if (text.isEmpty()) {
             throw new BadRecordException(description + " is missing or empty.");
         }

@@ -5,8 +5,8 @@ import com.google.common.cache.CacheBuilder;
 import com.google.common.cache.CacheLoader;
 import com.google.common.cache.LoadingCache;
 import io.couchflow.couchbase.connection.Keyspace;
-import io.couchflow.tables.RecordHeaders;
-import io.couchflow.tables.TableException;
+import io.couchflow.errors.InputException;
+import io.couchflow.plugin.RecordHeaders;
 import io.couchflow.values.Unions;
 import java.time.Instant;
 import java.util.HashMap;
@@ -46,14 +46,14 @@ final class RecordReader {
         }
         try {
             return write(record, route);
-        } catch (TableException unreadable) {
+        } catch (InputException unreadable) {
             throw new BadRecordException(String.valueOf(unreadable.getMessage()));
         }
     }
 
     private static Write write(SinkRecord record, Route route) {
         TopicSettings settings = route.settings();
-        Content content = content(record, settings);
+        RecordContent content = content(record, settings);
         Write.Target target = new Write.Target(route.keyspace(), settings.id().idOf(record, content));
         Body body = content.body();
         if (body == null) {
@@ -66,16 +66,16 @@ final class RecordReader {
                 throw new BadRecordException("It has " + body.bytes().length + " bytes, and Couchbase takes 20 MiB.");
             }
             return new Write(record, target, body, expiry);
-        } catch (BadRecordException | TableException e) {
+        } catch (BadRecordException | InputException e) {
             throw new BadRecordException("The document " + target + " cannot be stored. " + e.getMessage());
         }
     }
 
-    private static Content content(SinkRecord record, TopicSettings settings) {
+    private static RecordContent content(SinkRecord record, TopicSettings settings) {
         SchemaAndValue value = Unions.open(record.valueSchema(), record.value());
         Object key = Unions.open(record.keySchema(), record.key()).value();
         if (value.value() == null) {
-            return Content.withoutFields(key, null);
+            return RecordContent.withoutFields(key, null);
         }
         return switch (settings.format()) {
             case DOCUMENT -> DocumentFormat.read(record, key, value, settings);

@@ -7,8 +7,8 @@ import com.couchbase.client.core.msg.kv.DurabilityLevel;
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableSet;
 import io.couchflow.couchbase.connection.ConnectionSettings;
-import io.couchflow.tables.Durations;
-import io.couchflow.tables.TableSettings;
+import io.couchflow.settings.Durations;
+import io.couchflow.settings.Validators;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.HashMap;
@@ -55,14 +55,14 @@ final class SinkSettings {
                         MODE,
                         ConfigDef.Type.STRING,
                         "upsert",
-                        Choices.validator(Mode.class),
+                        EnumSettings.validator(Mode.class),
                         Importance.MEDIUM,
                         "`upsert`, `insert` to refuse an id that exists, or `replace` to refuse one that does not.")
                 .define(
                         DURABILITY,
                         ConfigDef.Type.STRING,
                         "none",
-                        Choices.validator(DurabilityLevel.class),
+                        EnumSettings.validator(DurabilityLevel.class),
                         Importance.MEDIUM,
                         "`none`, `majority`, `majority_and_persist_to_active` or `persist_to_majority`.")
                 .define(
@@ -97,7 +97,7 @@ final class SinkSettings {
                         ALLOWANCE,
                         ConfigDef.Type.STRING,
                         "",
-                        TableSettings.parsedBy(SinkSettings::parseShare),
+                        Validators.parsedBy(SinkSettings::parseShare),
                         Importance.LOW,
                         "The share of records that may be reported as bad before the task stops, such as `0.2` or `20%`.");
     }
@@ -107,11 +107,11 @@ final class SinkSettings {
     }
 
     Mode mode() {
-        return Choices.parse(Mode.class, config.getString(MODE));
+        return EnumSettings.parse(Mode.class, config.getString(MODE));
     }
 
     DurabilityLevel durability() {
-        return Choices.parse(DurabilityLevel.class, config.getString(DURABILITY));
+        return EnumSettings.parse(DurabilityLevel.class, config.getString(DURABILITY));
     }
 
     int maxInFlight() {

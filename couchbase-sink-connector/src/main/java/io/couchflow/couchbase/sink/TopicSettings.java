@@ -3,7 +3,7 @@ package io.couchflow.couchbase.sink;
 
 import io.couchflow.couchbase.connection.ConnectionSettings;
 import io.couchflow.couchbase.connection.Keyspace;
-import io.couchflow.tables.TableSettings;
+import io.couchflow.settings.Validators;
 import java.util.function.BiConsumer;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
@@ -45,14 +45,14 @@ record TopicSettings(
                         COLLECTION,
                         ConfigDef.Type.STRING,
                         "_default._default",
-                        TableSettings.parsedBy(text -> Keyspace.of("bucket", text.replace(IdTemplate.TOPIC, "topic"))),
+                        Validators.parsedBy(text -> Keyspace.of("bucket", text.replace(IdTemplate.TOPIC, "topic"))),
                         Importance.HIGH,
                         "The collection, as `scope.collection`. `${topic}` stands for the record's topic.")
                 .define(
                         FORMAT,
                         ConfigDef.Type.STRING,
                         "document",
-                        Choices.validator(Format.class),
+                        EnumSettings.validator(Format.class),
                         Importance.HIGH,
                         "`document` if the value is the document, or `envelope` for `{key, data: {data, flags}}`.")
                 .define(
@@ -60,14 +60,14 @@ record TopicSettings(
                         ConfigDef.Type.STRING,
                         "${key}",
                         ConfigDef.CompositeValidator.of(
-                                new ConfigDef.NonEmptyString(), TableSettings.parsedBy(IdTemplate::new)),
+                                new ConfigDef.NonEmptyString(), Validators.parsedBy(IdTemplate::new)),
                         Importance.MEDIUM,
                         "The id, from `${key}`, `${key.PATH}`, `${value.PATH}`, `${headers.NAME}`, `${topic}` and text.")
                 .define(
                         FLAGS,
                         ConfigDef.Type.STRING,
                         "",
-                        TableSettings.parsedBy(Flags::parse),
+                        Validators.parsedBy(Flags::parse),
                         Importance.LOW,
                         "The flags in document format: `json`, `text`, `binary` or a number. Empty to follow the content.")
                 .define(
@@ -88,7 +88,7 @@ record TopicSettings(
                         AVRO_SCHEMA,
                         ConfigDef.Type.STRING,
                         "",
-                        TableSettings.parsedBy(AvroEnvelopes::new),
+                        Validators.parsedBy(AvroEnvelopes::new),
                         Importance.LOW,
                         "The schema of envelopes in plain Avro binary, if it is not that of Gobblin's writer.");
         return ExpiryRule.define(def);
@@ -99,7 +99,7 @@ record TopicSettings(
         return new TopicSettings(
                 new ConnectionSettings(config).bucket(),
                 config.getString(COLLECTION),
-                Choices.parse(Format.class, config.getString(FORMAT)),
+                EnumSettings.parse(Format.class, config.getString(FORMAT)),
                 new IdTemplate(config.getString(ID)),
                 flags.isEmpty() ? null : Flags.parse(flags),
                 config.getString(FLAGS_HEADER),

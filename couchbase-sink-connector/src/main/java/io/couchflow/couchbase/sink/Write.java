@@ -2,7 +2,7 @@
 package io.couchflow.couchbase.sink;
 
 import io.couchflow.couchbase.connection.Keyspace;
-import io.couchflow.tables.Json;
+import io.couchflow.json.Json;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +16,7 @@ final class Write {
         private static final int MAX_ID_BYTES_IN_NAMED_COLLECTION = 246;
 
         Target {
-            int bytes = Values.utf8Length(id);
+            int bytes = RecordValues.utf8Length(id);
             int limit = keyspace.isDefault() ? MAX_ID_BYTES : MAX_ID_BYTES_IN_NAMED_COLLECTION;
             if (bytes > limit) {
                 throw new BadRecordException("The id " + Json.quote(id) + " has " + bytes + " bytes, and " + keyspace
@@ -46,7 +46,7 @@ final class Write {
         this.target = target;
         this.body = body;
         this.expiry = expiry;
-        this.weight = Weights.of(record) + (body == null ? 0 : body.bytes().length);
+        this.weight = RecordSizes.of(record) + (body == null ? 0 : body.bytes().length);
     }
 
     static TopicPartition partitionOf(SinkRecord record) {

@@ -32,9 +32,9 @@ final class WriteQueue {
     private final int maxInFlight;
     private final long maxWeight;
 
-    private final Map<Write.Target, Backlog> backlogs = new HashMap<>();
+    private final Map<Write.Target, PendingWrites> backlogs = new HashMap<>();
     /** The backlogs with nothing in flight. */
-    private final Queue<Backlog> ready = new ArrayDeque<>();
+    private final Queue<PendingWrites> ready = new ArrayDeque<>();
 
     private final Queue<Rejection> rejections = new ArrayDeque<>();
     private int inFlight;
@@ -54,7 +54,7 @@ final class WriteQueue {
     void add(List<Write> writes) {
         synchronized (this) {
             for (Write write : writes) {
-                Backlog backlog = backlogs.computeIfAbsent(write.target, Backlog::new);
+                PendingWrites backlog = backlogs.computeIfAbsent(write.target, PendingWrites::new);
                 if (backlog.writes.isEmpty()) {
                     ready.add(backlog);
                 }
@@ -118,7 +118,7 @@ final class WriteQueue {
     /** Forgets the chosen writes, and waits for those in flight, which could overtake their partition's next owner. */
     synchronized void abandon(Predicate<Write> chosen, Duration patience) {
         abandonedInFlight = 0;
-        for (Backlog backlog : backlogs.values()) {
+        for (PendingWrites backlog : backlogs.values()) {
             weight -= backlog.abandon(chosen);
             abandonedInFlight += backlog.inFlight != null && backlog.inFlight.abandoned ? 1 : 0;
         }
@@ -155,14 +155,14 @@ final class WriteQueue {
         if (!sending) {
             return null;
         }
-        Backlog backlog = ready.remove();
+        PendingWrites backlog = ready.remove();
         backlog.inFlight = backlog.next(mode);
         inFlight++;
         return backlog.inFlight;
     }
 
     private synchronized void settle(Write write, @Nullable Throwable error) {
-        Backlog backlog = requireNonNull(backlogs.get(write.target));
+        PendingWrites backlog = requireNonNull(backlogs.get(write.target));
         boolean wasFull = weight >= maxWeight;
         backlog.inFlight = null;
         inFlight--;

@@ -58,7 +58,7 @@ class CouchbaseServerTest {
     @Test
     void aMissingCollectionIsNamed() {
         SinkSettings settings = new SinkSettings(properties(server.settings(), "couchbase.collection=no.such"));
-        assertThat(new SettingsCheck(settings).online()).containsOnlyKeys("couchbase.collection");
+        assertThat(new SinkValidator(settings).online()).containsOnlyKeys("couchbase.collection");
     }
 
     @Test

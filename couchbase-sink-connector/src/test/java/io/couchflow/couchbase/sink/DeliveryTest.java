@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.couchbase.mock.memcached.protocol.CommandCode;
 import com.couchbase.mock.memcached.protocol.ErrorCode;
-import io.couchflow.tables.RecordHeaders;
+import io.couchflow.plugin.RecordHeaders;
 import io.couchflow.testkit.MockCouchbase;
 import java.util.List;
 import org.apache.kafka.connect.errors.ConnectException;

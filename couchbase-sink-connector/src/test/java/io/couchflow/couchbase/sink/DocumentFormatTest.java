@@ -9,7 +9,7 @@ import static io.couchflow.couchbase.sink.Records.read;
 import static io.couchflow.couchbase.sink.Records.record;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.couchflow.tables.RecordHeaders;
+import io.couchflow.plugin.RecordHeaders;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.time.Instant;

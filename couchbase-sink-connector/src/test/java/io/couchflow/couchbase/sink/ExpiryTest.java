@@ -126,7 +126,7 @@ class ExpiryTest {
     /** On the wire, 0 is never, up to 30 days is relative, and the rest is a date of 32 bits. */
     @Property(seed = "5")
     void whatIsSentMeansWhatWasAsked(@ForAll long number, @ForAll TimeUnit unit) {
-        Duration ttl = Times.amount(Long.toString(number), unit);
+        Duration ttl = RecordTimes.amount(Long.toString(number), unit);
         Expiry asked = new Expiry.After(ttl);
         if (ttl.toSeconds() > 0xFFFFFFFFL - NOW.getEpochSecond()) {
             assertThatThrownBy(() -> asked.asOf(NOW)).isInstanceOf(BadRecordException.class);

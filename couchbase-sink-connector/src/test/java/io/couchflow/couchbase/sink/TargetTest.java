@@ -9,7 +9,7 @@ import static io.couchflow.couchbase.sink.Records.record;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.couchflow.tables.RecordHeaders;
+import io.couchflow.plugin.RecordHeaders;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.connect.data.Schema;

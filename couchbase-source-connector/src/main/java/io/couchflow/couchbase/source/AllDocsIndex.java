@@ -19,11 +19,11 @@ import io.couchflow.couchbase.connection.Connection;
 import io.couchflow.couchbase.connection.ConnectionException;
 import io.couchflow.couchbase.connection.ConnectionSettings;
 import io.couchflow.couchbase.connection.Keyspace;
+import io.couchflow.errors.ServerException;
+import io.couchflow.errors.ServerException.Remedy;
 import io.couchflow.feed.Change;
-import io.couchflow.feed.SourceException;
-import io.couchflow.feed.SourceException.Remedy;
-import io.couchflow.feed.http.Tree;
-import io.couchflow.tables.Json;
+import io.couchflow.json.Json;
+import io.couchflow.json.JsonTree;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -127,9 +127,9 @@ final class AllDocsIndex implements SequenceIndex {
         return name;
     }
 
-    private List<Tree> query(String statement, QueryOptions options) {
+    private List<JsonTree> query(String statement, QueryOptions options) {
         return connection.cluster().query(statement, options.readonly(true)).rowsAsObject().stream()
-                .map(row -> new Tree(row.toMap()))
+                .map(row -> new JsonTree(row.toMap()))
                 .toList();
     }
 
@@ -141,7 +141,7 @@ final class AllDocsIndex implements SequenceIndex {
         } catch (ConnectionException e) {
             // A node that is starting refuses a bucket that it has not loaded yet.
             boolean passing = hasWorked || e.setting().equals(ConnectionSettings.CONNECTION_STRING);
-            throw new SourceException(passing ? Remedy.RETRY : Remedy.STOP, String.valueOf(e.getMessage()));
+            throw new ServerException(passing ? Remedy.RETRY : Remedy.STOP, String.valueOf(e.getMessage()));
         } catch (CouchbaseException e) {
             name = null;
             throw failure(e);
@@ -153,16 +153,16 @@ final class AllDocsIndex implements SequenceIndex {
         }
     }
 
-    private SourceException failure(CouchbaseException e) {
+    private ServerException failure(CouchbaseException e) {
         // The SDK follows its message with pages of JSON.
         String what = "Cannot read " + keyspace + ": "
                 + Json.quote(String.valueOf(e.getMessage()).replaceFirst("(?s) ?\\{.*", "")) + ".";
         if (isDenial(e)) {
-            return SourceException.fatal(what + " The user needs the roles Query Select, Query System Catalog, and"
+            return ServerException.fatal(what + " The user needs the roles Query Select, Query System Catalog, and"
                     + " Data DCP Reader, which may read documents with their system xattrs.");
         }
         boolean lasting = e instanceof ParsingFailureException || e instanceof FeatureNotAvailableException;
-        return new SourceException(lasting ? Remedy.STOP : Remedy.RETRY, what);
+        return new ServerException(lasting ? Remedy.STOP : Remedy.RETRY, what);
     }
 
     /** Of a query, of one path of a lookup, or of a whole lookup, for which the SDK has no exception of its own. */

@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.common.base.Splitter;
 import com.google.common.base.Strings;
 import io.couchflow.feed.Position;
-import io.couchflow.feed.http.ChangeRow;
+import io.couchflow.feed.changes.ChangeRow;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -15,7 +15,7 @@ import java.util.List;
 import okhttp3.HttpUrl;
 
 /**
- * Notices that the user may have lost a followed channel, and then calls for a {@link Sweep}.
+ * Notices that the user may have lost a followed channel, and then calls for a {@link ChannelSweep}.
  *
  * <p>A change to the user gives a row. One to a role, or to the sync function's grants, gives none, and the public port
  * does not list the channels that those give. So the channels are asked now and then whether they still show anything.
@@ -46,10 +46,10 @@ final class ChannelWatch {
 
     /** For a feed that no longer has a filter. */
     static Position ended(Position position) {
-        return Sweep.ended(position).with(SILENT, null).with(BEGAN, null);
+        return ChannelSweep.ended(position).with(SILENT, null).with(BEGAN, null);
     }
 
-    Position beforeFirstLoad(Position position, Head head) throws InterruptedException {
+    Position beforeFirstLoad(Position position, FeedHead head) throws InterruptedException {
         return withSilent(position.with(BEGAN, Long.toString(head.seq())), silentAmong(keyspace.channels, true));
     }
 
@@ -74,17 +74,18 @@ final class ChannelWatch {
             nextLook = clock.instant().plus(INTERVAL);
         }
         Position moved = withSilent(caughtUp ? to.with(BEGAN, null) : to, now);
-        return harmless.containsAll(now) ? moved : Sweep.begun(moved);
+        return harmless.containsAll(now) ? moved : ChannelSweep.begun(moved);
     }
 
     private static boolean hasUserChanged(List<ChangeRow> rows, Position to) {
-        long began =
-                Token.parse(requireNonNullElse(to.mark(BEGAN), Token.BEGINNING)).seq();
+        long began = SequenceToken.parse(requireNonNullElse(to.mark(BEGAN), SequenceToken.BEGINNING))
+                .seq();
         return rows.stream()
                 .filter(GatewayRows::isUser)
-                .anyMatch(row -> Token.parse(requireNonNullElse(row.change().seq(), to.seq()))
-                                .seq()
-                        > began);
+                .anyMatch(row ->
+                        SequenceToken.parse(requireNonNullElse(row.change().seq(), to.seq()))
+                                        .seq()
+                                > began);
     }
 
     /**
@@ -107,7 +108,7 @@ final class ChannelWatch {
 
     /** They give just the user's own row. None at all comes from a failing feed, or the admin port, which loses no channel. */
     private boolean areSilent(List<String> channels, boolean current) throws InterruptedException {
-        HttpUrl.Builder url = keyspace.rowsUrl(Token.BEGINNING, 2, channels)
+        HttpUrl.Builder url = keyspace.rowsUrl(SequenceToken.BEGINNING, 2, channels)
                 .addQueryParameter("request_plus", Boolean.toString(current));
         List<ChangeRow> rows = keyspace.changes(url, keyspace.gateway.settings.usualAllowance()).rows;
         hasUser |= rows.stream().anyMatch(GatewayRows::isUser);

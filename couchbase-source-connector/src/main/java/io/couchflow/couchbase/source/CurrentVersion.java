@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.primitives.Bytes;
 import io.couchflow.feed.Change;
-import io.couchflow.values.JsonText;
+import io.couchflow.json.JsonText;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;

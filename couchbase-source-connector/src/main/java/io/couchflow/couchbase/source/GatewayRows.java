@@ -2,13 +2,13 @@
 package io.couchflow.couchbase.source;
 
 import com.google.common.collect.Lists;
-import io.couchflow.feed.http.ChangeRow;
-import io.couchflow.feed.http.Tree;
+import io.couchflow.feed.changes.ChangeRow;
+import io.couchflow.json.JsonTree;
 import java.util.List;
 
 /** What Sync Gateway adds to the rows of {@code _changes}. */
 final class GatewayRows {
-    private static final Tree ABSENT = new Tree(null);
+    private static final JsonTree ABSENT = new JsonTree(null);
 
     private GatewayRows() {}
 
@@ -23,7 +23,7 @@ final class GatewayRows {
 
     /** The channels that the document has left. */
     static List<String> removed(ChangeRow row) {
-        return Lists.transform(row.others().getOrDefault("removed", ABSENT).elements(), Tree::text);
+        return Lists.transform(row.others().getOrDefault("removed", ABSENT).elements(), JsonTree::text);
     }
 
     /** Whether the user has lost the right to read the document. */

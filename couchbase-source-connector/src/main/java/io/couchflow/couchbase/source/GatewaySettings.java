@@ -2,8 +2,8 @@
 package io.couchflow.couchbase.source;
 
 import io.couchflow.feed.FeedSettings;
-import io.couchflow.feed.http.HttpSettings;
-import io.couchflow.tables.Json;
+import io.couchflow.http.HttpSettings;
+import io.couchflow.json.Json;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.regex.Pattern;

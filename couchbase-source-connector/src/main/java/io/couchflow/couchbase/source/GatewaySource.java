@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchbase.source;
 
+import io.couchflow.errors.ServerException;
 import io.couchflow.feed.Feed;
-import io.couchflow.feed.Findings;
+import io.couchflow.feed.Lag;
 import io.couchflow.feed.Position;
-import io.couchflow.feed.Reporting;
-import io.couchflow.feed.Share;
 import io.couchflow.feed.Source;
-import io.couchflow.feed.SourceException;
-import io.couchflow.feed.http.ChangeRows;
-import io.couchflow.feed.lag.Lag;
-import io.couchflow.tables.Json;
+import io.couchflow.feed.SourceMessages;
+import io.couchflow.feed.TaskAssignment;
+import io.couchflow.feed.changes.ChangeRows;
+import io.couchflow.http.ConnectionValidator;
+import io.couchflow.json.Json;
 import java.time.Duration;
 import java.util.Set;
 import java.util.function.BiConsumer;
@@ -27,42 +27,42 @@ public final class GatewaySource implements Source {
     static final int MAX_COUNTED = 10_000;
 
     private final GatewaySettings settings;
-    private final Reporting reporting;
-    private final Gateway gateway;
-    private final Rounds rounds;
+    private final SourceMessages reporting;
+    private final GatewayClient gateway;
+    private final PeriodicPoll rounds;
 
     /** Makes no request yet. The config's definition includes {@link GatewaySettings#definition}. */
-    public GatewaySource(AbstractConfig config, Share share, Reporting reporting) {
+    public GatewaySource(AbstractConfig config, TaskAssignment share, SourceMessages reporting) {
         this.settings = new GatewaySettings(config);
         settings.check((name, message) -> {
             throw new ConfigException(message);
         });
         this.reporting = reporting;
-        this.gateway = new Gateway(settings.http());
-        this.rounds = new Rounds(share.of(settings.keyspaces()), POLL_INTERVAL);
+        this.gateway = new GatewayClient(settings.http());
+        this.rounds = new PeriodicPoll(share.of(settings.keyspaces()), POLL_INTERVAL);
     }
 
     /** Connects, and reports each problem with the name of the setting that causes it. */
     public static void check(AbstractConfig config, BiConsumer<String, String> problems) {
-        new GatewayCheck(new GatewaySettings(config).impatient(), new Findings(problems)).run();
+        new GatewayValidator(new GatewaySettings(config).impatient(), new ConnectionValidator(problems)).run();
     }
 
-    /** Throws a {@link SourceException} unless the keyspace's feed can resume there. */
+    /** Throws a {@link ServerException} unless the keyspace's feed can resume there. */
     static void checkPosition(AbstractConfig config, String name, Position position) {
-        Token token = Token.parse(position.seq());
+        SequenceToken token = SequenceToken.parse(position.seq());
         GatewaySettings settings = new GatewaySettings(config).impatient();
         if (!settings.keyspaces().contains(name)) {
-            throw SourceException.fatal(Json.quote(name) + " is not in " + GatewaySettings.KEYSPACES + ".");
+            throw ServerException.fatal(Json.quote(name) + " is not in " + GatewaySettings.KEYSPACES + ".");
         }
-        try (Gateway gateway = new Gateway(settings.http())) {
+        try (GatewayClient gateway = new GatewayClient(settings.http())) {
             RemoteKeyspace keyspace = new RemoteKeyspace(gateway, name, settings.channels());
-            Head head = Head.of(keyspace);
+            FeedHead head = FeedHead.of(keyspace);
             if (head.isBelow(token, keyspace)) {
-                throw SourceException.fatal("The database of " + keyspace + " is only at " + head.seq() + ".");
+                throw ServerException.fatal("The database of " + keyspace + " is only at " + head.seq() + ".");
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            throw SourceException.fatal("The check was interrupted.");
+            throw ServerException.fatal("The check was interrupted.");
         }
     }
 
@@ -84,7 +84,7 @@ public final class GatewaySource implements Source {
     @Override
     public Lag lag(String name, @Nullable Position stored) throws InterruptedException {
         RemoteKeyspace keyspace = new RemoteKeyspace(gateway, name, settings.channels());
-        String since = stored == null ? Token.BEGINNING : stored.seq();
+        String since = stored == null ? SequenceToken.BEGINNING : stored.seq();
         ChangeRows page = keyspace.changes(keyspace.changesUrl(since, MAX_COUNTED), gateway.settings.usualAllowance());
         return Lag.ofPage(page.rows.size(), MAX_COUNTED);
     }

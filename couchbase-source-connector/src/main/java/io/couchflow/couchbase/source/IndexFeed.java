@@ -7,10 +7,10 @@ import io.couchflow.feed.Change;
 import io.couchflow.feed.ChangePage;
 import io.couchflow.feed.Feed;
 import io.couchflow.feed.Position;
-import io.couchflow.feed.Reporting;
-import io.couchflow.feed.http.PageRequest;
-import io.couchflow.feed.http.PageSize;
-import io.couchflow.tables.Json;
+import io.couchflow.feed.SourceMessages;
+import io.couchflow.feed.changes.PageRequest;
+import io.couchflow.feed.changes.PageSize;
+import io.couchflow.json.Json;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
@@ -30,21 +30,21 @@ final class IndexFeed implements Feed {
     private final SequenceIndex index;
     private final Duration pollInterval;
     private final InstantSource clock;
-    private final Reporting reporting;
+    private final SourceMessages reporting;
     private final SentSequences sent = new SentSequences();
     private final PageSize size = new PageSize();
 
-    private Cursors cursors;
+    private QueryPosition cursors;
     private boolean rescansTurn;
     private boolean warned;
 
     IndexFeed(
             String name,
             SequenceIndex index,
-            Cursors start,
+            QueryPosition start,
             Duration pollInterval,
             InstantSource clock,
-            Reporting reporting) {
+            SourceMessages reporting) {
         this.name = name;
         this.index = index;
         this.cursors = start;
@@ -97,7 +97,7 @@ final class IndexFeed implements Feed {
         return new Batch(changes, last, entries.size() < request.limit());
     }
 
-    private ChangePage advance(Cursors moved, List<Change> changes, boolean atEnd) {
+    private ChangePage advance(QueryPosition moved, List<Change> changes, boolean atEnd) {
         Position from = cursors.position();
         long now = clock.millis();
         cursors = moved.aimed(now);

@@ -2,8 +2,8 @@
 package io.couchflow.couchbase.source;
 
 import io.couchflow.couchbase.connection.Keyspace;
-import io.couchflow.feed.SourceException;
-import io.couchflow.feed.http.Tree;
+import io.couchflow.errors.ServerException;
+import io.couchflow.json.JsonTree;
 import java.util.Comparator;
 import java.util.List;
 
@@ -19,12 +19,12 @@ record IndexName(String name) {
             + " i.keyspace_id || '._default._default') = $path";
 
     /** Without the {@code x}, the gateway keeps {@code _sync} in the body. One that has moved to xattrs may have both. */
-    static IndexName choose(Keyspace keyspace, List<Tree> found) {
+    static IndexName choose(Keyspace keyspace, List<JsonTree> found) {
         return found.stream()
                 .map(row -> new IndexName(row.text("name")))
                 .max(Comparator.comparing(IndexName::usesXattrs).thenComparing(IndexName::name))
                 .orElseThrow(
-                        () -> SourceException.retriable(
+                        () -> ServerException.retriable(
                                 keyspace + " has no sg_allDocs index that is online and"
                                         + " that the user may see. Sync Gateway makes one for each of its collections, unless it uses views."));
     }

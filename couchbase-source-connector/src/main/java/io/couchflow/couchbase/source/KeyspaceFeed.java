@@ -4,16 +4,16 @@ package io.couchflow.couchbase.source;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Splitter;
+import io.couchflow.errors.ServerException;
 import io.couchflow.feed.Change;
 import io.couchflow.feed.ChangePage;
 import io.couchflow.feed.Feed;
 import io.couchflow.feed.Position;
-import io.couchflow.feed.Reporting;
-import io.couchflow.feed.SourceException;
-import io.couchflow.feed.http.ChangeRows;
-import io.couchflow.feed.http.PageRequest;
-import io.couchflow.feed.http.PageSize;
-import io.couchflow.tables.Json;
+import io.couchflow.feed.SourceMessages;
+import io.couchflow.feed.changes.ChangeRows;
+import io.couchflow.feed.changes.PageRequest;
+import io.couchflow.feed.changes.PageSize;
+import io.couchflow.json.Json;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
@@ -27,28 +27,28 @@ final class KeyspaceFeed implements Feed {
     private static final long NEVER = -1;
 
     private final RemoteKeyspace keyspace;
-    private final Reporting reporting;
+    private final SourceMessages reporting;
     private final ChannelWatch watch;
     private final PageSize size = new PageSize();
 
     private Position position;
     /** What there is to catch up with. It is looked up anew after catching up, and after a failure. */
-    private @Nullable Head goal;
+    private @Nullable FeedHead goal;
 
     /** The head at which the feed last caught up. An empty page is believed only while that stands and nothing fails. */
     private long caughtUpAt = NEVER;
 
     private boolean failed;
-    private @Nullable Sweep sweep;
+    private @Nullable ChannelSweep sweep;
     /** Whether nothing has been read yet, by this task or an earlier one. */
     private boolean unread;
 
     /** Makes no request yet. */
-    KeyspaceFeed(RemoteKeyspace keyspace, Reporting reporting, @Nullable Position stored) {
+    KeyspaceFeed(RemoteKeyspace keyspace, SourceMessages reporting, @Nullable Position stored) {
         this.keyspace = keyspace;
         this.reporting = reporting;
         this.watch = new ChannelWatch(keyspace, InstantSource.system());
-        this.position = withChannels(requireNonNullElse(stored, Position.of(Token.BEGINNING)));
+        this.position = withChannels(requireNonNullElse(stored, Position.of(SequenceToken.BEGINNING)));
         this.unread = stored == null;
         if (stored != null) {
             keyspace.hasWorked();
@@ -59,7 +59,7 @@ final class KeyspaceFeed implements Feed {
     public ChangePage next(int limit, boolean wait) throws InterruptedException {
         boolean doubtful = failed;
         failed = true;
-        Head head = goal == null ? checkedHead() : goal;
+        FeedHead head = goal == null ? checkedHead() : goal;
         goal = null;
         if (unread && !keyspace.channels.isEmpty()) {
             position = watch.beforeFirstLoad(position, head);
@@ -69,7 +69,7 @@ final class KeyspaceFeed implements Feed {
                 limit,
                 wait,
                 keyspace.gateway.settings.timeout(),
-                request -> Sweep.isDue(position) ? sweep(request) : read(request, head, doubtful));
+                request -> ChannelSweep.isDue(position) ? sweep(request) : read(request, head, doubtful));
         failed = false;
         keyspace.hasWorked();
         position = page.to();
@@ -79,36 +79,37 @@ final class KeyspaceFeed implements Feed {
     }
 
     /** A plain request comes first, because a long poll's timeout would also cut a slow query short. */
-    private ChangePage read(PageRequest request, Head head, boolean doubtful) throws InterruptedException {
+    private ChangePage read(PageRequest request, FeedHead head, boolean doubtful) throws InterruptedException {
         ChangeRows page = keyspace.changes(url(request.limit()), request.allowance());
         boolean quiet = page.rows.isEmpty() && head.seq() == caughtUpAt;
         if (page.rows.isEmpty()
                 && (request.hold() || doubtful || !(quiet || head.isReachedBy(page, request, keyspace)))) {
-            Duration hold = request.hold() ? request.allowance().silence() : Head.PROOF;
+            Duration hold = request.hold() ? request.allowance().silence() : FeedHead.PROOF;
             page = keyspace.awaitChanges(url(request.limit()), request.allowance(), hold);
             quiet = page.rows.isEmpty();
         }
         for (int limit = request.limit();
-                page.rows.size() >= limit && Token.parse(page.lastSeq).overshoots(); ) {
+                page.rows.size() >= limit && SequenceToken.parse(page.lastSeq).overshoots(); ) {
             limit *= 2;
             page = keyspace.changes(url(limit), request.allowance());
         }
-        List<Change> changes = new Visibility(keyspace, request.allowance()).changes(page.rows);
+        List<Change> changes = new ChannelVisibility(keyspace, request.allowance()).changes(page.rows);
         Position to = page.rows.isEmpty() ? position : position.at(page.lastSeq);
         boolean atHead = quiet || head.isReachedBy(page, request, keyspace);
         if (!keyspace.channels.isEmpty()) {
             to = watch.after(page.rows, to, atHead);
         }
         // An upper bound: sequences are spent on older revisions and other collections too.
-        long pending =
-                atHead ? 0 : Math.max(0, head.seq() - Token.parse(to.seq()).seq());
-        return new ChangePage(keyspace.name, position, to, changes, atHead && !Sweep.isDue(to), pending);
+        long pending = atHead
+                ? 0
+                : Math.max(0, head.seq() - SequenceToken.parse(to.seq()).seq());
+        return new ChangePage(keyspace.name, position, to, changes, atHead && !ChannelSweep.isDue(to), pending);
     }
 
     private ChangePage sweep(PageRequest request) throws InterruptedException {
-        Sweep current = sweep == null ? new Sweep(keyspace) : sweep;
+        ChannelSweep current = sweep == null ? new ChannelSweep(keyspace) : sweep;
         ChangePage page = current.next(position, request);
-        sweep = Sweep.isDue(page.to()) ? current : null;
+        sweep = ChannelSweep.isDue(page.to()) ? current : null;
         return page;
     }
 
@@ -116,15 +117,15 @@ final class KeyspaceFeed implements Feed {
         return keyspace.changesUrl(position.seq(), limit).addQueryParameter("include_docs", "true");
     }
 
-    private Head checkedHead() throws InterruptedException {
-        Head head = Head.of(keyspace);
+    private FeedHead checkedHead() throws InterruptedException {
+        FeedHead head = FeedHead.of(keyspace);
         if (!head.cluster().isEmpty()) {
             if (!head.cluster().equals(requireNonNullElse(position.mark(CLUSTER), head.cluster()))) {
                 throw needsReload(keyspace + " is on another Couchbase cluster than its offset was made on.");
             }
             position = position.with(CLUSTER, head.cluster());
         }
-        if (head.isBelow(Token.parse(position.seq()), keyspace)) {
+        if (head.isBelow(SequenceToken.parse(position.seq()), keyspace)) {
             throw needsReload("The offset of " + keyspace + " is " + position.seq() + ", but its database is at "
                     + head.seq() + ". The bucket was flushed or restored.");
         }
@@ -144,11 +145,11 @@ final class KeyspaceFeed implements Feed {
                     + GatewaySettings.CHANNELS + " now leaves some out.");
         }
         reporting.warnings().accept("There are more channels to follow, so " + keyspace + " is read again.");
-        Position again = stored.at(Token.BEGINNING).with(CHANNELS, now);
+        Position again = stored.at(SequenceToken.BEGINNING).with(CHANNELS, now);
         return keyspace.channels.isEmpty() ? ChannelWatch.ended(again) : again;
     }
 
-    private SourceException needsReload(String cause) {
-        return SourceException.fatal(cause + " The copy may hold documents that it should not. " + reporting.reload());
+    private ServerException needsReload(String cause) {
+        return ServerException.fatal(cause + " The copy may hold documents that it should not. " + reporting.reload());
     }
 }

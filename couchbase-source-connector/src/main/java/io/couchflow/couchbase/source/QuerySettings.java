@@ -5,8 +5,8 @@ import com.google.common.base.Splitter;
 import io.couchflow.couchbase.connection.ConnectionSettings;
 import io.couchflow.couchbase.connection.Keyspace;
 import io.couchflow.feed.FeedSettings;
-import io.couchflow.tables.Durations;
-import io.couchflow.tables.TableSettings;
+import io.couchflow.settings.Durations;
+import io.couchflow.settings.Validators;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -42,7 +42,7 @@ final class QuerySettings {
                         ConfigDef.Type.STRING,
                         "5s,1m,1h",
                         ConfigDef.CompositeValidator.of(
-                                new ConfigDef.NonEmptyString(), TableSettings.parsedBy(QuerySettings::delays)),
+                                new ConfigDef.NonEmptyString(), Validators.parsedBy(QuerySettings::delays)),
                         Importance.MEDIUM,
                         "After how long the index is read again for late writes. One later than the longest may be missed.")
                 .define(

@@ -6,15 +6,15 @@ import static java.util.Objects.requireNonNull;
 import io.couchflow.couchbase.connection.Connection;
 import io.couchflow.couchbase.connection.ConnectionSettings;
 import io.couchflow.couchbase.connection.Keyspace;
+import io.couchflow.errors.ServerException;
 import io.couchflow.feed.Feed;
-import io.couchflow.feed.Findings;
+import io.couchflow.feed.Lag;
 import io.couchflow.feed.Position;
-import io.couchflow.feed.Reporting;
-import io.couchflow.feed.Share;
 import io.couchflow.feed.Source;
-import io.couchflow.feed.SourceException;
-import io.couchflow.feed.lag.Lag;
-import io.couchflow.tables.Json;
+import io.couchflow.feed.SourceMessages;
+import io.couchflow.feed.TaskAssignment;
+import io.couchflow.http.ConnectionValidator;
+import io.couchflow.json.Json;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Set;
@@ -26,25 +26,25 @@ import org.jspecify.annotations.Nullable;
 /** The collections of one bucket that Sync Gateway writes to, read without the gateway. */
 final class QuerySource implements Source {
     private final QuerySettings settings;
-    private final Reporting reporting;
-    private final Rounds rounds;
+    private final SourceMessages reporting;
+    private final PeriodicPoll rounds;
     private final Connection connection;
 
     /** Connects in the background. */
-    QuerySource(AbstractConfig config, Share share, Reporting reporting) {
+    QuerySource(AbstractConfig config, TaskAssignment share, SourceMessages reporting) {
         this.settings = new QuerySettings(config);
         settings.check((name, message) -> {
             throw new ConfigException(message);
         });
         this.reporting = reporting;
-        this.rounds = new Rounds(share.of(List.copyOf(settings.keyspaces().keySet())), settings.pollInterval());
+        this.rounds = new PeriodicPoll(share.of(List.copyOf(settings.keyspaces().keySet())), settings.pollInterval());
         this.connection = Connection.open(settings.connection());
     }
 
     /** Connects, and reports each problem with the name of the setting that causes it. */
     static void check(AbstractConfig config, BiConsumer<String, String> problems) {
         QuerySettings settings = new QuerySettings(config);
-        Findings findings = new Findings(problems);
+        ConnectionValidator findings = new ConnectionValidator(problems);
         settings.check(findings);
         if (findings.any()) {
             return;
@@ -58,13 +58,13 @@ final class QuerySource implements Source {
         });
     }
 
-    /** Throws a {@link SourceException} unless the collection's feed can resume there. */
+    /** Throws a {@link ServerException} unless the collection's feed can resume there. */
     static void checkPosition(AbstractConfig config, String name, Position position) {
         Set<String> names = new QuerySettings(config).keyspaces().keySet();
         if (!names.contains(name)) {
-            throw SourceException.fatal(Json.quote(name) + " is not among the followed collections, " + names + ".");
+            throw ServerException.fatal(Json.quote(name) + " is not among the followed collections, " + names + ".");
         }
-        Token.parse(position.seq());
+        SequenceToken.parse(position.seq());
     }
 
     @Override
@@ -80,12 +80,13 @@ final class QuerySource implements Source {
     @Override
     public Feed feed(String name, @Nullable Position stored) {
         // An offset of the REST feed covers only the documents that its user and its channels saw.
-        Position start =
-                stored == null || stored.mark(KeyspaceFeed.CHANNELS) != null ? Position.of(Token.BEGINNING) : stored;
+        Position start = stored == null || stored.mark(KeyspaceFeed.CHANNELS) != null
+                ? Position.of(SequenceToken.BEGINNING)
+                : stored;
         return new IndexFeed(
                 name,
                 index(name),
-                Cursors.of(start, settings.rescans()),
+                QueryPosition.of(start, settings.rescans()),
                 settings.pollInterval(),
                 InstantSource.system(),
                 reporting);
@@ -93,7 +94,7 @@ final class QuerySource implements Source {
 
     @Override
     public Lag lag(String name, @Nullable Position stored) throws InterruptedException {
-        long after = stored == null ? 0 : Token.parse(stored.seq()).seq();
+        long after = stored == null ? 0 : SequenceToken.parse(stored.seq()).seq();
         int limit = GatewaySource.MAX_COUNTED;
         return Lag.ofPage(index(name).scan(after, SequenceIndex.END, limit).size(), limit);
     }

@@ -2,12 +2,12 @@
 package io.couchflow.couchbase.source;
 
 import com.google.common.base.Splitter;
-import io.couchflow.feed.SourceException;
-import io.couchflow.feed.http.Allowance;
-import io.couchflow.feed.http.ChangeRows;
-import io.couchflow.feed.http.Reply;
-import io.couchflow.feed.http.Tree;
-import io.couchflow.tables.Json;
+import io.couchflow.errors.ServerException;
+import io.couchflow.feed.changes.ChangeRows;
+import io.couchflow.http.HttpReply;
+import io.couchflow.http.RequestLimits;
+import io.couchflow.json.Json;
+import io.couchflow.json.JsonTree;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -23,11 +23,11 @@ final class RemoteKeyspace {
     /** Empty if there is no filter. */
     final List<String> channels;
 
-    final Gateway gateway;
+    final GatewayClient gateway;
 
     private int refusalsLeft;
 
-    RemoteKeyspace(Gateway gateway, String name, List<String> channels) {
+    RemoteKeyspace(GatewayClient gateway, String name, List<String> channels) {
         this.gateway = gateway;
         this.name = name;
         this.channels = channels;
@@ -42,15 +42,15 @@ final class RemoteKeyspace {
         return gateway.url(Splitter.on('.').splitToList(name).get(0), "");
     }
 
-    Tree databaseInfo() throws InterruptedException {
-        Reply reply = successful(gateway.get(databaseUrl()));
-        Tree info = reply.tree();
+    JsonTree databaseInfo() throws InterruptedException {
+        HttpReply reply = successful(gateway.get(databaseUrl()));
+        JsonTree info = reply.tree();
         if (!info.text("update_seq").matches("\\d{1,18}")) {
             throw reply.malformed("does not describe a Sync Gateway database");
         }
         // One that is offline answers 200 here, with an update_seq of 0.
         if (!info.text("state").equals("Online")) {
-            throw SourceException.retriable(
+            throw ServerException.retriable(
                     "The database of " + this + " is not online but " + Json.quote(info.text("state")) + ".");
         }
         return info;
@@ -73,12 +73,12 @@ final class RemoteKeyspace {
     }
 
     /** The answer may be short or empty although there is more: that is how the gateway reports its own failures. */
-    ChangeRows changes(HttpUrl.Builder url, Allowance allowance) throws InterruptedException {
+    ChangeRows changes(HttpUrl.Builder url, RequestLimits allowance) throws InterruptedException {
         return ChangeRows.parse(successful(gateway.send(url, null, allowance)));
     }
 
     /** A long poll. It comes back empty only if the gateway held it to the end, which a failing feed does not. */
-    ChangeRows awaitChanges(HttpUrl.Builder url, Allowance allowance, Duration wanted) throws InterruptedException {
+    ChangeRows awaitChanges(HttpUrl.Builder url, RequestLimits allowance, Duration wanted) throws InterruptedException {
         long millis = Math.min(wanted.toMillis(), Long.parseLong(gateway.settings.longPollMillis()));
         url.addQueryParameter("feed", "longpoll").addQueryParameter("timeout", Long.toString(millis));
         long start = System.nanoTime();
@@ -89,19 +89,19 @@ final class RemoteKeyspace {
         return page;
     }
 
-    SourceException endedEarly() {
-        return SourceException.retriable("Sync Gateway ended the feed of " + this + " early. Its log says why.");
+    ServerException endedEarly() {
+        return ServerException.retriable("Sync Gateway ended the feed of " + this + " early. Its log says why.");
     }
 
-    Reply successful(Reply reply) {
+    HttpReply successful(HttpReply reply) {
         if (reply.isOk()) {
             return reply;
         }
         if (Set.of(401, 403, 404).contains(reply.status()) && refusalsLeft > 0) {
             refusalsLeft--;
-            throw SourceException.retriable(reply.describe());
+            throw ServerException.retriable(reply.describe());
         }
-        throw SourceException.fatal(Gateway.explain(reply));
+        throw ServerException.fatal(GatewayClient.explain(reply));
     }
 
     @Override

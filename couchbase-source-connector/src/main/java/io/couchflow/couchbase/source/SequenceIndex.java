@@ -2,7 +2,7 @@
 package io.couchflow.couchbase.source;
 
 import io.couchflow.feed.Change;
-import io.couchflow.feed.http.Tree;
+import io.couchflow.json.JsonTree;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +20,7 @@ interface SequenceIndex {
         private static final int DELETED = 1;
 
         /** Reads {@code _sync}. From version 4 on, a revision is an object in the documents that it has written. */
-        static Entry of(String id, Tree sync) {
+        static Entry of(String id, JsonTree sync) {
             String rev = sync.path("rev").isObject() ? sync.text("rev", "rev") : sync.text("rev");
             return new Entry(
                     id,

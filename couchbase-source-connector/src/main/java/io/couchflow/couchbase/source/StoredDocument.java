@@ -2,12 +2,12 @@
 package io.couchflow.couchbase.source;
 
 import com.fasterxml.jackson.core.JsonParser;
+import io.couchflow.errors.InputException;
+import io.couchflow.errors.ServerException;
 import io.couchflow.feed.Change;
-import io.couchflow.feed.SourceException;
-import io.couchflow.feed.http.Tree;
-import io.couchflow.tables.Json;
-import io.couchflow.tables.TableException;
-import io.couchflow.values.JsonText;
+import io.couchflow.json.Json;
+import io.couchflow.json.JsonText;
+import io.couchflow.json.JsonTree;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Set;
@@ -36,7 +36,7 @@ record StoredDocument(SequenceIndex.Entry indexed, byte @Nullable [] body, byte 
         }
         SequenceIndex.Entry current;
         try (JsonParser parser = Json.FACTORY.createParser(sync.bytes())) {
-            current = SequenceIndex.Entry.of(indexed.id(), Tree.read(parser));
+            current = SequenceIndex.Entry.of(indexed.id(), JsonTree.read(parser));
         } catch (IOException notTheGateways) {
             return indexed.change(null);
         }
@@ -48,8 +48,8 @@ record StoredDocument(SequenceIndex.Entry indexed, byte @Nullable [] body, byte 
     private @Nullable JsonText parse(byte @Nullable [] json) {
         try {
             return json == null ? null : JsonText.parse(json);
-        } catch (TableException e) {
-            throw SourceException.fatal("Cannot read the document " + Json.quote(indexed.id()) + ". " + e.getMessage());
+        } catch (InputException e) {
+            throw ServerException.fatal("Cannot read the document " + Json.quote(indexed.id()) + ". " + e.getMessage());
         }
     }
 

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchbase.source;
 
-import io.couchflow.feed.FeedConnector;
 import io.couchflow.feed.Position;
-import io.couchflow.feed.Reporting;
-import io.couchflow.feed.Share;
 import io.couchflow.feed.Source;
+import io.couchflow.feed.SourceMessages;
+import io.couchflow.feed.TaskAssignment;
+import io.couchflow.feed.connect.FeedConnector;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -76,12 +76,12 @@ public final class SyncGatewaySourceConnector extends FeedConnector {
     protected Source source(AbstractConfig config, boolean hasOffsets) {
         return source(
                 isQuery(config) ? config : new GatewaySettings(config).http().impatient(definition()),
-                Share.ALL,
+                TaskAssignment.ALL,
                 warning -> {});
     }
 
-    static Source source(AbstractConfig config, Share share, Consumer<String> warnings) {
-        Reporting reporting = Reporting.onWorker(warnings);
+    static Source source(AbstractConfig config, TaskAssignment share, Consumer<String> warnings) {
+        SourceMessages reporting = SourceMessages.onWorker(warnings);
         return isQuery(config)
                 ? new QuerySource(config, share, reporting)
                 : new GatewaySource(config, share, reporting);

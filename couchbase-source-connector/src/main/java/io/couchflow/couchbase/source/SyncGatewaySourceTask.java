@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchbase.source;
 
-import io.couchflow.feed.FeedTask;
-import io.couchflow.feed.Share;
 import io.couchflow.feed.Source;
+import io.couchflow.feed.TaskAssignment;
+import io.couchflow.feed.connect.FeedTask;
 import java.util.function.Consumer;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
@@ -16,7 +16,7 @@ public final class SyncGatewaySourceTask extends FeedTask {
     }
 
     @Override
-    protected Source source(AbstractConfig config, Share share, Consumer<String> warnings) {
+    protected Source source(AbstractConfig config, TaskAssignment share, Consumer<String> warnings) {
         return SyncGatewaySourceConnector.source(config, share, warnings);
     }
 }

@@ -8,7 +8,7 @@ import io.couchflow.feed.Change;
 import io.couchflow.feed.ChangePage;
 import io.couchflow.feed.Feed;
 import io.couchflow.feed.Position;
-import io.couchflow.feed.Reporting;
+import io.couchflow.feed.SourceMessages;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -21,7 +21,7 @@ final class Copy {
     final Map<String, String> revisions = new HashMap<>();
 
     final List<String> warnings = new CopyOnWriteArrayList<>();
-    final Reporting reporting = new Reporting(warnings::add, "Reload.");
+    final SourceMessages reporting = new SourceMessages(warnings::add, "Reload.");
 
     /** As it would come back from storage. Null until a page has been read. */
     Position position;

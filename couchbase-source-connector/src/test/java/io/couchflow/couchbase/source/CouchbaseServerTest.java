@@ -14,8 +14,8 @@ import io.couchflow.couchbase.connection.Connection;
 import io.couchflow.couchbase.connection.ConnectionSettings;
 import io.couchflow.couchbase.connection.Keyspace;
 import io.couchflow.feed.Change;
-import io.couchflow.feed.Share;
 import io.couchflow.feed.Source;
+import io.couchflow.feed.TaskAssignment;
 import io.couchflow.testkit.CouchbaseServer;
 import java.time.Duration;
 import java.util.HashMap;
@@ -39,7 +39,7 @@ class CouchbaseServerTest {
             AbstractConfig config = new AbstractConfig(SyncGatewaySourceConnector.definition(), settings, false);
             Copy copy = new Copy();
             try (Connection connection = Connection.open(new ConnectionSettings(config));
-                    Source source = new QuerySource(config, Share.ALL, copy.reporting)) {
+                    Source source = new QuerySource(config, TaskAssignment.ALL, copy.reporting)) {
                 Collection collection = connection.collection(Keyspace.of(CouchbaseServer.BUCKET, ""));
                 write(collection, "a", Map.of("sequence", 1, "rev", "1-a"));
                 write(collection, "_sync:user:ann", Map.of("sequence", 2, "rev", "1-u"));

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.couchflow.feed.Change;
-import io.couchflow.feed.http.ChangeRow;
-import io.couchflow.feed.http.ChangeRows;
+import io.couchflow.feed.changes.ChangeRow;
+import io.couchflow.feed.changes.ChangeRows;
 import io.couchflow.testkit.GatewayDatabase;
 import io.couchflow.testkit.SyncGateway;
 import java.util.ArrayList;
@@ -62,7 +62,7 @@ class FakeGatewayTest extends GatewayFixture {
                 GatewaySettings.definition(), with(asUser(""), "syncgateway.url", server.url()), false);
         List<String> rows = new ArrayList<>();
         try (GatewayDatabase database = server.createDatabase();
-                Gateway port = new Gateway(new GatewaySettings(config).http())) {
+                GatewayClient port = new GatewayClient(new GatewaySettings(config).http())) {
             RemoteKeyspace keyspace = new RemoteKeyspace(port, database.name(), List.of());
             String since = "0";
             for (int round = 0; round < 8; round++) {

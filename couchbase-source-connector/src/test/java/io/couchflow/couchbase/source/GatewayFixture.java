@@ -4,11 +4,11 @@ package io.couchflow.couchbase.source;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.couchflow.errors.ServerException;
 import io.couchflow.feed.Change;
 import io.couchflow.feed.Feed;
-import io.couchflow.feed.Share;
 import io.couchflow.feed.Source;
-import io.couchflow.feed.SourceException;
+import io.couchflow.feed.TaskAssignment;
 import io.couchflow.testkit.GatewayDatabase;
 import io.couchflow.testkit.SyncGateway;
 import java.util.ArrayList;
@@ -57,7 +57,7 @@ abstract class GatewayFixture {
     /** A new feed, which resumes from the copy's position. */
     Feed open(Map<String, String> settings) {
         Source source = new GatewaySource(
-                new AbstractConfig(GatewaySettings.definition(), settings, false), Share.ALL, copy.reporting);
+                new AbstractConfig(GatewaySettings.definition(), settings, false), TaskAssignment.ALL, copy.reporting);
         sources.add(source);
         return source.feed(settings.get("syncgateway.keyspaces"), copy.position);
     }
@@ -75,10 +75,10 @@ abstract class GatewayFixture {
         return copy.drain(restarting, 1);
     }
 
-    static void assertFails(Feed feed, SourceException.Remedy remedy, String... words) {
+    static void assertFails(Feed feed, ServerException.Remedy remedy, String... words) {
         assertThatThrownBy(() -> feed.next(1000, false))
                 .isInstanceOfSatisfying(
-                        SourceException.class, e -> assertThat(e.remedy()).isEqualTo(remedy))
+                        ServerException.class, e -> assertThat(e.remedy()).isEqualTo(remedy))
                 .hasMessageContainingAll(words);
     }
 

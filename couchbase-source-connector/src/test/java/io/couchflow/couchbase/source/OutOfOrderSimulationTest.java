@@ -3,12 +3,12 @@ package io.couchflow.couchbase.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.couchflow.errors.ServerException;
 import io.couchflow.feed.Change;
 import io.couchflow.feed.ChangePage;
 import io.couchflow.feed.Feed;
 import io.couchflow.feed.Position;
-import io.couchflow.feed.SourceException;
-import io.couchflow.tables.Durations;
+import io.couchflow.settings.Durations;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -96,7 +96,7 @@ class OutOfOrderSimulationTest {
             ChangePage page;
             try {
                 page = feed.next(1 + random.nextInt(30), false);
-            } catch (SourceException retried) {
+            } catch (ServerException retried) {
                 return;
             }
             page.changes().forEach(change -> sent.add(change.seq()));
@@ -112,7 +112,8 @@ class OutOfOrderSimulationTest {
         }
 
         private void restart() {
-            feed = new IndexFeed("db", cluster, Cursors.of(flushed, rescans), Duration.ZERO, cluster, copy.reporting);
+            feed = new IndexFeed(
+                    "db", cluster, QueryPosition.of(flushed, rescans), Duration.ZERO, cluster, copy.reporting);
         }
     }
 }

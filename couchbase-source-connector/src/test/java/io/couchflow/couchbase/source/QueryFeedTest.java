@@ -8,13 +8,13 @@ import com.couchbase.mock.httpio.HandlerUtil;
 import com.couchbase.mock.memcached.protocol.CommandCode;
 import com.couchbase.mock.memcached.protocol.ErrorCode;
 import com.fasterxml.jackson.databind.JsonNode;
+import io.couchflow.errors.ServerException;
 import io.couchflow.feed.Change;
 import io.couchflow.feed.Feed;
+import io.couchflow.feed.Lag;
 import io.couchflow.feed.Position;
-import io.couchflow.feed.Share;
 import io.couchflow.feed.Source;
-import io.couchflow.feed.SourceException;
-import io.couchflow.feed.lag.Lag;
+import io.couchflow.feed.TaskAssignment;
 import io.couchflow.testkit.MockCouchbase;
 import io.couchflow.testkit.SyncedBucket;
 import java.time.Duration;
@@ -115,7 +115,7 @@ class QueryFeedTest {
         bucket.commit("a", 1, "1-a", "{\"n\":1}");
         bucket.mock.fail(CommandCode.SUBDOC_MULTI_LOOKUP, ErrorCode.ENOMEM, 1);
 
-        GatewayFixture.assertFails(feed, SourceException.Remedy.RETRY, "shop._default._default");
+        GatewayFixture.assertFails(feed, ServerException.Remedy.RETRY, "shop._default._default");
         assertThat(ids(copy.drain(feed, 10))).containsExactly("a");
     }
 
@@ -125,7 +125,7 @@ class QueryFeedTest {
         bucket.commit("a", 1, "1-a", "{}");
         bucket.mock.fail(CommandCode.SUBDOC_MULTI_LOOKUP, ErrorCode.EACCESS, -1);
 
-        GatewayFixture.assertFails(feed, SourceException.Remedy.STOP, "Data DCP Reader");
+        GatewayFixture.assertFails(feed, ServerException.Remedy.STOP, "Data DCP Reader");
     }
 
     @Test
@@ -144,7 +144,7 @@ class QueryFeedTest {
                 "{\"errors\":[{\"code\":13014,\"msg\":\"User does not have credentials\"}],\"status\":\"fatal\"}",
                 401));
 
-        GatewayFixture.assertFails(feed, SourceException.Remedy.STOP, "system xattrs");
+        GatewayFixture.assertFails(feed, ServerException.Remedy.STOP, "system xattrs");
     }
 
     @Test
@@ -192,7 +192,7 @@ class QueryFeedTest {
     private Feed open(String index) {
         bucket = new SyncedBucket(index, Duration.ZERO);
         AbstractConfig config = new AbstractConfig(SyncGatewaySourceConnector.definition(), settings(), false);
-        source = new QuerySource(config, Share.ALL, copy.reporting);
+        source = new QuerySource(config, TaskAssignment.ALL, copy.reporting);
         return source.feed(MockCouchbase.BUCKET, copy.position);
     }
 

@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.couchflow.couchbase.connection.Keyspace;
 import io.couchflow.feed.Change;
 import io.couchflow.feed.Position;
-import io.couchflow.feed.http.Tree;
+import io.couchflow.json.JsonTree;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -39,8 +39,8 @@ class QueryPartsTest {
 
     @Test
     void anIndexOfXattrsWinsOverAnOlderOne() {
-        List<Tree> found = Stream.of("sg_allDocs_x1", "sg_allDocs_1")
-                .map(name -> new Tree(Map.of("name", name)))
+        List<JsonTree> found = Stream.of("sg_allDocs_x1", "sg_allDocs_1")
+                .map(name -> new JsonTree(Map.of("name", name)))
                 .toList();
 
         assertThat(IndexName.choose(Keyspace.of("b", ""), found).name()).isEqualTo("sg_allDocs_x1");
@@ -82,20 +82,21 @@ class QueryPartsTest {
 
     @Test
     void anOffsetKeepsEachRescanAndItsTime() {
-        Cursors cursors = Cursors.of(Position.of("10::20"), DELAYS).aimed(1000);
+        QueryPosition cursors = QueryPosition.of(Position.of("10::20"), DELAYS).aimed(1000);
         cursors = cursors.with(cursors.rescans().get(0).at(15));
 
         assertThat(cursors.position().toOffset())
                 .isEqualTo(Map.of(
                         "version", "1", "seq", "10::20", "rescan.5000", "15 20 1000", "rescan.3600000", "10 20 1000"));
-        assertThat(Cursors.of(cursors.position(), DELAYS)).isEqualTo(cursors);
+        assertThat(QueryPosition.of(cursors.position(), DELAYS)).isEqualTo(cursors);
     }
 
     @Test
     void aSeqThatAUserSetsWinsOverTheRescansBesideIt() {
-        Position stored = Cursors.of(Position.of("10::20"), DELAYS).aimed(1000).position();
+        Position stored =
+                QueryPosition.of(Position.of("10::20"), DELAYS).aimed(1000).position();
 
-        assertThat(Cursors.of(stored.at("3"), DELAYS)).isEqualTo(Cursors.of(Position.of("3"), DELAYS));
-        assertThat(Cursors.of(stored.at("3::20"), DELAYS).rescans()).allMatch(rescan -> rescan.through() == 3);
+        assertThat(QueryPosition.of(stored.at("3"), DELAYS)).isEqualTo(QueryPosition.of(Position.of("3"), DELAYS));
+        assertThat(QueryPosition.of(stored.at("3::20"), DELAYS).rescans()).allMatch(rescan -> rescan.through() == 3);
     }
 }

@@ -2,18 +2,18 @@
 package io.couchflow.couchbase.source;
 
 import static io.couchflow.couchbase.source.Copy.ids;
-import static io.couchflow.feed.SourceException.Remedy.RETRY;
-import static io.couchflow.feed.SourceException.Remedy.STOP;
+import static io.couchflow.errors.ServerException.Remedy.RETRY;
+import static io.couchflow.errors.ServerException.Remedy.STOP;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.couchflow.errors.ServerException;
 import io.couchflow.feed.Change;
 import io.couchflow.feed.Feed;
-import io.couchflow.feed.SourceException;
-import io.couchflow.feed.lag.Lag;
-import io.couchflow.feed.lag.LagAnswer;
-import io.couchflow.feed.lag.LagQuestion;
+import io.couchflow.feed.Lag;
+import io.couchflow.feed.lag.LagRequest;
+import io.couchflow.feed.lag.LagResponse;
 import io.couchflow.testkit.Fault;
 import io.couchflow.testkit.FaultProxy;
 import io.couchflow.testkit.GatewayDatabase;
@@ -55,15 +55,15 @@ class RestFeedContractTest extends GatewayFixture {
         db.put("c", "red");
         db.put("d", "blue");
         Map<String, String> settings = asAdmin("red");
-        settings.put(LagQuestion.SETTING, new LagQuestion(false, Map.of(db.name(), copy.position.seq())).toJson());
+        settings.put(LagRequest.SETTING, new LagRequest(false, Map.of(db.name(), copy.position.seq())).toJson());
 
         await().untilAsserted(() -> {
             ConfigValue reply = new SyncGatewaySourceConnector()
                     .validate(settings)
                     .configValues()
                     .get(0);
-            assertThat(LagAnswer.parse((String) reply.value()))
-                    .isEqualTo(new LagAnswer(Map.of(db.name(), Lag.exactly(2)), "", false));
+            assertThat(LagResponse.parse((String) reply.value()))
+                    .isEqualTo(new LagResponse(Map.of(db.name(), Lag.exactly(2)), "", false));
             assertThat(reply.errorMessages())
                     .as("no connector may keep the question")
                     .isNotEmpty();
@@ -292,7 +292,7 @@ class RestFeedContractTest extends GatewayFixture {
         drain(asUser("red"));
         db.grant("green");
         Feed feed = open(asUser("red"));
-        await().until(() -> Sweep.isDue(copy.add(feed.next(10, false)).to()));
+        await().until(() -> ChannelSweep.isDue(copy.add(feed.next(10, false)).to()));
 
         assertThat(ids(drain(asUser("")))).containsExactly("a");
     }
@@ -341,7 +341,7 @@ class RestFeedContractTest extends GatewayFixture {
         assertFails(feed, RETRY, "Offline");
 
         db.command("_online");
-        await().ignoreException(SourceException.class)
+        await().ignoreException(ServerException.class)
                 .until(() -> copy.add(feed.next(10, false)).caughtUp());
         assertThat(copy.revisions).containsOnlyKeys("a", "b");
     }

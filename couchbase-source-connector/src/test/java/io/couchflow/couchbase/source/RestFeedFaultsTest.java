@@ -2,8 +2,8 @@
 package io.couchflow.couchbase.source;
 
 import static io.couchflow.couchbase.source.Copy.ids;
-import static io.couchflow.feed.SourceException.Remedy.RETRY;
-import static io.couchflow.feed.SourceException.Remedy.STOP;
+import static io.couchflow.errors.ServerException.Remedy.RETRY;
+import static io.couchflow.errors.ServerException.Remedy.STOP;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

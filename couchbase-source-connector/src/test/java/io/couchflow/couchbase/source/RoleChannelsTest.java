@@ -80,15 +80,18 @@ class RoleChannelsTest extends GatewayFixture {
         AtomicReference<Instant> now = new AtomicReference<>(Instant.EPOCH);
         GatewaySettings settings =
                 new GatewaySettings(new AbstractConfig(GatewaySettings.definition(), asUser("red"), false));
-        try (Gateway port = new Gateway(settings.http())) {
+        try (GatewayClient port = new GatewayClient(settings.http())) {
             ChannelWatch watch = new ChannelWatch(new RemoteKeyspace(port, db.name(), List.of("red")), now::get);
-            assertThat(Sweep.isDue(watch.after(List.of(), copy.position, true))).isFalse();
+            assertThat(ChannelSweep.isDue(watch.after(List.of(), copy.position, true)))
+                    .isFalse();
 
             giveTheRole();
 
-            assertThat(Sweep.isDue(watch.after(List.of(), copy.position, true))).isFalse();
+            assertThat(ChannelSweep.isDue(watch.after(List.of(), copy.position, true)))
+                    .isFalse();
             now.set(Instant.EPOCH.plus(ChannelWatch.INTERVAL));
-            assertThat(Sweep.isDue(watch.after(List.of(), copy.position, true))).isTrue();
+            assertThat(ChannelSweep.isDue(watch.after(List.of(), copy.position, true)))
+                    .isTrue();
         }
     }
 

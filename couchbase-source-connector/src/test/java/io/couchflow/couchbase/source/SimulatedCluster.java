@@ -3,8 +3,8 @@ package io.couchflow.couchbase.source;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.couchflow.errors.ServerException;
 import io.couchflow.feed.Change;
-import io.couchflow.feed.SourceException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -110,7 +110,7 @@ final class SimulatedCluster implements SequenceIndex, InstantSource {
     private void takeTimeOrFail() {
         pass(Duration.ofMillis(random.nextInt(40)));
         if (failing && random.nextInt(30) == 0) {
-            throw SourceException.retriable("timed out");
+            throw ServerException.retriable("timed out");
         }
     }
 }

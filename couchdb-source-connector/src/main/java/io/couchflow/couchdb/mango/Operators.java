@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchdb.mango;
 
-import io.couchflow.tables.Json;
+import io.couchflow.json.Json;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.Locale;

@@ -4,7 +4,7 @@ package io.couchflow.couchdb.mango;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.couchflow.tables.Json;
+import io.couchflow.json.Json;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

@@ -4,7 +4,7 @@ package io.couchflow.couchdb.mango;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonParser;
-import io.couchflow.tables.Json;
+import io.couchflow.json.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.LinkedHashMap;

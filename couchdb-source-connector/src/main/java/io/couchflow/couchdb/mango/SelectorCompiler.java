@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchdb.mango;
 
-import io.couchflow.tables.Json;
+import io.couchflow.json.Json;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -129,14 +129,14 @@ final class SelectorCompiler {
         if (scope.field.isEmpty() && !scope.joined) {
             throw new IllegalArgumentException("A condition needs a field, as in {\"total\": {\"$gt\": 5}}.");
         }
-        if (!FieldPath.isValid(scope.field)) {
+        if (!MangoPath.isValid(scope.field)) {
             if (scope.inElement) {
                 return Condition.FAILING;
             }
             throw new IllegalArgumentException("The field " + Json.quote(scope.field)
                     + " has an empty part. For a dot in a name, put \\\\ before it.");
         }
-        FieldPath path = FieldPath.parse(scope.field);
+        MangoPath path = MangoPath.parse(scope.field);
         if (!scope.inElement && path.steps().isEmpty()) {
             readsWholeDocument = true;
         } else if (!scope.inElement) {
@@ -145,8 +145,8 @@ final class SelectorCompiler {
         Condition condition = scope.negated ? operator.negate() : operator;
         return root -> {
             Object value = path.find(root);
-            return value instanceof FieldPath.Absent absent
-                    ? withoutKey && absent == FieldPath.Absent.NO_SUCH_KEY
+            return value instanceof MangoPath.Absent absent
+                    ? withoutKey && absent == MangoPath.Absent.NO_SUCH_KEY
                     : condition.test(value);
         };
     }

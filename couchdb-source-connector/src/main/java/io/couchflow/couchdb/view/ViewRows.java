@@ -6,9 +6,9 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.core.JsonParser;
 import io.couchflow.couchdb.mango.Collation;
-import io.couchflow.feed.http.Fields;
-import io.couchflow.feed.http.Tree;
-import io.couchflow.tables.Json;
+import io.couchflow.json.Json;
+import io.couchflow.json.JsonFields;
+import io.couchflow.json.JsonTree;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -56,7 +56,7 @@ public final class ViewRows {
         List<Row> rows = new ArrayList<>(1);
         try (JsonParser parser = Json.FACTORY.createParser(json)) {
             parser.nextToken();
-            Fields.eachElement(parser, () -> {
+            JsonFields.eachElement(parser, () -> {
                 rows.add(new Row(next(parser, json), next(parser, json)));
                 parser.nextToken();
             });
@@ -101,6 +101,6 @@ public final class ViewRows {
     }
 
     private static @Nullable Object decode(String json) {
-        return Tree.parse(json.getBytes(UTF_8)).value();
+        return JsonTree.parse(json.getBytes(UTF_8)).value();
     }
 }

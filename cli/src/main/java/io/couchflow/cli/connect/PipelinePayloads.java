@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.cli.connect;
+
+import com.google.common.base.Splitter;
+import io.couchflow.copy.CopyPlan;
+import io.couchflow.copy.UserFile;
+import io.couchflow.couchdb.CouchDbSettings;
+import io.couchflow.feed.FeedSettings;
+import io.couchflow.tables.TableSettings;
+import io.couchflow.tables.catalog.Catalog;
+import io.couchflow.tables.catalog.MemoryCatalogLog;
+import io.couchflow.tables.catalog.Route;
+import io.couchflow.tables.catalog.TableNames;
+import io.couchflow.tables.routing.Split;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigException;
+
+/** Joins a source and a stock sink, so that a cluster does what the command would. */
+final class PipelinePayloads {
+    static final String FLATTEN = "transforms.flatten.";
+
+    /** Past this, a table's name may have been cut to make room for a hash. */
+    private static final int UNCUT_CHARS = 48;
+
+    private final CopyPlan plan;
+    private final Map<String, String> source;
+    private final Map<String, String> sink;
+    private boolean topicsHoldRows;
+
+    private PipelinePayloads(CopyPlan plan, Map<String, String> sink) {
+        this.plan = plan;
+        this.source = SourcePayload.config(plan);
+        this.sink = sink;
+    }
+
+    /** @param name what the connectors' names begin with, or an empty text for the database's name */
+    static List<Payload> payloads(CopyPlan plan, SinkPayload sink, String name, String brokers) {
+        PipelinePayloads pipeline = new PipelinePayloads(plan, sink.config());
+        String stem = name.isEmpty() ? pipeline.defaultName() : name;
+        pipeline.shareCatalog(brokers);
+        pipeline.moveColumnSettings();
+        if (plan.transform() != null) {
+            pipeline.addScript(plan.transform());
+        }
+        pipeline.sink.put("topics.regex", pipeline.topics());
+        return List.of(
+                new Payload(stem + "-source", pipeline.source), new Payload(stem + "-" + sink.kind(), pipeline.sink));
+    }
+
+    /** A name made of several would change with the list, and leave the old connectors running. */
+    private String defaultName() {
+        if (databases().size() != 1 || matchesDatabases()) {
+            throw new ConfigException("Name the pipeline of several databases with --name.");
+        }
+        return TableNames.topic("", databases().get(0));
+    }
+
+    private void shareCatalog(String brokers) {
+        String servers = brokers.isEmpty() ? plan.text(TableSettings.CATALOG_SERVERS) : brokers;
+        if (servers.isEmpty()) {
+            throw new ConfigException("Give Kafka's address, as the workers reach it, with --bootstrap-servers.");
+        }
+        source.put(TableSettings.CATALOG_SERVERS, servers);
+        source.forEach((setting, value) -> {
+            if (setting.startsWith("catalog.")) {
+                sink.put(FLATTEN + setting, value);
+            }
+        });
+    }
+
+    private void moveColumnSettings() {
+        TableSettings.defineColumns(new ConfigDef()).names().forEach(setting -> move(setting, sink));
+    }
+
+    /** The script may set the field that splits. Then the split must follow it, in the source's own chain. */
+    private void addScript(UserFile script) {
+        topicsHoldRows = plan.split() instanceof Split.ByField;
+        source.put("transforms", topicsHoldRows ? "script,flatten" : "script");
+        source.put("transforms.script.type", "io.couchflow.script.TransformDocument");
+        source.put("transforms.script.script", script.text());
+        if (topicsHoldRows) {
+            if (!plan.config().originals().containsKey(FeedSettings.TOPIC_PREFIX)) {
+                source.put(FeedSettings.TOPIC_PREFIX, RowTopics.PREFIX);
+            }
+            RowTopics.flattenAtSource(source, sink);
+            move(TableSettings.SPLIT_FIELD, source);
+        }
+    }
+
+    /** From the source's own settings to those of the FlattenDocument in a config. */
+    private void move(String setting, Map<String, String> config) {
+        String value = source.remove(setting);
+        if (value != null) {
+            config.put(FLATTEN + setting, value);
+        }
+    }
+
+    /** The sink reads this pipeline's databases, and not all that share the prefix. */
+    private String topics() {
+        String prefix = source.getOrDefault(FeedSettings.TOPIC_PREFIX, "");
+        String shared = plan.text(FeedSettings.SHARED_TOPIC);
+        if (shared.isEmpty() && matchesDatabases()) {
+            if (prefix.isEmpty()) {
+                throw new ConfigException("--db-regex needs a topic.prefix, by which the sink finds the topics.");
+            }
+            return start(topicsHoldRows ? tableStem(prefix) : prefix) + ".*";
+        }
+        return (shared.isEmpty() ? databases() : List.of(shared))
+                .stream()
+                        .map(database -> topicsOf(TableNames.topic(prefix, database)))
+                        .collect(Collectors.joining("|"));
+    }
+
+    private String topicsOf(String topic) {
+        String base = topicsHoldRows ? tableName(topic) : topic;
+        if (plan.split().equals(Split.NONE)) {
+            return base.replace(".", "\\.");
+        }
+        return start(base) + (base.length() > UNCUT_CHARS ? ".*" : "(_.*)?");
+    }
+
+    private static String start(String topic) {
+        return topic.substring(0, Math.min(topic.length(), UNCUT_CHARS)).replace(".", "\\.");
+    }
+
+    /** How the tables begin whose topics begin like this. */
+    static String tableStem(String topicStem) {
+        String stem = topicStem.substring(0, Math.min(topicStem.length(), UNCUT_CHARS));
+        return tableName(stem + "x").replaceFirst("x$", "");
+    }
+
+    static String tableName(String topic) {
+        return new Catalog(new MemoryCatalogLog(), TableNames.CLUSTER)
+                .table(Route.of(topic, null))
+                .name();
+    }
+
+    private List<String> databases() {
+        return Splitter.on(',').omitEmptyStrings().splitToList(plan.text(plan.origin().databasesSetting));
+    }
+
+    private boolean matchesDatabases() {
+        return !plan.text(CouchDbSettings.DATABASES_REGEX).isEmpty();
+    }
+}

@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.cli.ddl;
+
+import io.couchflow.copy.CopyPlan;
+import io.couchflow.copy.CopyRun;
+import io.couchflow.copy.Destination;
+import io.couchflow.copy.Target;
+import io.couchflow.copy.TargetReader;
+import io.couchflow.feed.Change;
+import io.couchflow.feed.ChangePage;
+import io.couchflow.feed.FeedSettings;
+import io.couchflow.feed.Position;
+import io.couchflow.tables.TableSettings;
+import io.couchflow.tables.catalog.Catalog;
+import io.couchflow.tables.catalog.Route;
+import io.couchflow.tables.catalog.Table;
+import io.couchflow.tables.catalog.TableNames;
+import io.couchflow.tables.flatten.ColumnRules;
+import io.couchflow.tables.flatten.Document;
+import io.couchflow.tables.flatten.Flattener;
+import io.couchflow.tables.flatten.RowKey;
+import io.couchflow.tables.routing.Split;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+
+/** Claims the tables and columns that a cluster would claim for each database's first documents. It keeps no rows. */
+final class SourceSample implements Destination, Target, CopyRun.Listener {
+    private final CopyPlan plan;
+    private final Catalog catalog;
+    private final String topicPrefix;
+    private final String sharedTopic;
+    private final int size;
+    private final Consumer<String> warnings;
+    private final Split split;
+    private final ColumnRules rules;
+    private final Flattener flattener;
+    /** How many more documents each database owes. */
+    private final Map<String, Integer> owed = new ConcurrentHashMap<>();
+
+    SourceSample(CopyPlan plan, Catalog catalog, String topicPrefix, int size, Consumer<String> warnings) {
+        this.plan = plan;
+        this.catalog = catalog;
+        this.topicPrefix = topicPrefix;
+        this.sharedTopic = plan.text(FeedSettings.SHARED_TOPIC);
+        this.size = size;
+        this.warnings = warnings;
+        this.split = plan.split();
+        this.rules = TableSettings.columns(plan.config());
+        this.flattener = new Flattener(catalog, rules);
+    }
+
+    /** Returns the catalog's sources that it read. */
+    List<String> take() throws InterruptedException {
+        new CopyRun(plan, this, new CopyRun.Mode(false, true), this)
+                .run(() -> !owed.isEmpty() && owed.values().stream().allMatch(left -> left == 0));
+        return owed.keySet().stream().map(this::topic).distinct().toList();
+    }
+
+    @Override
+    public Map<String, Position> adopt(Set<String> databases, Set<String> reset) {
+        databases.forEach(database -> owed.put(database, size));
+        return Map.of();
+    }
+
+    @Override
+    public void write(ChangePage page) {
+        String topic = topic(page.database());
+        if (split instanceof Split.None) {
+            catalog.tableOfTopic(topic);
+        }
+        int left = owed.getOrDefault(page.database(), 0);
+        for (Change change : page.changes()) {
+            byte[] json = change.json();
+            if (json != null && left > 0) {
+                left--;
+                flattener.flatten(
+                        catalog.table(Route.of(topic, split.valueOf(change.id(), json))),
+                        new RowKey(sharedTopic.isEmpty() ? null : page.database(), change.id()),
+                        Document.parse(json, change.id(), rules));
+            }
+        }
+        owed.put(page.database(), page.caughtUp() ? 0 : left);
+    }
+
+    private String topic(String database) {
+        return TableNames.topic(topicPrefix, sharedTopic.isEmpty() ? database : sharedTopic);
+    }
+
+    /** A sample keeps no rows. */
+    @Override
+    public void delete(Table table, List<String> ids) {}
+
+    @Override
+    public List<Table> tables(String database) {
+        return catalog.tablesOf(topic(database));
+    }
+
+    @Override
+    public Target open(CopyPlan plan, Consumer<String> warnings) {
+        return this;
+    }
+
+    @Override
+    public TargetReader inspect(boolean stockSink) {
+        throw new UnsupportedOperationException("A sample keeps no rows.");
+    }
+
+    @Override
+    public void warn(String line) {
+        warnings.accept(line);
+    }
+
+    @Override
+    public void caughtUp(List<Table> tables, List<String> notes) {
+        notes.forEach(warnings);
+    }
+
+    @Override
+    public List<String> notes() {
+        return List.of();
+    }
+
+    @Override
+    public String commandToTry(String table) {
+        return "";
+    }
+
+    @Override
+    public void close() {}
+}

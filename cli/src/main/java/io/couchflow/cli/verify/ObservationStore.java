@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.cli.verify;
+
+import static java.util.Objects.requireNonNull;
+
+import io.couchflow.cli.CommandException;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Facts, which are added in any order and read back by id. They are dealt into buckets by a hash of the id and spill into
+ * a temporary file, so only one bucket is ever in memory, and no server's sort order matters.
+ */
+final class ObservationStore implements AutoCloseable {
+    private static final int BUCKET_BITS = 10;
+    private static final int CHUNK_BYTES = 15_000;
+
+    interface Visitor {
+        void visit(DocumentComparison dossier) throws InterruptedException;
+    }
+
+    private record Chunk(long start, int length) {}
+
+    private record Bucket(ByteArrayOutputStream recent, List<Chunk> spilled) {}
+
+    private final List<Bucket> buckets = Stream.generate(
+                    () -> new Bucket(new ByteArrayOutputStream(), new ArrayList<>()))
+            .limit(1 << BUCKET_BITS)
+            .toList();
+    private @Nullable FileChannel file;
+
+    /** Any thread may call. */
+    synchronized void add(Observation fact) {
+        // Multiplying spreads ids that differ only at their end.
+        int hash = (31 * fact.database().hashCode() + fact.id().hashCode()) * 0x9E3779B9;
+        Bucket bucket = buckets.get(hash >>> (Integer.SIZE - BUCKET_BITS));
+        fact.write(bucket.recent());
+        if (bucket.recent().size() >= CHUNK_BYTES) {
+            try {
+                spill(bucket);
+            } catch (IOException e) {
+                throw unusable(e);
+            }
+        }
+    }
+
+    /** Each id's facts are in the order in which they were added. */
+    synchronized void forEach(Visitor action) throws InterruptedException {
+        for (Bucket bucket : buckets) {
+            Map<String, Map<String, List<Observation>>> byDatabase = new HashMap<>();
+            for (ByteBuffer bytes = load(bucket); bytes.hasRemaining(); ) {
+                Observation fact = Observation.read(bytes);
+                byDatabase
+                        .computeIfAbsent(fact.database(), unused -> new HashMap<>())
+                        .computeIfAbsent(fact.id(), unused -> new ArrayList<>(2))
+                        .add(fact);
+            }
+            for (Map<String, List<Observation>> byId : byDatabase.values()) {
+                for (List<Observation> facts : byId.values()) {
+                    action.visit(new DocumentComparison(facts));
+                }
+            }
+        }
+    }
+
+    private void spill(Bucket bucket) throws IOException {
+        if (file == null) {
+            // Unix unlinks it at once, so not even a kill leaves it behind.
+            file = FileChannel.open(
+                    Files.createTempFile("couchflow-verify", null),
+                    StandardOpenOption.READ,
+                    StandardOpenOption.WRITE,
+                    StandardOpenOption.DELETE_ON_CLOSE);
+        }
+        bucket.spilled().add(new Chunk(file.position(), bucket.recent().size()));
+        for (ByteBuffer bytes = ByteBuffer.wrap(bucket.recent().toByteArray()); bytes.hasRemaining(); ) {
+            file.write(bytes);
+        }
+        bucket.recent().reset();
+    }
+
+    private ByteBuffer load(Bucket bucket) {
+        ByteBuffer bytes = ByteBuffer.allocate(bucket.recent().size()
+                + bucket.spilled().stream().mapToInt(Chunk::length).sum());
+        try {
+            for (Chunk chunk : bucket.spilled()) {
+                bytes.limit(bytes.position() + chunk.length());
+                while (bytes.hasRemaining()) {
+                    if (requireNonNull(file).read(bytes, chunk.start() + chunk.length() - bytes.remaining()) < 0) {
+                        throw new IOException("it was cut short");
+                    }
+                }
+            }
+        } catch (IOException e) {
+            throw unusable(e);
+        }
+        return bytes.limit(bytes.capacity()).put(bucket.recent().toByteArray()).flip();
+    }
+
+    private static CommandException unusable(IOException e) {
+        return new CommandException("Cannot keep a temporary file in " + System.getProperty("java.io.tmpdir") + " ("
+                + e.getMessage() + "). Name another folder with COUCHFLOW_JAVA_OPTS=-Djava.io.tmpdir=FOLDER.");
+    }
+
+    @Override
+    public synchronized void close() {
+        try {
+            if (file != null) {
+                file.close();
+            }
+        } catch (IOException e) {
+            throw unusable(e);
+        }
+    }
+}

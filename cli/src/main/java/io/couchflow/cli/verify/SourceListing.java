@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.cli.verify;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Strings;
+import io.couchflow.copy.CopyPlan;
+import io.couchflow.copy.CopyRun;
+import io.couchflow.copy.ScriptTransform;
+import io.couchflow.copy.SourceType;
+import io.couchflow.couchdb.CouchDbSettings;
+import io.couchflow.couchdb.CouchDbSource;
+import io.couchflow.feed.Change;
+import io.couchflow.feed.ChangePage;
+import io.couchflow.feed.Feed;
+import io.couchflow.feed.Position;
+import io.couchflow.feed.ReaderSettings;
+import io.couchflow.feed.Source;
+import io.couchflow.feed.SourceMessages;
+import io.couchflow.retry.RetryPolicy;
+import io.couchflow.tables.catalog.Route;
+import io.couchflow.tables.flatten.ColumnRules;
+import io.couchflow.tables.flatten.Document;
+import io.couchflow.tables.routing.Split;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** The source's databases, each read from its beginning as a copy would read it. */
+final class SourceListing implements AutoCloseable {
+    private final CopyPlan plan;
+    private final Consumer<String> warnings;
+    private final boolean bodies;
+    private final Split split;
+    private final ScriptTransform transform;
+    private final Source source;
+    private final Map<String, Feed> feeds = new HashMap<>();
+    private final Map<String, Position> reached = new HashMap<>();
+
+    /** Whether bodies decide which rows there are. */
+    static boolean needsBodies(CopyPlan plan) {
+        return plan.origin() != SourceType.COUCHDB
+                || plan.transform() != null
+                || !(plan.text(CouchDbSettings.VIEW) + plan.text(CouchDbSettings.SELECTOR)).isEmpty();
+    }
+
+    SourceListing(CopyPlan plan, Consumer<String> warnings, boolean bodies) {
+        this.plan = plan;
+        this.warnings = warnings;
+        this.bodies = bodies;
+        this.split = plan.split();
+        this.transform = new ScriptTransform(plan);
+        this.source = bodies
+                ? plan.open(warnings)
+                : CouchDbSource.withoutBodies(plan.config(), new SourceMessages(warnings, "Verify again."));
+    }
+
+    boolean readsBodies() {
+        return bodies;
+    }
+
+    /** Reads on from where the last call ended, until the feed has caught up. */
+    void read(String database, Consumer<ChangePage> pages) throws InterruptedException {
+        drain(
+                feeds.computeIfAbsent(database, name -> source.feed(name, null)),
+                pages.andThen(page -> reached.put(database, page.to())));
+    }
+
+    /** Reads the documents of revisions that a CouchDB has listed. */
+    void fetch(String database, List<Change> listed, Consumer<ChangePage> pages) throws InterruptedException {
+        drain(((CouchDbSource) source).revisions(database, listed), pages);
+    }
+
+    private void drain(Feed feed, Consumer<ChangePage> pages) throws InterruptedException {
+        ReaderSettings pace = CopyRun.paceOfOnePass(plan);
+        RetryPolicy retry = new RetryPolicy(pace.patience(), warnings);
+        for (boolean caughtUp = false; !caughtUp; ) {
+            ChangePage page = retry.call(() -> feed.next(pace.pageLimit().getAsInt(), false));
+            pages.accept(transform.apply(page));
+            caughtUp = page.caughtUp();
+        }
+    }
+
+    Position reached(String database) {
+        return requireNonNull(reached.get(database));
+    }
+
+    Observation fact(String database, Change change, CopyLayout layout) {
+        String id = layout.storedId(database, change.id());
+        byte[] json = change.json();
+        Document document = json != null && bodies ? Document.parse(json, change.id(), ColumnRules.DEFAULT) : null;
+        if (json == null || (document != null && document.isDeleted())) {
+            return Observation.of(Observation.Type.ABSENCE, database, id);
+        }
+        String rev = document == null ? change.rev() : document.rev();
+        boolean placed = split instanceof Split.ByIdPattern || (bodies && split instanceof Split.ByField);
+        return new Observation(
+                rev == null ? Observation.Type.BARE_DOCUMENT : Observation.Type.DOCUMENT,
+                database,
+                id,
+                Strings.nullToEmpty(rev == null ? change.rev() : rev),
+                placed
+                        ? Strings.nullToEmpty(Route.of(database, split.valueOf(change.id(), json))
+                                .value())
+                        : null,
+                "",
+                id.equals(change.id()) ? null : change.id());
+    }
+
+    @Override
+    public void close() {
+        try (transform) {
+            source.close();
+        }
+    }
+}

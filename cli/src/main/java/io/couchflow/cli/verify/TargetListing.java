@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.cli.verify;
+
+import com.google.common.base.Strings;
+import io.couchflow.copy.TargetReader;
+import io.couchflow.json.FieldPath;
+import io.couchflow.tables.catalog.Table;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The target's rows of some databases. */
+final class TargetListing {
+    private final TargetReader store;
+    private final CopyLayout layout;
+    private final Set<String> databases;
+    private final @Nullable FieldPath split;
+
+    /** With a split field, each row's own value of it is checked against its table. */
+    TargetListing(TargetReader store, CopyLayout layout, Set<String> databases, @Nullable FieldPath split) {
+        this.store = store;
+        this.layout = layout;
+        this.databases = databases;
+        this.split = split;
+    }
+
+    void readAll(Consumer<Observation> facts) {
+        layout.catalog().catchUp();
+        Set<Table> done = new HashSet<>();
+        for (String database : databases) {
+            layout.tables(database).stream().filter(done::add).forEach(table -> read(database, table, null, facts));
+        }
+    }
+
+    /** Looks for each database's ids in all of its tables. */
+    void read(Map<String, List<String>> ids, Consumer<Observation> facts) {
+        layout.catalog().catchUp();
+        ids.forEach((database, some) -> {
+            // A stock sink's table may ignore case, and would then give one row for several ids.
+            Set<String> asked = new HashSet<>(some);
+            for (Table table : layout.tables(database)) {
+                read(database, table, some, fact -> {
+                    if (asked.contains(fact.id())) {
+                        facts.accept(fact);
+                    }
+                });
+            }
+        });
+    }
+
+    private void read(String databaseOfTable, Table table, @Nullable List<String> ids, Consumer<Observation> facts) {
+        String place = Strings.nullToEmpty(table.route().value());
+        Set<String> seen = new HashSet<>();
+        store.read(table, ids, split, row -> {
+            String database = layout.databaseOf(row.id(), databaseOfTable);
+            if (databases.contains(database) && (ids == null || seen.add(row.id()))) {
+                Observation.Type type = row.stray() ? Observation.Type.STRAY_ROW : Observation.Type.ROW;
+                facts.accept(new Observation(type, database, row.id(), row.rev(), place, table.name(), null));
+            }
+        });
+    }
+}

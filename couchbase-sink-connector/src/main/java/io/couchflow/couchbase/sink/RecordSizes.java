@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.couchbase.sink;
+
+import java.nio.ByteBuffer;
+import java.util.Collection;
+import java.util.Map;
+import org.apache.kafka.connect.data.Field;
+import org.apache.kafka.connect.data.Struct;
+import org.apache.kafka.connect.header.Header;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.jspecify.annotations.Nullable;
+
+/** Estimates the heap that a record holds, including the parts that are never stored. */
+final class RecordSizes {
+    /** The record and what hangs on it, apart from its key, value and headers. */
+    private static final int RECORD_BYTES = 1024;
+    /** Any one value, with its place in a Map, Struct or list. */
+    private static final int VALUE_BYTES = 48;
+
+    private RecordSizes() {}
+
+    static long of(SinkRecord record) {
+        long weight = RECORD_BYTES + ofValue(record.key()) + ofValue(record.value());
+        for (Header header : record.headers()) {
+            weight += ofValue(header.key()) + ofValue(header.value());
+        }
+        return weight;
+    }
+
+    private static long ofValue(@Nullable Object value) {
+        long weight = VALUE_BYTES;
+        if (value instanceof byte[] bytes) {
+            weight += bytes.length;
+        } else if (value instanceof String text) {
+            // The worker keeps the bytes that it was made from.
+            weight += 2L * text.length();
+        } else if (value instanceof ByteBuffer buffer) {
+            weight += buffer.remaining();
+        } else if (value instanceof Struct struct) {
+            for (Field field : struct.schema().fields()) {
+                weight += ofValue(struct.get(field));
+            }
+        } else if (value instanceof Map<?, ?> map) {
+            for (Map.Entry<?, ?> entry : map.entrySet()) {
+                weight += ofValue(entry.getKey()) + ofValue(entry.getValue());
+            }
+        } else if (value instanceof Collection<?> elements) {
+            for (Object element : elements) {
+                weight += ofValue(element);
+            }
+        }
+        return weight;
+    }
+}

@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.couchbase.source;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.couchflow.http.HttpReply;
+import io.couchflow.http.HttpSettings;
+import io.couchflow.http.HttpTransport;
+import io.couchflow.http.RequestLimits;
+import io.couchflow.http.ServerUrl;
+import okhttp3.Credentials;
+import okhttp3.HttpUrl;
+import okhttp3.MediaType;
+import okhttp3.Request;
+import okhttp3.RequestBody;
+import org.jspecify.annotations.Nullable;
+
+/** One port of a Sync Gateway, with a login. Several threads share it. */
+final class GatewayClient implements AutoCloseable {
+    private static final MediaType JSON = MediaType.get("application/json");
+
+    final HttpSettings settings;
+
+    private final ServerUrl url;
+    private final HttpTransport transport;
+    private final @Nullable String login;
+
+    GatewayClient(HttpSettings settings) {
+        this.settings = settings;
+        this.url = settings.url();
+        this.transport = new HttpTransport(settings, false);
+        // The admin port has no sessions, and both ports remember a password that they have checked.
+        this.login = settings.username().isEmpty()
+                ? null
+                : Credentials.basic(settings.username(), settings.password(), UTF_8);
+    }
+
+    HttpUrl.Builder url(String... segments) {
+        return url.resolve(segments);
+    }
+
+    boolean hasAnswered() {
+        return transport.hasAnswered();
+    }
+
+    HttpReply get(HttpUrl.Builder target) throws InterruptedException {
+        return send(target, null, settings.usualAllowance());
+    }
+
+    /** A POST if there is a body. */
+    HttpReply send(HttpUrl.Builder target, byte @Nullable [] body, RequestLimits allowance)
+            throws InterruptedException {
+        Request.Builder request = new Request.Builder().url(target.build());
+        if (login != null) {
+            request.header("Authorization", login);
+        }
+        if (body != null) {
+            request.post(RequestBody.create(body, JSON));
+        }
+        return transport.send(request.build(), allowance);
+    }
+
+    /** Says what a refusal means, and what to do about it. */
+    static String explain(HttpReply refusal) {
+        String advice = switch (refusal.status()) {
+            case 401 -> " Check the user's name and password, and the database's name: a missing one is refused alike.";
+            case 403 -> " Check the database's name, and the user's right to read it.";
+            case 404 -> " Check " + GatewaySettings.KEYSPACES + ". A named collection is db.scope.collection.";
+            case 301, 302, 303, 307, 308 -> " Set " + GatewaySettings.URL + " to the address that it redirects to.";
+            default -> "";
+        };
+        return refusal.describe() + advice;
+    }
+
+    @Override
+    public void close() {
+        transport.close();
+    }
+}

@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.couchbase.source;
+
+import com.google.common.collect.Iterables;
+import io.couchflow.errors.ServerException;
+import io.couchflow.http.ConnectionValidator;
+import io.couchflow.http.HttpReply;
+import io.couchflow.http.RequestLimits;
+import io.couchflow.http.RetryRule;
+import io.couchflow.http.Tls;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Tries the settings against the gateway, and names the one that is at fault. */
+record GatewayValidator(GatewaySettings settings, ConnectionValidator problems) {
+    /** Of a long list, the rest are checked when the task starts. */
+    private static final int MAX_KEYSPACES = 20;
+
+    void run() {
+        settings.check(problems);
+        Tls.check(settings.http(), problems);
+        if (problems.any()) {
+            return;
+        }
+        try (GatewayClient gateway = new GatewayClient(settings.http())) {
+            problems.serverIsThereIf(gateway::hasAnswered);
+            problems.attemptUnlessBlocked(GatewaySettings.URL, () -> checkRoot(gateway));
+            if (!problems.any()) {
+                problems.attempt(GatewaySettings.URL, () -> checkAddress(gateway));
+            }
+            if (!problems.any()) {
+                problems.attempt(GatewaySettings.KEYSPACES, () -> checkKeyspaces(gateway));
+            }
+        }
+    }
+
+    /**
+     * A proxy may hide the root, so it is asked only to explain a mistake. With a final slash, or a database in the URL
+     * would redirect.
+     */
+    private void checkRoot(GatewayClient gateway) throws InterruptedException {
+        HttpReply reply = gateway.get(gateway.url(""));
+        boolean isOtherServer = !reply.field("couchdb").isEmpty() && !reply.isFromSyncGateway();
+        if (isOtherServer || !reply.field("update_seq").isEmpty()) {
+            throw notTheRoot("");
+        }
+    }
+
+    private void checkAddress(GatewayClient gateway) throws InterruptedException {
+        String first = settings.keyspaces().iterator().next();
+        HttpReply reply = gateway.get(new RemoteKeyspace(gateway, first, settings.channels()).databaseUrl());
+        if (reply.status() / 100 == 3) {
+            throw ServerException.fatal(GatewayClient.explain(reply));
+        }
+        boolean isOtherAnswer = reply.isOk()
+                ? reply.field("state").isEmpty()
+                : RetryRule.of(reply) == RetryRule.UNROUTED
+                        || reply.field("reason").equals("unknown URL");
+        if (isOtherAnswer) {
+            throw notTheRoot(" " + reply.describe());
+        }
+    }
+
+    private ServerException notTheRoot(String evidence) {
+        return ServerException.fatal(settings.http().url() + " is not the root of a Sync Gateway. "
+                + GatewaySettings.URL + " is the address of its public or admin port, without a database." + evidence);
+    }
+
+    private void checkKeyspaces(GatewayClient gateway) throws InterruptedException {
+        List<HttpReply> refusals = new ArrayList<>();
+        boolean loginWorks = false;
+        for (String name : Iterables.limit(settings.keyspaces(), MAX_KEYSPACES)) {
+            RemoteKeyspace keyspace = new RemoteKeyspace(gateway, name, settings.channels());
+            HttpReply reply = gateway.get(keyspace.databaseUrl());
+            if (reply.isDenied()) {
+                refusals.add(reply);
+            } else {
+                loginWorks |= reply.isOk();
+                problems.attempt(GatewaySettings.KEYSPACES, () -> checkFeed(keyspace));
+            }
+        }
+        // The public port refuses a missing database just as it does a wrong password.
+        for (HttpReply refusal : refusals) {
+            problems.accept(
+                    loginWorks ? GatewaySettings.KEYSPACES : GatewaySettings.PASSWORD, GatewayClient.explain(refusal));
+        }
+    }
+
+    private void checkFeed(RemoteKeyspace keyspace) throws InterruptedException {
+        RequestLimits usual = settings.http().usualAllowance();
+        // From the head, so that the gateway scans nothing.
+        keyspace.changes(keyspace.changesUrl(Long.toString(FeedHead.of(keyspace).seq()), 1), usual);
+        if (keyspace.channels.size() > 1) {
+            problems.attempt(
+                    GatewaySettings.CHANNELS, () -> new DocumentLookups(keyspace, usual).inChannels(List.of("any")));
+        }
+    }
+}

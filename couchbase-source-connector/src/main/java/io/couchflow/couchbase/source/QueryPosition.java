@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.couchbase.source;
+
+import io.couchflow.feed.Position;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+
+/**
+ * Where the query feed has got to. As an offset's seq this is {@code watermark::newest}, which is also how Sync Gateway
+ * says that sequences below the newest may still come.
+ */
+record QueryPosition(long newest, List<Rescan> rescans) {
+    /** Where the delays or the seq have been changed, every rescan starts from the watermark. */
+    static QueryPosition of(Position position, List<Duration> delays) {
+        SequenceToken token = SequenceToken.parse(position.seq());
+        long watermark = Math.min(token.low(), token.seq());
+        List<Rescan> fresh =
+                delays.stream().map(delay -> Rescan.from(delay, watermark)).toList();
+        QueryPosition stored = new QueryPosition(
+                token.seq(),
+                fresh.stream()
+                        .map(unmoved -> Rescan.storedIn(position, unmoved.delay())
+                                .filter(rescan -> rescan.target() <= token.seq())
+                                .orElse(unmoved))
+                        .toList());
+        return stored.watermark() == watermark ? stored : new QueryPosition(token.seq(), fresh);
+    }
+
+    Position position() {
+        Position position = Position.of(watermark() == newest ? Long.toString(newest) : watermark() + "::" + newest);
+        for (Rescan rescan : rescans) {
+            position = rescan.storeIn(position);
+        }
+        return position;
+    }
+
+    /** Nothing up to here is scanned again. */
+    long watermark() {
+        return rescans.stream().mapToLong(Rescan::through).min().orElse(newest);
+    }
+
+    Optional<Rescan> due(long nowMillis) {
+        return rescans.stream().filter(rescan -> rescan.isDue(nowMillis)).findFirst();
+    }
+
+    QueryPosition withNewest(long seq) {
+        return new QueryPosition(seq, rescans);
+    }
+
+    QueryPosition with(Rescan moved) {
+        return change(rescan -> rescan.delay().equals(moved.delay()) ? moved : rescan);
+    }
+
+    /** Gives the rescans that have finished their next target. */
+    QueryPosition aimed(long nowMillis) {
+        return change(rescan -> rescan.following(newest, nowMillis));
+    }
+
+    private QueryPosition change(UnaryOperator<Rescan> change) {
+        return new QueryPosition(newest, rescans.stream().map(change).toList());
+    }
+}

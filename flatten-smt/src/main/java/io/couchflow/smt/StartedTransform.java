@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.smt;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.couchflow.errors.InputException;
+import io.couchflow.json.Json;
+import io.couchflow.plugin.RecordHeaders;
+import io.couchflow.tables.TableSettings;
+import io.couchflow.tables.catalog.Catalog;
+import io.couchflow.tables.catalog.CatalogRetry;
+import io.couchflow.tables.catalog.Route;
+import io.couchflow.tables.catalog.Table;
+import io.couchflow.tables.catalog.TopicCreator;
+import io.couchflow.tables.flatten.Document;
+import io.couchflow.tables.flatten.Flattener;
+import io.couchflow.tables.flatten.Row;
+import io.couchflow.tables.flatten.RowKey;
+import io.couchflow.tables.routing.Split;
+import io.couchflow.values.ConnectJson;
+import org.apache.kafka.connect.connector.ConnectRecord;
+import org.apache.kafka.connect.data.SchemaAndValue;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A {@link FlattenDocument} that has its catalog. */
+final class StartedTransform implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(FlattenDocument.class);
+
+    private final FlattenSettings settings;
+    private final Flattener flattener;
+    private final Catalog catalog;
+    private final @Nullable TopicCreator topics;
+    private final RowValues values;
+    private final FlattenMetrics metrics;
+    private final PartitionWatch partitions = new PartitionWatch();
+    private final UnmatchedPathCheck paths;
+    private long nextNulReport = 1;
+
+    StartedTransform(FlattenSettings settings, CatalogRetry retry) {
+        this.settings = settings;
+        this.flattener = settings.open(retry);
+        this.catalog = flattener.catalog();
+        this.topics = TopicCreator.of(settings.config(), retry, LOG::warn).orElse(null);
+        this.values = new RowValues(settings);
+        this.metrics = new FlattenMetrics(flattener);
+        this.paths = new UnmatchedPathCheck(settings.columns(), LOG::warn);
+    }
+
+    <R extends ConnectRecord<R>> R apply(R record) {
+        R row = rowOf(record);
+        if (topics != null) {
+            if (record instanceof SinkRecord) {
+                throw new TaskFailure(TopicCreator.OPTIONAL_SETTINGS + " belongs on a source connector.", null);
+            }
+            topics.ensure(row.topic());
+        }
+        return row;
+    }
+
+    private <R extends ConnectRecord<R>> R rowOf(R record) {
+        if (record instanceof SinkRecord consumed) {
+            // Another task may have filled a column that this one does not know of, and so would not clear.
+            partitions.ifHandedOver(consumed, catalog::catchUp);
+        }
+        RowKey key =
+                record.value() instanceof byte[] || record.value() instanceof String ? RecordKeys.of(record) : null;
+        if (key != null) {
+            byte[] json = ConnectJson.FOR_DOUBLES.of(null, record.value(), null);
+            Table table = tableOf(record, key, json, false);
+            Row row = flattener.flattenUsual(table, key, json);
+            if (row != null) {
+                return settings.keyFormat()
+                        .record(record, table.name(), row.id(), values.of(metrics.counted(row), record));
+            }
+        }
+        DocumentRecord change = DocumentRecord.of(record, settings.columns());
+        Document live = change.live();
+        Table table = tableOf(record, change.key(), change.json(), live == null);
+        byte[] json = change.json();
+        if (live != null && json != null) {
+            paths.observe(table, json);
+        }
+        SchemaAndValue value = live == null
+                ? values.ofDelete(table, change, record)
+                : values.of(metrics.counted(flattener.flatten(table, change.key(), live)), record);
+        reportNuls();
+        return settings.keyFormat().record(record, table.name(), change.key().id(), value);
+    }
+
+    private Table tableOf(ConnectRecord<?> record, RowKey key, byte @Nullable [] json, boolean delete) {
+        Split split = settings.split();
+        if (split instanceof Split.None) {
+            return catalog.tableOfTopic(record.topic());
+        }
+        String chosen = DocumentRecord.header(record, RecordHeaders.TABLE);
+        if (chosen != null) {
+            return settings.catalog() == null ? catalog.tableOfTopic(record.topic()) : catalog.tableNamed(chosen);
+        }
+        String source = DocumentRecord.header(record, RecordHeaders.SOURCE);
+        if (split instanceof Split.ByField && source == null && (delete || !settings.appendOnly())) {
+            throw new InputException(TableSettings.SPLIT_FIELD + " cannot be exact here, for " + Json.quote(key.full())
+                    + ": a transform cannot place a delete, or see that a document changed its type. Either set "
+                    + TableSettings.SPLIT_FIELD + " on the Couchflow source (or on a FlattenDocument in its own chain),"
+                    + " or split by " + TableSettings.SPLIT_ID_PATTERN
+                    + ". For a stream with neither deletes nor changes"
+                    + " of type, set " + FlattenSettings.APPEND_ONLY + "=true.");
+        }
+        return catalog.table(new Route(
+                requireNonNullElse(source, record.topic()), record.topic(), split.valueOf(key.documentId(), json)));
+    }
+
+    private void reportNuls() {
+        long count = flattener.nulValues();
+        if (count >= nextNulReport) {
+            LOG.warn("U+0000 has been replaced by U+2400 in {} values so far.", count);
+            nextNulReport = count * 10;
+        }
+    }
+
+    @Override
+    public void close() {
+        paths.finish();
+        metrics.close();
+        if (topics != null) {
+            topics.close();
+        }
+        catalog.close();
+    }
+}

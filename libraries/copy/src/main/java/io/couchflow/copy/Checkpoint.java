@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.copy;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import io.couchflow.errors.TargetException;
+import io.couchflow.feed.Position;
+import io.couchflow.json.Json;
+import io.couchflow.json.JsonTree;
+import java.io.IOException;
+import java.util.Map;
+
+/** Where a database's copy has got to, and what shaped it. It is stored as one JSON object. */
+public record Checkpoint(Position position, ShapeSettings shape) {
+    private static final String VERSION = "1";
+
+    public static Checkpoint parse(String json) {
+        JsonTree tree;
+        try (JsonParser parser = Json.FACTORY.createParser(json)) {
+            tree = JsonTree.read(parser);
+        } catch (IOException e) {
+            throw TargetException.refused("A checkpoint " + Json.fault(e) + ". Load the copy anew with --reset.");
+        }
+        if (!tree.text("version").equals(VERSION)) {
+            throw TargetException.refused(
+                    "The checkpoint was written by a newer release of Couchflow. Upgrade this one.");
+        }
+        return new Checkpoint(
+                Position.fromOffset(tree.path("offset").texts()),
+                new ShapeSettings(tree.path("settings").texts()));
+    }
+
+    public String toJson() {
+        byte[] bytes = Json.write(json -> {
+            json.writeStartObject();
+            json.writeNumberField("version", Integer.parseInt(VERSION));
+            write(json, "offset", position.toOffset());
+            write(json, "settings", shape.settings());
+            json.writeEndObject();
+        });
+        return new String(bytes, UTF_8);
+    }
+
+    private static void write(JsonGenerator json, String name, Map<String, String> texts) throws IOException {
+        json.writeObjectFieldStart(name);
+        for (Map.Entry<String, String> field : texts.entrySet()) {
+            json.writeStringField(field.getKey(), field.getValue());
+        }
+        json.writeEndObject();
+    }
+}

@@ -1,0 +1,210 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.copy;
+
+import com.google.common.base.Throwables;
+import com.google.common.util.concurrent.Uninterruptibles;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.couchflow.copy.sql.SqlDestination;
+import io.couchflow.copy.sql.SqlSession;
+import io.couchflow.sql.views.Metaschema;
+import io.couchflow.tables.TableSettings;
+import io.couchflow.tables.catalog.Table;
+import java.nio.file.Path;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+import org.apache.kafka.common.config.ConfigException;
+import org.jspecify.annotations.Nullable;
+
+/** A copy that follows its source on a thread of its own, as the command does, until it is closed. */
+public final class Couchflow implements AutoCloseable {
+    private final Destination destination;
+    private final CompletableFuture<Boolean> caughtUp = new CompletableFuture<>();
+    private final Thread thread;
+    private volatile boolean closed;
+    private volatile @Nullable Throwable failure;
+
+    private Couchflow(CopyPlan plan, Destination destination, boolean reset, Consumer<String> warnings) {
+        this.destination = destination;
+        CopyRun sync = new CopyRun(plan, destination, new CopyRun.Mode(reset, false), new CopyRun.Listener() {
+
+            @Override
+            public void warn(String line) {
+                warnings.accept(line);
+            }
+
+            @Override
+            public void caughtUp(List<Table> tables, List<String> notes) {
+                notes.forEach(warnings);
+                caughtUp.complete(true);
+            }
+        });
+        this.thread = new Thread(() -> follow(sync), "couchflow-copy");
+    }
+
+    /** Databases of a CouchDB server, whose URL may hold {@code name:password@}. */
+    public static Builder fromCouchDb(String url, String... databases) {
+        return new Builder(SourceType.COUCHDB, url, databases);
+    }
+
+    /** Databases, or {@code db.scope.collection}s, of a Sync Gateway. */
+    public static Builder fromSyncGateway(String url, String... keyspaces) {
+        return new Builder(SourceType.SYNC_GATEWAY, url, keyspaces);
+    }
+
+    private void follow(CopyRun sync) {
+        try {
+            sync.run(() -> closed);
+        } catch (InterruptedException | RuntimeException | Error e) {
+            failure = e;
+        } finally {
+            caughtUp.complete(false);
+        }
+    }
+
+    /** Waits until the copy has first caught up with its source. Throws whatever ended the copy, if it has ended. */
+    public void awaitCaughtUp(Duration timeout) throws InterruptedException, TimeoutException {
+        try {
+            caughtUp.get(TimeUnit.NANOSECONDS.convert(timeout), TimeUnit.NANOSECONDS);
+        } catch (ExecutionException e) {
+            throw new IllegalStateException(e);
+        }
+        requireRunning();
+    }
+
+    /**
+     * Runs a query on a SQL target, with a value for each {@code ?}. Each row maps its columns' labels to their values.
+     * Throws whatever ended the copy, if it has ended: its rows would be going stale.
+     */
+    public List<Map<String, @Nullable Object>> query(String sql, Object... values) throws SQLException {
+        requireRunning();
+        if (!(destination instanceof SqlDestination database)) {
+            throw new IllegalStateException(destination + " takes no SQL. Use its own client.");
+        }
+        return database.query(connection -> {
+            try (PreparedStatement statement = connection.prepareStatement(sql);
+                    ResultSet result = SqlSession.bind(statement, values).executeQuery()) {
+                List<Map<String, @Nullable Object>> rows = new ArrayList<>();
+                while (result.next()) {
+                    Map<String, @Nullable Object> row = new LinkedHashMap<>();
+                    for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
+                        row.put(result.getMetaData().getColumnLabel(i), result.getObject(i));
+                    }
+                    rows.add(row);
+                }
+                return rows;
+            }
+        });
+    }
+
+    private void requireRunning() {
+        Throwable cause = failure;
+        if (cause != null) {
+            Throwables.throwIfUnchecked(cause);
+        }
+        if (cause != null || closed) {
+            throw new IllegalStateException("The copy has been stopped.", cause);
+        }
+    }
+
+    /** Returns once the page that is being written has committed. A later start resumes from there. */
+    @Override
+    public void close() {
+        closed = true;
+        Uninterruptibles.joinUninterruptibly(thread);
+    }
+
+    /** Each method has the meaning of the command's option of the same name. */
+    public static final class Builder {
+        private final SourceType origin;
+        private final GivenSettings settings;
+        private String output = "";
+        private @Nullable UserFile transform;
+        private Metaschema metaschema = Metaschema.NONE;
+        private boolean reset;
+        private Consumer<String> warnings =
+                line -> System.getLogger(Couchflow.class.getName()).log(System.Logger.Level.WARNING, line);
+
+        private Builder(SourceType origin, String url, String... databases) {
+            this.origin = origin;
+            settings = new GivenSettings(origin);
+            settings.add(origin.urlSetting, url);
+            settings.add(origin.databasesSetting, String.join(",", databases));
+        }
+
+        @CanIgnoreReturnValue
+        public Builder output(String fileOrUrl) {
+            output = once(
+                    "output",
+                    output,
+                    "",
+                    UserText.requireWhole("output", fileOrUrl).strip());
+            return this;
+        }
+
+        @CanIgnoreReturnValue
+        public Builder split(String field) {
+            return set(TableSettings.SPLIT_FIELD, field);
+        }
+
+        @CanIgnoreReturnValue
+        public Builder set(String name, String value) {
+            settings.add(name, value);
+            return this;
+        }
+
+        @CanIgnoreReturnValue
+        public Builder transform(Path file) {
+            UserFile script = UserFile.read(file);
+            transform = once("transform", transform, null, script);
+            return this;
+        }
+
+        @CanIgnoreReturnValue
+        public Builder metaschema(Path file) {
+            metaschema = once("metaschema", metaschema, Metaschema.NONE, UserFile.metaschema(file));
+            return this;
+        }
+
+        @CanIgnoreReturnValue
+        public Builder reset() {
+            reset = true;
+            return this;
+        }
+
+        /** Hears of outages and other things that do not end the copy. By default they go to the system logger. */
+        @CanIgnoreReturnValue
+        public Builder onWarning(Consumer<String> listener) {
+            warnings = listener;
+            return this;
+        }
+
+        private static <T> T once(String method, @Nullable T earlier, @Nullable T unset, T value) {
+            if (!Objects.equals(earlier, unset) && !value.equals(earlier)) {
+                throw new ConfigException(method + " is given twice, with different values. It takes one.");
+            }
+            return value;
+        }
+
+        /** Returns at once. Only wrong settings throw here. */
+        public Couchflow start() {
+            CopyPlan plan = CopyPlan.of(origin, settings.toMap(), transform).with(metaschema);
+            Destination destination = Destinations.of("", output, UserText.requireWhole(System.getenv()));
+            UnusedSettings.refuseInOwnCopy(plan, destination);
+            Couchflow copy = new Couchflow(plan, destination, reset, warnings);
+            copy.thread.start();
+            return copy;
+        }
+    }
+}

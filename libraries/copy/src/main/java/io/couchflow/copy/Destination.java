@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.copy;
+
+import java.util.function.Consumer;
+
+/** Where a copy goes. Its {@code toString} names it for a message, without a secret. */
+public interface Destination {
+    /** Connects, and makes Couchflow's own tables if they are missing. */
+    Target open(CopyPlan plan, Consumer<String> warnings);
+
+    /** The same, but it leaves the views alone: its caller need not know the metaschema that defined them. */
+    default Target openToRepair(CopyPlan plan, Consumer<String> warnings) {
+        return open(plan, warnings);
+    }
+
+    /** Connects in order to read the tables that a stock sink wrote, or else the command's own. */
+    TargetReader inspect(boolean stockSink);
+
+    /** A shell command that shows some rows of a table. */
+    String commandToTry(String table);
+
+    /** One argument of such a command. */
+    static String forShell(String text) {
+        return text.matches("[\\w./][\\w./:-]*")
+                ? text
+                : "'" + text.replace("'", "'\\''").replaceAll("\\p{Cc}", "?") + "'";
+    }
+}

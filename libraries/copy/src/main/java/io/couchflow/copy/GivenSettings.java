@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.copy;
+
+import io.couchflow.couchbase.source.GatewaySettings;
+import io.couchflow.couchdb.CouchDbSettings;
+import io.couchflow.json.Json;
+import io.couchflow.settings.Spelling;
+import io.couchflow.tables.TableSettings;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigException;
+
+/** Collects the settings that a user gives. Lists add up, and a second value for anything else is refused. */
+public final class GivenSettings {
+    static final String CATALOG_PREFIX = "catalog.";
+
+    private static final Set<String> LISTS = Set.of(
+            CouchDbSettings.DATABASES,
+            GatewaySettings.KEYSPACES,
+            GatewaySettings.CHANNELS,
+            TableSettings.COLUMNS,
+            TableSettings.EXCLUDE);
+
+    private static final Set<String> NAMED_BY_DATA =
+            Set.of(GatewaySettings.CHANNELS, TableSettings.COLUMNS, TableSettings.EXCLUDE, TableSettings.SPLIT_FIELD);
+
+    /** Besides passwords, these may hold a login, and no message shows them. */
+    private static final Pattern FREE_TEXT = Pattern.compile(".*\\.(url|proxy|selector|ids|regex|pattern)");
+
+    private final ConfigDef definition;
+    private final String urlSetting;
+    private final Map<String, String> settings = new TreeMap<>();
+
+    public GivenSettings(SourceType origin) {
+        definition = origin.definition();
+        urlSetting = origin.urlSetting;
+    }
+
+    public void add(String givenName, String givenValue) {
+        String name = givenName.strip().toLowerCase(Locale.ROOT);
+        ConfigDef.ConfigKey key = definition.configKeys().get(name);
+        if (key == null && !name.startsWith(CATALOG_PREFIX)) {
+            throw unknown(name);
+        }
+        String subject = key == null ? "A " + CATALOG_PREFIX + "* setting" : name;
+        String value = UserText.requireWhole(subject, givenValue).strip();
+        if (NAMED_BY_DATA.contains(name)) {
+            UserText.refuseUrlWithLogin(subject, value);
+        } else if (key != null
+                && key.type != ConfigDef.Type.PASSWORD
+                && !FREE_TEXT.matcher(name).matches()) {
+            UserText.refuseCredentials(subject, value);
+        }
+        if (name.equals(urlSetting)) {
+            // Messages show what follows the login.
+            UserText.refuseCredentials(subject, value.substring(value.lastIndexOf('@') + 1));
+        }
+        String earlier = settings.putIfAbsent(name, value);
+        if (earlier == null || earlier.equals(value)) {
+            return;
+        }
+        if (!LISTS.contains(name)) {
+            throw new ConfigException(subject + " is given twice, with different values. It takes one.");
+        }
+        settings.put(name, earlier.isEmpty() ? value : earlier + "," + value);
+    }
+
+    public boolean has(String name) {
+        return settings.containsKey(name);
+    }
+
+    public Map<String, String> toMap() {
+        return new TreeMap<>(settings);
+    }
+
+    /** What stands in the place of a name may be a secret, so it is shown only if it is close to a real one. */
+    private ConfigException unknown(String name) {
+        List<String> known = Stream.of(SourceType.values())
+                .flatMap(origin -> origin.definition().names().stream())
+                .toList();
+        String shown = Spelling.isMisspelt(name, known) ? Json.quote(name) : "of that name";
+        return new ConfigException(
+                "There is no setting " + shown + " for this source." + Spelling.nearest(definition.names(), name));
+    }
+}

@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.copy;
+
+import io.couchflow.feed.Change;
+import io.couchflow.feed.ChangePage;
+import io.couchflow.tables.catalog.Catalog;
+import io.couchflow.tables.catalog.Route;
+import io.couchflow.tables.catalog.Table;
+import io.couchflow.tables.flatten.RowKey;
+import io.couchflow.tables.routing.DocumentLocations;
+import io.couchflow.tables.routing.Split;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Decides which table each document of a page goes to, and which tables it leaves. */
+public final class Placement {
+    /** What a page does to one table. No id is there twice. */
+    public record Edits(List<Change> puts, List<RowKey> deletes) {}
+
+    private record Known(Catalog catalog, DocumentLocations whereabouts) {}
+
+    private final Supplier<Catalog> reader;
+    private final Split split;
+    private @Nullable Known known;
+
+    /** Reads the catalog when it is first needed, which should be once the databases are this run's alone. */
+    public Placement(Supplier<Catalog> reader, Split split) {
+        this.reader = reader;
+        this.split = split;
+    }
+
+    public Catalog catalog() {
+        return known().catalog();
+    }
+
+    /** Call it on taking databases. Another run may have made or dropped their tables since the catalog was read. */
+    public void adopted(Set<String> databases) {
+        if (known != null) {
+            known.catalog().catchUp();
+            if (!Collections.disjoint(known.catalog().sources(), databases)) {
+                forget();
+            }
+        }
+    }
+
+    /** Has the catalog read anew, as is needed once entries are erased. */
+    public void forget() {
+        known = null;
+    }
+
+    private Known known() {
+        if (known == null) {
+            Catalog catalog = reader.get();
+            known = new Known(catalog, new DocumentLocations(catalog));
+        }
+        return known;
+    }
+
+    /** Claims the tables that are new. */
+    public Map<Table, Edits> of(ChangePage page) {
+        String database = page.database();
+        Catalog catalog = catalog();
+        Map<Table, Edits> edits = new LinkedHashMap<>();
+        Function<Table, Edits> in =
+                table -> edits.computeIfAbsent(table, unused -> new Edits(new ArrayList<>(), new ArrayList<>()));
+        if (split instanceof Split.None) {
+            // Even an empty database gets its table.
+            Edits unused = in.apply(catalog.table(Route.of(database, null)));
+        }
+        for (Change change : Change.latestOfEachId(page.changes())) {
+            byte[] json = change.json();
+            Table table = json == null ? null : catalog.table(Route.of(database, split.valueOf(change.id(), json)));
+            RowKey key = RowKey.of(change.id());
+            for (Table left : tablesLeft(database, change, table)) {
+                in.apply(left).deletes().add(key);
+            }
+            if (table != null) {
+                in.apply(table).puts().add(change);
+            }
+        }
+        return edits;
+    }
+
+    private List<Table> tablesLeft(String database, Change change, @Nullable Table now) {
+        if (split instanceof Split.ByField) {
+            return known().whereabouts().move(database, change.id(), now, change.isNew());
+        }
+        return now == null ? catalog().tablesOf(database) : List.of();
+    }
+}

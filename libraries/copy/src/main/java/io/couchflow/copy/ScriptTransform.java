@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.copy;
+
+import io.couchflow.feed.Change;
+import io.couchflow.feed.ChangePage;
+import io.couchflow.script.Script;
+import io.couchflow.script.ScriptException;
+import java.util.List;
+import org.apache.kafka.common.config.ConfigException;
+import org.jspecify.annotations.Nullable;
+
+/** A plan's script, loaded. Without one, changes pass as they are. */
+public final class ScriptTransform implements AutoCloseable {
+    private final @Nullable Script script;
+
+    public ScriptTransform(CopyPlan plan) {
+        UserFile file = plan.transform();
+        try {
+            script = file == null ? null : Script.compile(file.text(), file.name(), Script.DEFAULT_TIME_LIMIT);
+        } catch (ScriptException e) {
+            throw new ConfigException(e.getMessage());
+        }
+    }
+
+    /** A document that the script removes becomes a delete. */
+    public Change apply(Change change) {
+        byte[] json = change.json();
+        return script == null || json == null ? change : change.withJson(script.apply(change.id(), json));
+    }
+
+    public ChangePage apply(ChangePage page) {
+        List<Change> changes = page.changes().stream().map(this::apply).toList();
+        return new ChangePage(page.database(), page.from(), page.to(), changes, page.caughtUp(), page.pending());
+    }
+
+    @Override
+    public void close() {
+        if (script != null) {
+            script.close();
+        }
+    }
+}

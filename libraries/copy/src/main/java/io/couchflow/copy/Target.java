@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.copy;
+
+import io.couchflow.feed.ChangePage;
+import io.couchflow.feed.Position;
+import io.couchflow.tables.catalog.Table;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** An open destination. One thread at a time uses it. After a {@code TargetException} it can only be closed. */
+public interface Target extends AutoCloseable {
+    /**
+     * Takes databases for this run alone, and returns the positions of those that have one.
+     *
+     * @param reset those of them whose copy is dropped first
+     */
+    Map<String, Position> adopt(Set<String> databases, Set<String> reset);
+
+    /** Stores the changes of an adopted database, and with them or after them the position. */
+    void write(ChangePage page);
+
+    /** Removes rows from a table of an adopted database, by their ids as they are stored. */
+    void delete(Table table, List<String> ids);
+
+    /** The tables of an adopted database. */
+    List<Table> tables(String database);
+
+    /** What the user should know once the copy has caught up, a line each. */
+    List<String> notes();
+
+    /** What keeps a view from being as the user asked, a line each. Ask once the copy has caught up. */
+    default List<String> mistakes() {
+        return List.of();
+    }
+
+    @Override
+    void close();
+}

@@ -1,0 +1,36 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.copy;
+
+import io.couchflow.json.FieldPath;
+import io.couchflow.tables.catalog.Catalog;
+import io.couchflow.tables.catalog.Table;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A target as it is now, whoever wrote it. One thread at a time uses it. */
+public interface TargetReader extends AutoCloseable {
+    /** The catalog that Couchflow keeps in the target. It is empty if there is none. */
+    Catalog ownCatalog();
+
+    /** The checkpoints of those databases that Couchflow itself has copied here. */
+    Map<String, Checkpoint> checkpoints(Set<String> databases);
+
+    boolean has(Table table);
+
+    /**
+     * Reads rows in any order. A table that is not there has none.
+     *
+     * @param ids those to look for, or null for all
+     * @param split the field that chose the table, if the rows are to be checked against it
+     */
+    void read(Table table, @Nullable List<String> ids, @Nullable FieldPath split, Consumer<StoredRow> rows);
+
+    /** Counts the values of a table that is there. */
+    TableUsage census(Table table);
+
+    @Override
+    void close();
+}

@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.copy;
+
+import io.couchflow.errors.InputException;
+import io.couchflow.json.Json;
+import io.couchflow.sql.views.Metaschema;
+import java.io.IOException;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import org.apache.kafka.common.config.ConfigException;
+import org.jspecify.annotations.Nullable;
+
+/** A transform or a metaschema, with the name that messages give it. */
+public record UserFile(String name, String text) {
+    /** Without a file, the metaschema that defines nothing. */
+    public static Metaschema metaschema(@Nullable Path path) {
+        if (path == null) {
+            return Metaschema.NONE;
+        }
+        UserFile file = read(path);
+        try {
+            return Metaschema.parse(file.text(), file.name());
+        } catch (InputException e) {
+            throw new ConfigException(e.getMessage());
+        }
+    }
+
+    public static UserFile read(Path path) {
+        try {
+            return new UserFile(path.toString(), Files.readString(path).replaceFirst("^\\uFEFF", ""));
+        } catch (IOException e) {
+            String cause = e instanceof NoSuchFileException
+                    ? "it does not exist"
+                    : e instanceof CharacterCodingException ? "it is not UTF-8 text" : "it is not a readable file";
+            throw new ConfigException("Cannot read " + Json.quote(path.toString()) + ": " + cause + ".");
+        }
+    }
+}

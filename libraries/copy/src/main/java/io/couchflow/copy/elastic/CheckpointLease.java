@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.copy.elastic;
+
+import io.couchflow.copy.Checkpoint;
+import io.couchflow.json.Json;
+import io.couchflow.json.JsonTree;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A database that this run has taken: its record, with the checkpoint.
+ *
+ * <p>Each write of the record is conditional, so a run that has been replaced cannot move the checkpoint. Each also
+ * raises the version that the next documents are written with, so a bulk request that a dead run left under way
+ * cannot undo a later one.
+ */
+final class CheckpointLease {
+    private static final String RUN = "run";
+    private static final String CHECKPOINT = "checkpoint";
+    private static final String INDICES = "indices";
+    private static final String DOCUMENT_VERSION = "document_version";
+
+    private final StateIndex state;
+    private final String database;
+    private final UUID run;
+    private String condition = StateIndex.NEW;
+    private String checkpoint = "";
+    private int indices;
+    private long version;
+
+    private CheckpointLease(StateIndex state, String database, UUID run) {
+        this.state = state;
+        this.database = database;
+        this.run = run;
+    }
+
+    /** Empty if a live run has it. */
+    static Optional<CheckpointLease> take(StateIndex state, String database, RunHeartbeat presence) {
+        while (true) {
+            CheckpointLease holding = new CheckpointLease(state, database, presence.run);
+            Optional<StateIndex.Entry> stored = state.get(id(database));
+            if (stored.isPresent()) {
+                JsonTree fields = stored.get().fields();
+                UUID last = UUID.fromString(fields.text(RUN));
+                if (!last.equals(presence.run) && !presence.hasEnded(last)) {
+                    return Optional.empty();
+                }
+                holding.condition = stored.get().unchanged();
+                holding.checkpoint = fields.text(CHECKPOINT);
+                holding.indices = Integer.parseInt(fields.text(INDICES));
+                holding.version = Long.parseLong(fields.text(DOCUMENT_VERSION));
+            }
+            if (holding.store()) {
+                return Optional.of(holding);
+            }
+        }
+    }
+
+    /** A database's checkpoint, whoever holds it. */
+    static Optional<Checkpoint> peek(StateIndex state, String database) {
+        return state.get(id(database))
+                .map(stored -> stored.fields().text(CHECKPOINT))
+                .filter(text -> !text.isEmpty())
+                .map(Checkpoint::parse);
+    }
+
+    Optional<Checkpoint> checkpoint() {
+        return checkpoint.isEmpty() ? Optional.empty() : Optional.of(Checkpoint.parse(checkpoint));
+    }
+
+    boolean isAt(Checkpoint other) {
+        return other.toJson().equals(checkpoint);
+    }
+
+    /** How many of the database's tables, in the catalog's order, have had their index made. */
+    int indices() {
+        return indices;
+    }
+
+    long version() {
+        return version;
+    }
+
+    void save(@Nullable Checkpoint next, int madeIndices) {
+        checkpoint = next == null ? "" : next.toJson();
+        indices = madeIndices;
+        if (!store()) {
+            throw state.raced("the checkpoint of " + Json.quote(database));
+        }
+    }
+
+    private boolean store() {
+        // The clock keeps it ahead of edits by hand, which add one, and of an older record that was restored.
+        version = Math.max(version + 1, TimeUnit.MILLISECONDS.toMicros(System.currentTimeMillis()));
+        Map<String, String> fields = Map.of(
+                RUN, run.toString(),
+                CHECKPOINT, checkpoint,
+                INDICES, Integer.toString(indices),
+                DOCUMENT_VERSION, Long.toString(version));
+        Optional<String> next = state.put(id(database), fields, condition);
+        condition = next.orElse(condition);
+        return next.isPresent();
+    }
+
+    private static String id(String database) {
+        return "database:" + database;
+    }
+}

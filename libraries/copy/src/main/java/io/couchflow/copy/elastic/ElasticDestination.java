@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.copy.elastic;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.couchflow.copy.CopyPlan;
+import io.couchflow.copy.Destination;
+import io.couchflow.copy.Target;
+import io.couchflow.copy.TargetReader;
+import io.couchflow.http.Proxies;
+import io.couchflow.http.ServerUrl;
+import io.couchflow.sql.views.Metaschema;
+import java.util.Base64;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import okhttp3.Credentials;
+import org.apache.kafka.common.config.ConfigException;
+
+/** An Elasticsearch or OpenSearch cluster. */
+public final class ElasticDestination implements Destination {
+    static final String CA_VARIABLE = "ES_CA_FILE";
+    static final String KEY_VARIABLE = "ES_API_KEY";
+
+    private final ServerUrl url;
+    private final String apiKey;
+    private final String caFile;
+    private final Map<String, String> proxySettings;
+
+    private ElasticDestination(ServerUrl url, String apiKey, String caFile, Map<String, String> proxySettings) {
+        this.url = url;
+        this.apiKey = apiKey;
+        this.caFile = caFile;
+        this.proxySettings = proxySettings;
+    }
+
+    /** An empty address stands for the one in {@code ESCONFIG}, or else the local one. */
+    public static ElasticDestination of(String address, Map<String, String> environment) {
+        UnaryOperator<String> variable =
+                name -> environment.getOrDefault(name, "").strip();
+        String given = address.isEmpty() ? variable.apply("ESCONFIG") : address;
+        ServerUrl url;
+        try {
+            url = ServerUrl.parse(given.isEmpty() ? "http://localhost:9200" : given);
+        } catch (IllegalArgumentException e) {
+            throw new ConfigException((address.isEmpty() ? "ESCONFIG: " : "--output: ") + e.getMessage());
+        }
+        String key = variable.apply(KEY_VARIABLE).replaceFirst("(?i)^ApiKey\\s+", "");
+        if (key.contains(":")) {
+            key = Base64.getEncoder().encodeToString(key.getBytes(UTF_8));
+        }
+        if (!key.matches("[\\w+/=-]*")) {
+            throw new ConfigException(KEY_VARIABLE + " is neither an encoded API key nor id:key.");
+        }
+        return new ElasticDestination(
+                url, key, variable.apply(CA_VARIABLE), Proxies.settingsFrom(environment, SearchClient.PREFIX, url));
+    }
+
+    /** An index's name cannot begin with an underscore, and no table's has a hyphen. */
+    public static String indexOf(String table) {
+        return table.startsWith("_") ? "table-" + table.substring(1) : table;
+    }
+
+    /** The address, and the user and password that were written in it. */
+    public ServerUrl url() {
+        return url;
+    }
+
+    /** Makes no request yet. */
+    public SearchClient connect() {
+        return new SearchClient(this, caFile, proxySettings);
+    }
+
+    /** The header's value, or an empty text. A user in the address wins over a key in the environment. */
+    String authorization() {
+        if (!url.username().isEmpty()) {
+            return Credentials.basic(url.username(), url.password(), UTF_8);
+        }
+        return apiKey.isEmpty() ? "" : "ApiKey " + apiKey;
+    }
+
+    @Override
+    public Target open(CopyPlan plan, Consumer<String> warnings) {
+        if (!plan.metaschema().equals(Metaschema.NONE)) {
+            throw new ConfigException("--metaschema defines SQL views, which Elasticsearch does not have.");
+        }
+        SearchClient client = connect();
+        try {
+            return new ElasticTarget(client, plan, warnings);
+        } catch (RuntimeException e) {
+            client.close();
+            throw e;
+        }
+    }
+
+    @Override
+    public TargetReader inspect(boolean stockSink) {
+        return new ElasticReader(connect(), stockSink);
+    }
+
+    @Override
+    public String commandToTry(String table) {
+        String login = !url.username().isEmpty()
+                ? " -u " + Destination.forShell(url.username())
+                : apiKey.isEmpty() ? "" : " -H \"Authorization: ApiKey $" + KEY_VARIABLE + "\"";
+        return "curl" + login + (caFile.isEmpty() ? "" : " --cacert " + Destination.forShell(caFile)) + " "
+                + Destination.forShell(url.resolve(indexOf(table), "_search") + "?pretty");
+    }
+
+    @Override
+    public String toString() {
+        return "Elasticsearch at " + url;
+    }
+}

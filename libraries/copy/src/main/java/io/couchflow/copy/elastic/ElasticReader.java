@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.copy.elastic;
+
+import com.fasterxml.jackson.jr.ob.JSON;
+import com.google.common.collect.Lists;
+import io.couchflow.copy.Checkpoint;
+import io.couchflow.copy.ExtraPaths;
+import io.couchflow.copy.StoredRow;
+import io.couchflow.copy.TableUsage;
+import io.couchflow.copy.TargetReader;
+import io.couchflow.http.HttpReply;
+import io.couchflow.json.FieldPath;
+import io.couchflow.json.Json;
+import io.couchflow.json.JsonTree;
+import io.couchflow.tables.catalog.Catalog;
+import io.couchflow.tables.catalog.Column;
+import io.couchflow.tables.catalog.Kind;
+import io.couchflow.tables.catalog.Table;
+import io.couchflow.tables.flatten.SearchDocument;
+import java.io.ByteArrayOutputStream;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A cluster's indices. The command's hold nested documents, and a stock sink's hold flat rows. */
+final class ElasticReader implements TargetReader {
+    private static final int IDS_PER_REQUEST = 5000;
+
+    private final SearchClient client;
+    private final boolean flat;
+
+    ElasticReader(SearchClient client, boolean stockSink) {
+        this.client = client;
+        this.flat = stockSink;
+    }
+
+    @Override
+    public Catalog ownCatalog() {
+        return client.catalog();
+    }
+
+    @Override
+    public Map<String, Checkpoint> checkpoints(Set<String> databases) {
+        Map<String, Checkpoint> found = new HashMap<>();
+        StateIndex state = new StateIndex(client);
+        databases.forEach(
+                name -> CheckpointLease.peek(state, name).ifPresent(checkpoint -> found.put(name, checkpoint)));
+        return found;
+    }
+
+    @Override
+    public boolean has(Table table) {
+        return search(table).refresh();
+    }
+
+    @Override
+    public void read(Table table, @Nullable List<String> ids, @Nullable FieldPath split, Consumer<StoredRow> rows) {
+        IndexQueries search = search(table);
+        if (!search.refresh()) {
+            return;
+        }
+        String rev = flat ? Column.REV : SearchDocument.REV;
+        List<String> keys = split == null ? List.of() : flat ? textColumn(table, split) : split.keys();
+        List<String> fields = keys.isEmpty() ? List.of(rev) : List.of(rev, String.join(".", keys));
+        String[] path = keys.toArray(String[]::new);
+        Consumer<JsonTree> hits = hit -> rows.accept(new StoredRow(
+                hit.text("_id"),
+                hit.text("_source", rev),
+                hit.path("_source").path(path).value() instanceof String text && StoredRow.strays(table, text)));
+        if (ids == null) {
+            search.each(IndexQueries.ALL, fields, hits);
+        } else {
+            Lists.partition(ids, IDS_PER_REQUEST)
+                    .forEach(some -> search.each(Map.of("ids", Map.of("values", some)), fields, hits));
+        }
+    }
+
+    private static List<String> textColumn(Table table, FieldPath path) {
+        return table.columns().stream()
+                .filter(column -> column.path().equals(path) && column.kind().type() == Kind.Type.TEXT)
+                .map(Column::name)
+                .toList();
+    }
+
+    @Override
+    public TableUsage census(Table table) {
+        IndexQueries search = search(table);
+        List<TableUsage.Entry> columns = new ArrayList<>(flat ? TableUsage.columnsOf(table) : List.of());
+        if (!flat) {
+            JsonTree mapping = client.accepted(client.send("GET", null, null, search.index(), "_mapping"));
+            addFields(mapping.path(search.index(), "mappings"), List.of(), columns);
+            columns.removeIf(
+                    field -> Set.of(SearchDocument.TEXT, SearchDocument.REFUSAL).contains(field.name()));
+        }
+        List<Map<String, Object>> queries =
+                new ArrayList<>(Lists.transform(columns, column -> IndexQueries.exists(column.name())));
+        queries.addAll(List.of(IndexQueries.ALL, IndexQueries.exists(SearchDocument.TEXT)));
+        List<Long> counts = search.count(queries);
+        ExtraPaths extra = new ExtraPaths();
+        TableUsage.extraColumnOf(table)
+                .ifPresent(name -> search.each(
+                        IndexQueries.exists(name), List.of(name), hit -> extra.add(hit.text("_source", name))));
+        return TableUsage.of(
+                counts.get(columns.size()), columns, counts, extra, flat ? 0 : counts.get(columns.size() + 1));
+    }
+
+    private static void addFields(JsonTree mapping, List<String> keys, List<TableUsage.Entry> fields) {
+        JsonTree properties = mapping.path("properties");
+        for (String key : properties.texts().keySet()) {
+            addFields(
+                    properties.path(key),
+                    Stream.concat(keys.stream(), Stream.of(key)).toList(),
+                    fields);
+        }
+        if (!mapping.text("type").matches("|object|nested")) {
+            fields.add(new TableUsage.Entry(String.join(".", keys), new FieldPath(keys), mapping.text("type"), 0));
+        }
+    }
+
+    void delete(Table table, List<String> ids) {
+        // The catalog may name an index that someone else made first.
+        new Indices(client, table.route().source()).require(List.of(table), 1);
+        for (List<String> some : Lists.partition(ids, IDS_PER_REQUEST)) {
+            ByteArrayOutputStream lines = new ByteArrayOutputStream();
+            for (String id : some) {
+                lines.writeBytes(Json.write(json -> JSON.std.write(Map.of("delete", Map.of("_id", id)), json)));
+                lines.write('\n');
+            }
+            HttpReply reply = client.send(
+                    "POST",
+                    "refresh=true&filter_path=items.*.status,items.*.error",
+                    lines.toByteArray(),
+                    search(table).index(),
+                    "_bulk");
+            client.read(reply, BulkRequest::results).stream()
+                    .flatMap(Optional::stream)
+                    .findFirst()
+                    .ifPresent(refusal -> {
+                        throw client.failure(refusal.withoutContent());
+                    });
+        }
+    }
+
+    private IndexQueries search(Table table) {
+        return new IndexQueries(client, flat ? table.name() : ElasticDestination.indexOf(table.name()));
+    }
+
+    @Override
+    public void close() {
+        client.close();
+    }
+}

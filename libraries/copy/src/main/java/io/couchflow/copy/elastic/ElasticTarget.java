@@ -1,0 +1,157 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.copy.elastic;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Sets;
+import io.couchflow.copy.Checkpoint;
+import io.couchflow.copy.CopyPlan;
+import io.couchflow.copy.Placement;
+import io.couchflow.copy.ShapeSettings;
+import io.couchflow.copy.Target;
+import io.couchflow.errors.TargetException;
+import io.couchflow.feed.ChangePage;
+import io.couchflow.feed.Position;
+import io.couchflow.tables.TableSettings;
+import io.couchflow.tables.catalog.Table;
+import io.couchflow.tables.flatten.ColumnRules;
+import io.couchflow.tables.flatten.SearchDocument;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/**
+ * The writer for Elasticsearch. A page's checkpoint follows its documents, so after a kill the page is written again.
+ * That is harmless: each action replaces or deletes a whole document, and {@link Placement} clears the other indices.
+ */
+final class ElasticTarget implements Target {
+    private record Adopted(CheckpointLease holding, Indices indices) {}
+
+    private final SearchClient client;
+
+    private final ShapeSettings shape;
+    private final ColumnRules rules;
+    private final StateIndex state;
+    private final BulkWriter bulks;
+    private final RunHeartbeat presence;
+    private final Placement placement;
+    private final Map<String, Adopted> adopted = new HashMap<>();
+    private final Set<String> written = new HashSet<>();
+    private final Set<String> caughtUp = new HashSet<>();
+
+    ElasticTarget(SearchClient client, CopyPlan plan, Consumer<String> warnings) {
+        this.client = client;
+        this.placement = new Placement(client::catalog, plan.split());
+        // An index has no columns, but a checkpoint of 0.1.0 may name some.
+        this.shape = ShapeSettings.of(plan).without(TableSettings.COLUMNS);
+        this.rules = TableSettings.columns(plan.config());
+        this.state = new StateIndex(client);
+        this.bulks = new BulkWriter(client, warnings);
+        state.ensure();
+        this.presence = new RunHeartbeat(state);
+    }
+
+    @Override
+    public Map<String, Position> adopt(Set<String> databases, Set<String> reset) {
+        Map<String, Position> positions = new HashMap<>();
+        for (String database : new TreeSet<>(databases)) {
+            CheckpointLease holding = CheckpointLease.take(state, database, presence)
+                    .orElseThrow(() -> TargetException.secondRun(database, client.destination()));
+            adopted.put(database, new Adopted(holding, new Indices(client, database)));
+            if (!reset.contains(database)) {
+                holding.checkpoint().ifPresent(checkpoint -> {
+                    shape.require(checkpoint.shape().without(TableSettings.COLUMNS), database);
+                    positions.put(database, checkpoint.position());
+                });
+            }
+        }
+        placement.adopted(databases);
+        for (String database : positions.keySet()) {
+            Adopted copy = copyOf(database);
+            copy.indices().require(tables(database), copy.holding().indices());
+        }
+        drop(Sets.difference(databases, positions.keySet()));
+        return positions;
+    }
+
+    /** The checkpoint goes first: the next start then finishes what a kill left. */
+    private void drop(Set<String> databases) {
+        Set<String> old = new HashSet<>();
+        for (String database : databases) {
+            // A catalog that cannot be read must cost no index.
+            tables(database).forEach(table -> old.add(table.name()));
+            copyOf(database).holding().save(null, 0);
+            copyOf(database).indices().dropAll();
+        }
+        if (!old.isEmpty()) {
+            new ElasticCatalogLog(state).erase(old);
+            placement.forget();
+        }
+    }
+
+    @Override
+    public void write(ChangePage page) {
+        String database = page.database();
+        CheckpointLease holding = copyOf(database).holding();
+        Indices indices = copyOf(database).indices();
+        Checkpoint next = new Checkpoint(page.to(), shape);
+        if (!page.changes().isEmpty() || !holding.isAt(next)) {
+            Map<Table, Placement.Edits> edits = placement.of(page);
+            List<Table> tables = tables(database);
+            if (indices.prepare(tables, holding)) {
+                // From now on a missing index has been dropped.
+                holding.save(holding.checkpoint().orElse(new Checkpoint(page.from(), shape)), tables.size());
+            }
+            bulks.send(
+                    edits.entrySet().stream().flatMap(edit -> actions(indices.aliasOf(edit.getKey()), edit.getValue())),
+                    holding.version());
+            holding.save(next, tables.size());
+            written.add(database);
+        }
+        if (page.caughtUp() && caughtUp.add(database) && written.contains(database)) {
+            indices.refresh();
+        }
+    }
+
+    @Override
+    public void delete(Table table, List<String> ids) {
+        new ElasticReader(client, false).delete(table, ids);
+    }
+
+    private Stream<BulkAction> actions(String alias, Placement.Edits edits) {
+        return Stream.concat(
+                edits.deletes().stream().map(key -> BulkAction.delete(alias, key.documentId())),
+                edits.puts().stream().map(change -> BulkAction.of(alias, change, rules)));
+    }
+
+    private Adopted copyOf(String database) {
+        return requireNonNull(adopted.get(database));
+    }
+
+    @Override
+    public List<Table> tables(String database) {
+        return placement.catalog().tablesOf(database);
+    }
+
+    @Override
+    public List<String> notes() {
+        long count = bulks.storedAsText();
+        return count < 2
+                ? List.of()
+                : List.of(count + " documents were stored as text. The query _exists_:" + SearchDocument.REFUSAL
+                        + " finds them.");
+    }
+
+    @Override
+    public void close() {
+        bulks.close();
+        try (client) {
+            presence.close();
+        }
+    }
+}

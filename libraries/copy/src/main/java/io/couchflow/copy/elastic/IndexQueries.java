@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.copy.elastic;
+
+import com.google.common.collect.Lists;
+import io.couchflow.errors.TargetException.Reason;
+import io.couchflow.http.HttpReply;
+import io.couchflow.json.Json;
+import io.couchflow.json.JsonTree;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** Questions to one index, whose answers are whole or else a failure. */
+record IndexQueries(SearchClient client, String index) {
+    static final Map<String, Object> ALL = Map.of("match_all", Map.of());
+
+    private static final int PAGE = 10_000;
+    /** Below the least limit that a cluster has on the clauses of a query. */
+    private static final int FIELDS_PER_COUNT = 500;
+
+    private static final String KEEP = "5m";
+    private static final String FILTER =
+            "filter_path=_scroll_id,timed_out,_shards.failed,hits.hits._id,hits.hits._source";
+
+    static Map<String, Object> exists(String field) {
+        return Map.of("exists", Map.of("field", field));
+    }
+
+    /** Lets searches see all that was written, if the user may ask for that. Says whether the index exists. */
+    boolean refresh() {
+        return !SearchError.of(client.send("POST", null, new byte[0], index, "_refresh"))
+                .isMissingIndex();
+    }
+
+    /** Gives each hit, with some fields of its source, in no order. */
+    void each(Map<String, Object> query, List<String> fields, Consumer<JsonTree> hits) {
+        Map<String, Object> search = Map.of("size", PAGE, "sort", List.of("_doc"), "query", query, "_source", fields);
+        JsonTree page = whole(client.send("POST", FILTER + "&scroll=" + KEEP, search, index, "_search"));
+        while (!page.path("hits", "hits").elements().isEmpty()) {
+            page.path("hits", "hits").elements().forEach(hits);
+            page = whole(client.send(
+                    "POST", FILTER, Map.of("scroll", KEEP, "scroll_id", page.text("_scroll_id")), "_search", "scroll"));
+        }
+        client.send("DELETE", null, Map.of("scroll_id", page.text("_scroll_id")), "_search", "scroll");
+    }
+
+    /** How many documents match each query. */
+    List<Long> count(List<Map<String, Object>> queries) {
+        List<Long> counts = new ArrayList<>();
+        for (List<Map<String, Object>> some : Lists.partition(queries, FIELDS_PER_COUNT)) {
+            Map<String, Object> search =
+                    Map.of("size", 0, "aggs", Map.of("each", Map.of("filters", Map.of("filters", some))));
+            whole(client.send("POST", null, search, index, "_search"))
+                    .path("aggregations", "each", "buckets")
+                    .elements()
+                    .forEach(bucket -> counts.add(Long.parseLong(bucket.text("doc_count"))));
+        }
+        return counts;
+    }
+
+    private JsonTree whole(HttpReply reply) {
+        JsonTree answer = client.accepted(reply);
+        if (!answer.text("_shards", "failed").equals("0")
+                || answer.text("timed_out").equals("true")) {
+            throw client.failure(Reason.OUTAGE, "some shards of " + Json.quote(index) + " did not answer");
+        }
+        return answer;
+    }
+}

@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.copy.elastic;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.ListMultimap;
+import com.google.common.hash.Hashing;
+import io.couchflow.errors.TargetException;
+import io.couchflow.http.HttpReply;
+import io.couchflow.json.Json;
+import io.couchflow.json.JsonTree;
+import io.couchflow.tables.catalog.Table;
+import io.couchflow.tables.flatten.SearchMapping;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+
+/**
+ * Makes and drops a database's indices, and touches none that Couchflow did not make.
+ *
+ * <p>Each has an alias that names its database, itself and the run that writes it, and all writes go to that alias.
+ * Unlike a record elsewhere, it goes when the index does. Its capital letter is not allowed in an index's name, so a
+ * write never creates one. And a run takes the last one's alias away, which shuts out whatever that one still sends.
+ */
+final class Indices {
+    /** This run's aliases, by table. */
+    private final Map<String, String> ready = new HashMap<>();
+
+    private final SearchClient client;
+    private final String database;
+    private final String prefix;
+
+    Indices(SearchClient client, String database) {
+        this.client = client;
+        this.database = database;
+        this.prefix = "couchflow_"
+                + Hashing.sha256().hashString(database, UTF_8).toString().substring(0, 12) + "_";
+    }
+
+    static TargetException foreign(SearchClient client, String index) {
+        return TargetException.refused(client.destination() + " has an index or alias " + Json.quote(index)
+                + " that Couchflow did not make. Rename that, or choose another target.");
+    }
+
+    /** Refuses if one of the first tables, whose indices have been made, has none. */
+    void require(List<Table> tables, int made) {
+        require(tables, made, aliases());
+    }
+
+    private void require(List<Table> tables, int made, ListMultimap<String, String> aliases) {
+        for (Table table : Iterables.limit(tables, made)) {
+            if (!aliases.containsKey(indexOf(table))) {
+                throw TargetException.refused("The index " + Json.quote(indexOf(table)) + " in " + client.destination()
+                        + " has been dropped, or has lost Couchflow's alias. Load " + Json.quote(database)
+                        + " anew with --reset.");
+            }
+        }
+    }
+
+    /** Gives each table an index with an alias of this run's, and says whether there was anything to do. */
+    boolean prepare(List<Table> tables, CheckpointLease holding) {
+        if (ready.size() == tables.size()) {
+            return false;
+        }
+        ListMultimap<String, String> aliases = aliases();
+        require(tables, holding.indices(), aliases);
+        List<Object> actions = new ArrayList<>();
+        for (Table table : tables.subList(ready.size(), tables.size())) {
+            String index = indexOf(table);
+            String alias = prefix + index + "_R" + holding.version();
+            if (!aliases.containsKey(index) && !create(index, alias)) {
+                // A killed run's last request may have made it just now.
+                aliases = aliases();
+                if (!aliases.containsKey(index)) {
+                    throw foreign(client, index);
+                }
+            }
+            if (aliases.containsKey(index)) {
+                aliases.get(index).forEach(old -> actions.add(Map.of("remove", Map.of("index", index, "alias", old))));
+                actions.add(Map.of("add", Map.of("index", index, "alias", alias)));
+            }
+            ready.put(table.name(), alias);
+        }
+        if (!actions.isEmpty()) {
+            HttpReply reply = client.send("POST", null, Map.of("actions", actions), "_aliases");
+            if (reply.status() == 404) {
+                throw client.failure(TargetException.Reason.OUTAGE, "another run has changed an alias");
+            }
+            client.accepted(reply);
+        }
+        return true;
+    }
+
+    /** On a larger cluster, its defaults and the user's templates decide the replicas. */
+    private boolean create(String index, String alias) {
+        return new NewIndex(client, index, alias, SearchMapping.nestedIndex())
+                .create(new StateIndex(client).isOnOneNode() ? NewIndex.REPLICA_IF_POSSIBLE : Map.of());
+    }
+
+    /** Where a prepared table's documents go. */
+    String aliasOf(Table table) {
+        return requireNonNull(ready.get(table.name()));
+    }
+
+    /** Lets searches see what has been written. */
+    void refresh() {
+        // It is a courtesy: the cluster refreshes by itself soon, and the user may lack the privilege.
+        client.send("POST", null, new byte[0], prefix + "*", "_refresh");
+    }
+
+    /** Also those that the catalog has forgotten. */
+    void dropAll() {
+        for (String index : aliases().keySet()) {
+            HttpReply reply = client.send("DELETE", null, null, index);
+            if (reply.status() != 404) {
+                client.accepted(reply);
+            }
+        }
+    }
+
+    /** The database's indices. One that was restored under another name has the alias too, but is the user's. */
+    private ListMultimap<String, String> aliases() {
+        ListMultimap<String, String> aliases = ArrayListMultimap.create();
+        HttpReply reply = client.send("GET", "expand_wildcards=all", null, "_alias", prefix + "*");
+        JsonTree found = client.accepted(reply);
+        for (String index : found.texts().keySet()) {
+            found.path(index, "aliases").texts().keySet().stream()
+                    .filter(alias -> alias.matches(Pattern.quote(prefix + index) + "_R\\d+"))
+                    .forEach(alias -> aliases.put(index, alias));
+        }
+        return aliases;
+    }
+
+    private static String indexOf(Table table) {
+        return ElasticDestination.indexOf(table.name());
+    }
+}

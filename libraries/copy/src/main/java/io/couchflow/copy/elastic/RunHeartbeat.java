@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.copy.elastic;
+
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.couchflow.copy.RunFile;
+import io.couchflow.errors.TargetException;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Shows that this run lives, and finds out whether another does. The cluster has no session that ends with its client,
+ * so a run keeps rewriting a record. Taking a live run for dead costs no row: see {@link CheckpointLease}.
+ */
+final class RunHeartbeat implements AutoCloseable {
+    private static final Duration BEAT = Duration.ofSeconds(1);
+    private static final Duration SILENCE = BEAT.multipliedBy(5);
+    /** A killed process takes a moment to let go of its file. */
+    private static final Duration DYING = Duration.ofSeconds(1);
+
+    private static final Duration POLL = Duration.ofMillis(100);
+
+    final UUID run = UUID.randomUUID();
+
+    private final StateIndex state;
+    private final RunFile file = new RunFile(run);
+    private final ScheduledExecutorService heart = Executors.newSingleThreadScheduledExecutor(new ThreadFactoryBuilder()
+            .setDaemon(true)
+            .setNameFormat("couchflow-presence")
+            .build());
+
+    RunHeartbeat(StateIndex state) {
+        this.state = state;
+        try {
+            state.put(id(run), Map.of(), null);
+        } catch (RuntimeException e) {
+            file.close();
+            RunFile.forget(run);
+            throw e;
+        }
+        Future<?> unused =
+                heart.scheduleWithFixedDelay(this::beat, BEAT.toMillis(), BEAT.toMillis(), TimeUnit.MILLISECONDS);
+    }
+
+    private void beat() {
+        try {
+            state.put(id(run), Map.of(), null);
+        } catch (TargetException e) {
+            // The next page meets the same trouble, and reports it.
+        }
+    }
+
+    /** Watches another run until it shows a sign of life, or none. */
+    boolean hasEnded(UUID other) {
+        // One more beat may have been under way when it was killed.
+        Set<String> beats = new HashSet<>();
+        long start = System.nanoTime();
+        long lastBeat = start;
+        for (Optional<StateIndex.Entry> seen = state.get(id(other)); seen.isPresent(); seen = state.get(id(other))) {
+            long now = System.nanoTime();
+            lastBeat = beats.add(seen.get().unchanged()) ? now : lastBeat;
+            RunFile.Sign sign = RunFile.of(other);
+            if (sign == RunFile.Sign.ENDED || (sign == RunFile.Sign.NONE && now - lastBeat > SILENCE.toNanos())) {
+                state.delete(id(other));
+                RunFile.forget(other);
+                return true;
+            }
+            if (beats.size() > 2 || (sign == RunFile.Sign.ALIVE && now - start > DYING.toNanos())) {
+                return false;
+            }
+            Uninterruptibles.sleepUninterruptibly(POLL);
+        }
+        return true;
+    }
+
+    private static String id(UUID run) {
+        return "run:" + run;
+    }
+
+    /** Lets go of all this run's databases. */
+    @Override
+    public void close() {
+        heart.shutdown();
+        try (file) {
+            // A beat that came after the delete would make the next run wait.
+            boolean unused = Uninterruptibles.awaitTerminationUninterruptibly(heart, SILENCE);
+            state.delete(id(run));
+        } catch (TargetException away) {
+            return;
+        }
+        RunFile.forget(run);
+    }
+}

@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.copy.elastic;
+
+import io.couchflow.errors.TargetException;
+import io.couchflow.errors.TargetException.Reason;
+import io.couchflow.http.HttpReply;
+import io.couchflow.json.JsonTree;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** The index of Couchflow's own records. They are read by id, which needs no refresh. */
+final class StateIndex {
+    private static final String INDEX = "couchflow_state";
+    /** It marks the index as Couchflow's, and a write to it never creates one: see {@link Indices}. */
+    private static final String ALIAS = "couchflow_State";
+
+    private static final String VERSION = "1";
+
+    /** The condition of a write that only creates. */
+    static final String NEW = "op_type=create";
+
+    /** @param unchanged the condition of a write that replaces just this record */
+    record Entry(JsonTree fields, String unchanged) {}
+
+    private final SearchClient client;
+
+    StateIndex(SearchClient client) {
+        this.client = client;
+    }
+
+    /** Reads before it writes, since the address may be another server's: to CouchDB, a PUT makes a database. */
+    void ensure() {
+        HttpReply found = client.send("GET", null, null, INDEX, "_alias");
+        SearchError refusal = SearchError.of(found);
+        if (refusal.isMissingIndex()) {
+            Map<String, Object> layout = new HashMap<>(NewIndex.REPLICA_IF_POSSIBLE);
+            layout.put("index.number_of_shards", 1);
+            if (!new NewIndex(client, INDEX, ALIAS, Map.of("mappings", Map.of("dynamic", false))).create(layout)) {
+                ensure();
+            }
+        } else if (refusal.type().isEmpty() && (found.status() == 404 || found.status() == 400)) {
+            throw client.failure(
+                    Reason.TARGET, "what answers there is not Elasticsearch. Give its address without an index");
+        } else if (!client.accepted(found).path(INDEX, "aliases", ALIAS).isObject()) {
+            throw Indices.foreign(client, INDEX);
+        }
+    }
+
+    /** This index's replicas tell, without a right to monitor the cluster. */
+    boolean isOnOneNode() {
+        HttpReply reply = client.send("GET", null, null, INDEX, "_settings");
+        if (SearchError.of(reply).isDenial()) {
+            return false;
+        }
+        JsonTree settings = client.accepted(reply).path(INDEX, "settings", "index");
+        return settings.text("auto_expand_replicas").equals("0-1")
+                && settings.text("number_of_replicas").equals("0");
+    }
+
+    Optional<Entry> get(String id) {
+        return getWhilePresent(List.of(id)).stream().findFirst();
+    }
+
+    /** The records up to the first that is missing. */
+    List<Entry> getWhilePresent(List<String> ids) {
+        List<Entry> entries = new ArrayList<>();
+        HttpReply reply = client.send("POST", null, Map.of("ids", ids), ALIAS, "_mget");
+        for (JsonTree found : client.accepted(reply).path("docs").elements()) {
+            SearchError refusal = SearchError.of(503, found.path("error"));
+            if (!refusal.type().isEmpty() && !refusal.isMissingIndex()) {
+                throw client.failure(
+                        refusal.type().equals("security_exception")
+                                ? SearchError.of(403, found.path("error"))
+                                : refusal);
+            }
+            if (!found.text("found").equals("true")) {
+                break;
+            }
+            if (!found.text("_source", "version").equals(VERSION)) {
+                throw TargetException.refused(
+                        INDEX + " was written by a newer release of Couchflow. Upgrade this one.");
+            }
+            entries.add(new Entry(found.path("_source"), unchanged(found)));
+        }
+        return entries;
+    }
+
+    /** Returns the condition for the next write, or nothing if this one's was not met. */
+    Optional<String> put(String id, Map<String, String> fields, @Nullable String condition) {
+        Map<String, String> record = new TreeMap<>(fields);
+        record.put("version", VERSION);
+        HttpReply reply = client.send("PUT", condition, record, ALIAS, "_doc", id);
+        return reply.status() == 409 ? Optional.empty() : Optional.of(unchanged(client.accepted(reply)));
+    }
+
+    void delete(String id) {
+        HttpReply reply = client.send("DELETE", null, null, ALIAS, "_doc", id);
+        if (!reply.isOk() && reply.status() != 404) {
+            throw client.failure(SearchError.of(reply));
+        }
+    }
+
+    /** Starting over sorts it out. */
+    TargetException raced(String what) {
+        return client.failure(Reason.OUTAGE, "another run has changed " + what);
+    }
+
+    private static String unchanged(JsonTree answer) {
+        return "if_seq_no=" + answer.text("_seq_no") + "&if_primary_term=" + answer.text("_primary_term");
+    }
+}

@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.copy.sql;
+
+import static java.util.stream.Collectors.joining;
+
+import io.couchflow.copy.Destination;
+import io.couchflow.sql.Dialect;
+import io.couchflow.tables.catalog.Table;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.apache.kafka.common.config.ConfigException;
+
+/** A PostgreSQL database. */
+public final class Postgresql extends SqlServer {
+    private final PostgresqlSettings settings;
+
+    private Postgresql(SqlUrl url) {
+        super("postgresql", url);
+        this.settings = new PostgresqlSettings(url.options());
+    }
+
+    /** What the address leaves out comes from the {@code PG*} variables. */
+    public static Postgresql of(String address, Map<String, String> environment) {
+        UnaryOperator<String> variable =
+                name -> environment.getOrDefault(name, "").strip();
+        SqlUrl given = (address.isEmpty()
+                        ? SqlUrl.EMPTY
+                        : SqlUrl.parse(address, "postgresql://user:password@host/database"))
+                .or(new SqlUrl(
+                        variable.apply("PGUSER"),
+                        environment.getOrDefault("PGPASSWORD", ""),
+                        variable.apply("PGHOST"),
+                        variable.apply("PGPORT"),
+                        variable.apply("PGDATABASE"),
+                        Map.of()));
+        given = given.with(PostgresqlParameters.of(given.options(), environment));
+        given.requireOnly(PostgresqlParameters.DRIVER_NAMES::contains);
+        if (given.host().startsWith("/")) {
+            throw new ConfigException("The target's host is a Unix socket's folder. Give a host, such as localhost.");
+        }
+        String user = given.user().isEmpty() ? System.getProperty("user.name") : given.user();
+        return new Postgresql(given.or(new SqlUrl(user, "", "localhost", "5432", user, Map.of())));
+    }
+
+    @Override
+    public Dialect dialect() {
+        return Dialect.POSTGRESQL;
+    }
+
+    /** An error's detail can quote a row. A plan that was kept from when a table was small would scan it. */
+    @Override
+    Connection connect() throws SQLException {
+        Map<String, String> options = new HashMap<>(Map.of(
+                "ApplicationName", "couchflow",
+                // Else the driver sends the name by a SET.
+                "assumeMinServerVersion", "12",
+                "logServerErrorDetail", "false",
+                "prepareThreshold", "0",
+                "tcpKeepAlive", "true"));
+        options.putAll(url.options());
+        options.remove("currentSchema");
+        options.put("options", settings.forStartUp());
+        options.remove("options", "");
+        if (options.getOrDefault("sslmode", "").equals("verify-full") && !hasCertificates(options)) {
+            PostgresqlParameters.trustTheSystem(options);
+        }
+        return connect(new org.postgresql.Driver(), jdbcUrl(), options);
+    }
+
+    /** Whether any is named, or lies where the driver looks by itself. */
+    private static boolean hasCertificates(Map<String, String> options) {
+        return Stream.of("sslrootcert", "sslcert", "sslkey").anyMatch(options::containsKey)
+                || Files.exists(Path.of(System.getProperty("user.home"), ".postgresql"))
+                || Files.exists(Path.of(System.getenv().getOrDefault("APPDATA", "/"), "postgresql", "root.crt"));
+    }
+
+    @Override
+    void begin(Connection connection, TransactionKind access) throws SQLException {
+        settings.begin(connection, access);
+    }
+
+    @Override
+    boolean isLockTimeout(SQLException e) {
+        return "55P03".equals(e.getSQLState());
+    }
+
+    /** Short of resources, stopped, failing to read or write, read-only in a failover, timed out, or a lock not granted. */
+    @Override
+    boolean isOutage(String state, int code) {
+        return state.matches("(53|57|58)...|25006|25P0[34]|55P03");
+    }
+
+    @Override
+    String client() {
+        return Stream.of(
+                        "psql",
+                        "--host",
+                        url.host(),
+                        "--port",
+                        url.port(),
+                        "--username",
+                        url.user(),
+                        "--dbname",
+                        url.database(),
+                        "--command")
+                .map(word -> word.startsWith("--") ? word : Destination.forShell(word))
+                .collect(joining(" "));
+    }
+
+    /** The search path may lead on to another copy's. */
+    @Override
+    boolean hasOwnTable(SqlSession session, String name) {
+        return !session.query("SELECT 1 FROM pg_tables WHERE schemaname = current_schema() AND tablename = ?", name)
+                .isEmpty();
+    }
+
+    /** Autovacuum yields only to a lock that has waited for a second. This one holds up no reader or writer meanwhile. */
+    @Override
+    void prepareToAlter(SqlSession session, String table) {
+        if (!session.columnsOf(table).isEmpty()) {
+            session.update(
+                    "SET LOCAL lock_timeout = '3s'; LOCK TABLE " + dialect().quote(table)
+                            + " IN SHARE UPDATE EXCLUSIVE MODE; SET LOCAL lock_timeout = '"
+                            + PostgresqlSettings.ALTER_LOCK_TIMEOUT + "'");
+        }
+    }
+
+    /** No timeout ends a COPY that waits for its data, and a pooler answers the keepalives. */
+    @Override
+    void endStalledHolder(SqlSession session, String key) {
+        String mayEnd = "SELECT 1 FROM pg_proc WHERE proname = 'pg_terminate_backend'"
+                + " AND has_function_privilege(oid, 'EXECUTE') AND has_table_privilege('pg_stat_activity', 'SELECT')";
+        if (!session.query(mayEnd).isEmpty()) {
+            session.query(
+                    "SELECT pg_terminate_backend(pid) FROM pg_stat_activity"
+                            + " WHERE backend_xid = (SELECT xmax FROM couchflow_checkpoints WHERE source = ?)"
+                            + " AND usename = current_user AND state = 'active' AND wait_event = 'ClientRead'"
+                            + " AND clock_timestamp() - state_change"
+                            + " > nullif(current_setting('idle_in_transaction_session_timeout'), '0')::interval",
+                    key);
+        }
+    }
+
+    @Override
+    String columnsQuery() {
+        return "SELECT attname, pg_get_expr(adbin, adrelid) FROM pg_attribute"
+                + " LEFT JOIN pg_attrdef ON adrelid = attrelid AND adnum = attnum"
+                + " WHERE attrelid = to_regclass(quote_ident(?)) AND attnum > 0 AND NOT attisdropped";
+    }
+
+    @Override
+    void write(SqlSession session, Map<Table, RowEdits> edits) {
+        new PostgresqlPage(session, edits).write();
+    }
+
+    @Override
+    public String toString() {
+        return "PostgreSQL at " + url;
+    }
+}

@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.copy.sql;
+
+import io.couchflow.copy.Checkpoint;
+import io.couchflow.copy.ShapeSettings;
+import io.couchflow.errors.TargetException.Reason;
+import io.couchflow.feed.Position;
+import io.couchflow.json.Json;
+import io.couchflow.sql.Dialect;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Each database's checkpoint, as a row of a table. */
+final class SqlCheckpoints {
+    private final SqlSession session;
+    private final ShapeSettings shape;
+    private final Map<String, String> stored = new HashMap<>();
+
+    SqlCheckpoints(SqlSession session, ShapeSettings shape) {
+        this.session = session;
+        this.shape = shape;
+    }
+
+    static void create(SqlSession session) {
+        Dialect dialect = session.dialect();
+        session.ensureTable(
+                "couchflow_checkpoints",
+                "source " + dialect.keyType() + " PRIMARY KEY, checkpoint " + dialect.textType() + " NOT NULL");
+    }
+
+    /** Refuses a checkpoint that other settings made. */
+    @Nullable
+    Position load(String database) {
+        String text = text(database).orElse(null);
+        if (text == null) {
+            return null;
+        }
+        Checkpoint checkpoint = Checkpoint.parse(text);
+        shape.require(checkpoint.shape(), database);
+        stored.put(database, text);
+        return checkpoint.position();
+    }
+
+    boolean isAt(String database, Position position) {
+        return new Checkpoint(position, shape).toJson().equals(stored.get(database));
+    }
+
+    /** Fails if it has moved, as after a failover that lost some commits, which a pooler hides. */
+    void save(String database, Position position) {
+        String next = new Checkpoint(position, shape).toJson();
+        String last = stored.put(database, next);
+        if (last == null) {
+            insert(database, next);
+        } else if (session.update(
+                        "UPDATE couchflow_checkpoints SET checkpoint = ? WHERE source = ? AND checkpoint = ?",
+                        next,
+                        database,
+                        last)
+                == 0) {
+            throw session.destination()
+                    .failure(
+                            Reason.OUTAGE,
+                            "the checkpoint of " + Json.quote(database) + " is not where this run left it");
+        }
+    }
+
+    private void insert(String database, String checkpoint) {
+        session.update("INSERT INTO couchflow_checkpoints (source, checkpoint) VALUES (?, ?)", database, checkpoint);
+    }
+
+    /** The checkpoint as it is stored, if there is one. */
+    Optional<String> text(String database) {
+        return session.values("SELECT checkpoint FROM couchflow_checkpoints WHERE source = ?", database).stream()
+                .findFirst();
+    }
+
+    void delete(String database) {
+        session.update("DELETE FROM couchflow_checkpoints WHERE source = ?", database);
+    }
+
+    /** Puts back one that was deleted. */
+    void restore(String database, String text) {
+        if (text(database).isEmpty()) {
+            insert(database, text);
+        }
+    }
+}

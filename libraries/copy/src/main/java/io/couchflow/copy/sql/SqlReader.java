@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.copy.sql;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.base.Strings;
+import com.google.common.collect.Lists;
+import io.couchflow.copy.Checkpoint;
+import io.couchflow.copy.ExtraPaths;
+import io.couchflow.copy.StoredRow;
+import io.couchflow.copy.TableUsage;
+import io.couchflow.copy.TargetReader;
+import io.couchflow.json.FieldPath;
+import io.couchflow.sql.Dialect;
+import io.couchflow.tables.catalog.Catalog;
+import io.couchflow.tables.catalog.Column;
+import io.couchflow.tables.catalog.Kind;
+import io.couchflow.tables.catalog.MemoryCatalogLog;
+import io.couchflow.tables.catalog.Table;
+import io.couchflow.tables.catalog.TableNames;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The tables of a SQL database. A stock sink's may lack columns that the catalog has, even {@code rev}. */
+final class SqlReader implements TargetReader {
+    private static final String CHECKPOINTS = "couchflow_checkpoints";
+    private static final int IDS_PER_STATEMENT = 1000;
+    private static final int ROWS_PER_FETCH = 2000;
+
+    /** Takes one row of a result. */
+    private interface Reading {
+        void take(ResultSet row) throws SQLException;
+    }
+
+    private final SqlSession session;
+    private final Dialect dialect;
+
+    SqlReader(SqlDestination destination) {
+        this.session = SqlSession.toRead(destination);
+        this.dialect = destination.dialect();
+    }
+
+    @Override
+    public Catalog ownCatalog() {
+        boolean none = session.columnsOf(SqlCatalogLog.TABLE).isEmpty();
+        return new Catalog(none ? new MemoryCatalogLog() : new SqlCatalogLog(session), TableNames.LOCAL);
+    }
+
+    @Override
+    public Map<String, Checkpoint> checkpoints(Set<String> databases) {
+        Map<String, Checkpoint> all = new TreeMap<>();
+        if (!session.columnsOf(CHECKPOINTS).isEmpty()) {
+            session.query("SELECT source, checkpoint FROM " + CHECKPOINTS).stream()
+                    .filter(row -> databases.contains(row.get(0)))
+                    .forEach(row -> all.put(row.get(0), Checkpoint.parse(row.get(1))));
+        }
+        return all;
+    }
+
+    @Override
+    public boolean has(Table table) {
+        return !session.columnsOf(table.name()).isEmpty();
+    }
+
+    @Override
+    public void read(Table table, @Nullable List<String> ids, @Nullable FieldPath split, Consumer<StoredRow> rows) {
+        Set<String> present = session.columnsOf(table.name());
+        if (present.isEmpty()) {
+            return;
+        }
+        String sql = "SELECT id, " + (present.contains(Column.REV) ? Column.REV : "NULL") + ", "
+                + splitValue(table, split, present) + " FROM " + dialect.quote(table.name());
+        Reading reading = row -> rows.accept(new StoredRow(
+                Strings.nullToEmpty(row.getString(1)),
+                Strings.nullToEmpty(row.getString(2)),
+                row.getInt(3) == 1 && StoredRow.strays(table, row.getString(4))));
+        if (ids == null) {
+            stream(sql, List.of(), reading);
+        } else {
+            Lists.partition(ids, IDS_PER_STATEMENT)
+                    .forEach(some -> stream(sql + " WHERE id IN " + SqlSession.marks(some.size()), some, reading));
+        }
+    }
+
+    /** Two expressions: 1 if the row's split field is text or absent, and that text. A number has lost its spelling. */
+    private String splitValue(Table table, @Nullable FieldPath split, Set<String> present) {
+        String text = "";
+        StringBuilder nothingElse = new StringBuilder("1 = 1");
+        for (Column column : table.columns()) {
+            boolean atPath = column.role() == Column.Role.FIELD && column.path().equals(split);
+            if (atPath || column.role() == Column.Role.EXTRA) {
+                if (!present.contains(column.name())) {
+                    return "0, NULL";
+                } else if (column.kind().type() == Kind.Type.TEXT) {
+                    text = dialect.quote(column.name());
+                } else {
+                    nothingElse
+                            .append(" AND ")
+                            .append(dialect.quote(column.name()))
+                            .append(" IS NULL");
+                }
+            }
+        }
+        return text.isEmpty() ? "0, NULL" : "CASE WHEN " + nothingElse + " THEN 1 ELSE 0 END, " + text;
+    }
+
+    @Override
+    public TableUsage census(Table table) {
+        Set<String> present = session.columnsOf(table.name());
+        List<TableUsage.Entry> columns = TableUsage.columnsOf(table);
+        String from = " FROM " + dialect.quote(table.name());
+        List<String> counts = session.query(columns.stream()
+                        .map(column ->
+                                present.contains(column.name()) ? "COUNT(" + dialect.quote(column.name()) + ")" : "0")
+                        .collect(joining(", ", "SELECT ", ", COUNT(*)" + from)))
+                .get(0);
+        ExtraPaths extra = new ExtraPaths();
+        TableUsage.extraColumnOf(table)
+                .filter(present::contains)
+                .map(dialect::quote)
+                .ifPresent(name -> stream(
+                        "SELECT " + name + from + " WHERE " + name + " IS NOT NULL",
+                        List.of(),
+                        row -> extra.add(row.getString(1))));
+        return TableUsage.of(
+                Long.parseLong(counts.get(columns.size())), columns, Lists.transform(counts, Long::valueOf), extra, 0);
+    }
+
+    /** PostgreSQL's driver holds a whole result in memory unless it is read in a transaction. */
+    private void stream(String sql, List<String> values, Reading reading) {
+        session.read(connection -> {
+            try (PreparedStatement statement = connection.prepareStatement(sql)) {
+                statement.setFetchSize(ROWS_PER_FETCH);
+                try (ResultSet row =
+                        SqlSession.bind(statement, values.toArray()).executeQuery()) {
+                    while (row.next()) {
+                        reading.take(row);
+                    }
+                    return true;
+                }
+            }
+        });
+    }
+
+    @Override
+    public void close() {
+        session.close();
+    }
+}

@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.copy.sql;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Lists;
+import com.google.common.collect.Sets;
+import io.couchflow.copy.CopyPlan;
+import io.couchflow.copy.Placement;
+import io.couchflow.copy.ShapeSettings;
+import io.couchflow.copy.Target;
+import io.couchflow.feed.Change;
+import io.couchflow.feed.ChangePage;
+import io.couchflow.feed.Position;
+import io.couchflow.sql.views.ViewKeeper;
+import io.couchflow.tables.TableSettings;
+import io.couchflow.tables.catalog.Catalog;
+import io.couchflow.tables.catalog.Table;
+import io.couchflow.tables.catalog.TableNames;
+import io.couchflow.tables.flatten.ColumnRules;
+import io.couchflow.tables.flatten.Document;
+import io.couchflow.tables.flatten.Flattener;
+import io.couchflow.tables.flatten.Row;
+import io.couchflow.tables.flatten.RowKey;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The writer for every SQL database. A page's rows and its checkpoint commit together. */
+final class SqlTarget implements Target {
+    private final SqlSession session;
+    private final Placement placement;
+    private final ColumnRules rules;
+    private final SqlCheckpoints checkpoints;
+    private final SqlTables tables;
+    private final Lease lease;
+    private final LeaseRenewer upkeep;
+    private final ViewKeeper views;
+    private final boolean keepsViews;
+    private final Set<String> adopted = new HashSet<>();
+    private @Nullable Flattener flattener;
+    private boolean hasReset;
+
+    SqlTarget(SqlSession session, CopyPlan plan, boolean keepsViews) {
+        this.keepsViews = keepsViews;
+        this.session = session;
+        this.placement = new Placement(() -> new Catalog(new SqlCatalogLog(session), TableNames.LOCAL), plan.split());
+        this.rules = TableSettings.columns(plan.config());
+        SqlCatalogLog.create(session);
+        SqlCheckpoints.create(session);
+        this.checkpoints = new SqlCheckpoints(session, ShapeSettings.of(plan));
+        this.tables = new SqlTables(session);
+        this.views = new ViewKeeper(session, session.dialect(), plan.metaschema());
+        this.lease = session.destination().lease(session);
+        this.upkeep = new LeaseRenewer(lease);
+    }
+
+    private Flattener flattener() {
+        if (flattener == null || flattener.catalog() != placement.catalog()) {
+            flattener = new Flattener(placement.catalog(), rules);
+        }
+        return flattener;
+    }
+
+    @Override
+    public Map<String, Position> adopt(Set<String> databases, Set<String> reset) {
+        lease.take(databases);
+        Map<String, Position> positions = new HashMap<>();
+        for (String database : Sets.difference(databases, reset)) {
+            positions.compute(database, (name, none) -> checkpoints.load(name));
+        }
+        placement.adopted(databases);
+        // Without a checkpoint there are no rows, but there may be empty tables that other settings made.
+        drop(Sets.difference(databases, positions.keySet()), !reset.isEmpty() && !hasReset);
+        hasReset |= !reset.isEmpty();
+        positions.keySet().forEach(database -> tables(database).forEach(tables::ensure));
+        adopted.addAll(databases);
+        refreshViews(databases);
+        return positions;
+    }
+
+    private void refreshViews(Set<String> databases) {
+        if (keepsViews) {
+            views.refresh(placement.catalog(), databases);
+        }
+    }
+
+    private void drop(Set<String> databases, boolean mayBeRetry) {
+        if (!databases.isEmpty()
+                && new SqlReset(session, checkpoints, tables, views).drop(placement.catalog(), databases, mayBeRetry)) {
+            placement.forget();
+        }
+    }
+
+    @Override
+    public void write(ChangePage page) {
+        if (page.changes().isEmpty() && checkpoints.isAt(page.database(), page.to())) {
+            return;
+        }
+        Map<Table, RowEdits> edits = new LinkedHashMap<>();
+        placement.of(page).forEach((table, edit) -> {
+            List<Row> puts = flatten(table, edit);
+            edits.put(table, new RowEdits(Lists.transform(edit.deletes(), RowKey::id), puts));
+        });
+        edits.keySet().forEach(tables::ensure);
+        refreshViews(Set.of(page.database()));
+        session.write(() -> {
+            checkpoints.save(page.database(), page.to());
+            session.destination().write(session, edits);
+        });
+    }
+
+    @Override
+    public void delete(Table table, List<String> ids) {
+        session.write(() -> session.destination().write(session, Map.of(table, new RowEdits(ids, List.of()))));
+    }
+
+    private List<Row> flatten(Table table, Placement.Edits edits) {
+        List<Row> rows = new ArrayList<>(edits.puts().size());
+        for (Change change : edits.puts()) {
+            RowKey key = RowKey.of(change.id());
+            Row row = flatten(table, key, requireNonNull(change.json()));
+            if (row == null) {
+                edits.deletes().add(key);
+            } else {
+                // A view's row has no _rev, and without the document's nobody could tell that it is stale.
+                rows.add(row.rev() != null ? row : new Row(table, row.id(), change.rev(), row.values()));
+            }
+        }
+        return rows;
+    }
+
+    /** Null for the body of a delete. */
+    private @Nullable Row flatten(Table table, RowKey key, byte[] json) {
+        Row row = flattener().flattenUsual(table, key, json);
+        if (row != null) {
+            return row;
+        }
+        Document document = Document.parse(json, key.documentId(), rules);
+        return document.isDeleted() ? null : flattener().flatten(table, key, document);
+    }
+
+    @Override
+    public List<Table> tables(String database) {
+        return placement.catalog().tablesOf(database);
+    }
+
+    @Override
+    public List<String> notes() {
+        long replaced = flattener().nulValues();
+        return replaced == 0 ? List.of() : List.of("U+0000 was replaced by U+2400 in " + replaced + " values.");
+    }
+
+    @Override
+    public List<String> mistakes() {
+        return views.mistakes(placement.catalog(), adopted);
+    }
+
+    @Override
+    public void close() {
+        try (lease;
+                session) {
+            upkeep.close();
+        }
+    }
+}

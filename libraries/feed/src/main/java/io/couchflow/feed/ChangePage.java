@@ -1,0 +1,24 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.feed;
+
+import java.util.List;
+
+/**
+ * The changes of one database between two positions. Only when all are delivered is it safe to resume from {@code to}.
+ *
+ * @param pending how many changes are still to come, at most, by the server's word; 0 if it does not say
+ */
+public record ChangePage(
+        String database, Position from, Position to, List<Change> changes, boolean caughtUp, long pending) {
+    private static final int OVERHEAD_BYTES = 2000;
+
+    /** Whether the server went back over changes that it had sent. */
+    public boolean isReplay() {
+        String count = to.mark(Position.REPLAYS);
+        return count != null && !count.equals(from.mark(Position.REPLAYS));
+    }
+
+    public long bytes() {
+        return OVERHEAD_BYTES + changes.stream().mapToLong(Change::bytes).sum();
+    }
+}

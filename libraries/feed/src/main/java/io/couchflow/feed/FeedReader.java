@@ -1,0 +1,275 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.feed;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import com.google.common.util.concurrent.Uninterruptibles;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.couchflow.errors.ServerException;
+import io.couchflow.retry.RetryPolicy;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a source's databases ahead of their consumer, on a bounded number of threads.
+ *
+ * <p>While there is a thread to spare, a feed that has caught up holds a request open. With more databases than that
+ * it is parked until the source hints at a change.
+ */
+public final class FeedReader implements AutoCloseable {
+    private static final long QUEUE_BYTES = 32L << 20;
+    /** A hint can be lost, so a parked feed is read at least this often. */
+    private static final long PARKED_MS = 300_000;
+
+    /** A view's engine parses a document by recursion, and overflows the usual stack at 2,000 levels. */
+    private static final long STACK_BYTES = 16L << 20;
+
+    private static final long GONE_MS = 10_000;
+    /** Keeps a server or proxy that does not hold requests open from being asked in a tight loop. */
+    private static final long MIN_IDLE_CYCLE_MS = 250;
+    /** For a thread that an interrupt does not reach. A worker gives a task five seconds to stop. */
+    private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(4);
+
+    private final Source source;
+    private final Function<Set<String>, Map<String, Position>> storedPositions;
+    private final ReaderSettings pace;
+    private final Consumer<String> warnings;
+    private final ReaderListener events;
+    private final PageQueue queue = new PageQueue(QUEUE_BYTES);
+    private final Map<String, Follower> followers = new ConcurrentHashMap<>();
+    /** Where the feeds of dropped databases ended. A stored position may be older, and hide that one was recreated. */
+    private final Map<String, Position> ended = new HashMap<>();
+
+    private final ScheduledThreadPoolExecutor threads;
+
+    /** Starts reading. The reader owns the source, and closes it. */
+    public static FeedReader start(
+            Source source,
+            Function<Set<String>, Map<String, Position>> storedPositions,
+            ReaderSettings pace,
+            Consumer<String> warnings) {
+        return start(source, storedPositions, pace, warnings, ReaderListener.IGNORED);
+    }
+
+    public static FeedReader start(
+            Source source,
+            Function<Set<String>, Map<String, Position>> storedPositions,
+            ReaderSettings pace,
+            Consumer<String> warnings,
+            ReaderListener events) {
+        FeedReader reader = new FeedReader(source, storedPositions, pace, warnings, events);
+        reader.schedule(reader::watch, 0);
+        return reader;
+    }
+
+    private FeedReader(
+            Source source,
+            Function<Set<String>, Map<String, Position>> storedPositions,
+            ReaderSettings pace,
+            Consumer<String> warnings,
+            ReaderListener events) {
+        this.events = events;
+        this.source = source;
+        this.storedPositions = storedPositions;
+        this.pace = pace;
+        this.warnings = warnings;
+        // One more than the feeds use, for the watch.
+        this.threads = new ScheduledThreadPoolExecutor(
+                pace.connections() + 1,
+                new ThreadFactoryBuilder()
+                        .setNameFormat("couchflow-feed-%d")
+                        .setDaemon(true)
+                        .setThreadFactory(work -> new Thread(null, work, "", STACK_BYTES))
+                        .build(),
+                new ThreadPoolExecutor.DiscardPolicy());
+        threads.setRemoveOnCancelPolicy(true);
+    }
+
+    /**
+     * The next page, or null if there is none in time. Each database's pages come in order.
+     *
+     * @throws ServerException once the pages before a failure that is not retried have been handed out
+     */
+    public @Nullable ChangePage poll(Duration timeout) throws InterruptedException {
+        return queue.poll(timeout);
+    }
+
+    /** Waits for its threads, so that the caller can go on to close what they call back into. */
+    @Override
+    public void close() {
+        threads.shutdownNow();
+        source.close();
+        boolean unused = Uninterruptibles.awaitTerminationUninterruptibly(threads, CLOSE_TIMEOUT);
+    }
+
+    private void watch() throws InterruptedException {
+        RetryPolicy retry = new RetryPolicy(pace.patience(), warnings);
+        while (!threads.isShutdown()) {
+            try {
+                follow(source.awaitChanged());
+                retry.succeeded();
+                events.watched(true);
+            } catch (ServerException e) {
+                events.watched(false);
+                Thread.sleep(delay(retry, e));
+            }
+        }
+    }
+
+    private synchronized void follow(Set<String> databases) {
+        Set<String> found = new HashSet<>(databases);
+        found.removeIf(followers::containsKey);
+        Map<String, Position> stored = found.isEmpty() ? Map.of() : storedPositions.apply(found);
+        for (String name : found) {
+            Position last = ended.remove(name);
+            Position start = last != null ? last : stored.get(name);
+            followers.put(name, new Follower(name, start));
+            events.following(name, start);
+        }
+        databases.forEach(name -> requireNonNull(followers.get(name)).wake());
+    }
+
+    /** Returns false if the source still expects the database to be looked for. */
+    private synchronized boolean unfollow(String database, @Nullable Position reached) {
+        if (!source.hasForgotten(database)) {
+            return false;
+        }
+        followers.remove(database);
+        events.dropped(database);
+        if (reached != null) {
+            ended.put(database, reached);
+        }
+        if (followers.size() < pace.connections()) {
+            // So few feeds get no hints, and must hold their requests open again.
+            followers.values().forEach(Follower::wake);
+        }
+        return true;
+    }
+
+    /** A request that {@link #close} cancelled is no failure to warn of. */
+    private long delay(RetryPolicy retry, ServerException failure) throws InterruptedException {
+        if (threads.isShutdown()) {
+            throw new InterruptedException();
+        }
+        return retry.delayAfter(failure);
+    }
+
+    private interface Step {
+        void run() throws InterruptedException;
+    }
+
+    @CanIgnoreReturnValue
+    private Future<?> schedule(Step step, long delayMs) {
+        return threads.schedule(
+                () -> {
+                    try {
+                        step.run();
+                    } catch (InterruptedException closed) {
+                        Thread.currentThread().interrupt();
+                    } catch (RuntimeException | Error e) {
+                        queue.fail(e);
+                        threads.shutdownNow();
+                    }
+                },
+                delayMs,
+                TimeUnit.MILLISECONDS);
+    }
+
+    /** Reads one page of one feed per turn, so that a long load does not hold up the other databases. */
+    private final class Follower {
+        private final String database;
+        private final Feed feed;
+        private final RetryPolicy retry = new RetryPolicy(pace.patience(), warnings);
+        private @Nullable Position reached;
+        private boolean caughtUp;
+        private boolean gone;
+
+        private boolean parked = true;
+        private boolean hinted;
+        private @Nullable Future<?> alarm;
+
+        Follower(String database, @Nullable Position start) {
+            this.database = database;
+            this.feed = source.feed(database, start);
+            this.reached = start;
+        }
+
+        synchronized void wake() {
+            hinted = true;
+            if (parked) {
+                parked = false;
+                if (alarm != null) {
+                    alarm.cancel(false);
+                }
+                schedule(this::read, 0);
+            }
+        }
+
+        private synchronized void park(long maxMs) {
+            parked = true;
+            if (hinted) {
+                wake();
+            } else {
+                alarm = schedule(this::wake, ThreadLocalRandom.current().nextLong(maxMs / 2, maxMs));
+            }
+        }
+
+        private void read() throws InterruptedException {
+            synchronized (this) {
+                hinted = false;
+            }
+            boolean mayWait = followers.size() < pace.connections();
+            boolean wait = caughtUp && mayWait;
+            long start = System.nanoTime();
+            ChangePage page;
+            try {
+                page = feed.next(pace.pageLimit().getAsInt(), wait);
+            } catch (ServerException e) {
+                failed(e, mayWait);
+                return;
+            }
+            retry.succeeded();
+            gone = false;
+            reached = page.to();
+            caughtUp = page.caughtUp();
+            events.read(page);
+            queue.put(page);
+            if (caughtUp && !mayWait) {
+                park(PARKED_MS);
+            } else {
+                boolean idle = wait && page.changes().isEmpty() && page.to().equals(page.from());
+                schedule(this::read, idle ? MIN_IDLE_CYCLE_MS - (System.nanoTime() - start) / 1_000_000 : 0);
+            }
+        }
+
+        private void failed(ServerException failure, boolean mayWait) throws InterruptedException {
+            caughtUp = false;
+            events.failed(database, failure);
+            if (failure.remedy() != ServerException.Remedy.SET_ASIDE) {
+                schedule(this::read, delay(retry, failure));
+                return;
+            }
+            retry.succeeded();
+            if (!gone) {
+                warnings.accept(failure.getMessage() + " The other databases go on.");
+            }
+            gone = true;
+            if (!unfollow(database, reached)) {
+                park(mayWait ? GONE_MS : PARKED_MS);
+            }
+        }
+    }
+}

@@ -1,0 +1,24 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.feed;
+
+import io.couchflow.errors.ServerException;
+import org.jspecify.annotations.Nullable;
+
+/** Hears how a {@link FeedReader} fares, on the reader's threads. */
+public interface ReaderListener {
+    ReaderListener IGNORED = new ReaderListener() {};
+
+    /** The source was asked for its new and changed databases. If it answered, the new ones are being followed. */
+    default void watched(boolean answered) {}
+
+    /** It comes before any other event of that database. */
+    default void following(String database, @Nullable Position start) {}
+
+    /** It may be followed again. */
+    default void dropped(String database) {}
+
+    /** The page is about to be queued. */
+    default void read(ChangePage page) {}
+
+    default void failed(String database, ServerException failure) {}
+}

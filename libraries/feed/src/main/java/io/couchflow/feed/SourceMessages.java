@@ -1,0 +1,20 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.feed;
+
+import java.util.function.Consumer;
+
+/**
+ * How the source speaks to its user.
+ *
+ * @param reload a sentence that says how to load a copy anew
+ */
+public record SourceMessages(Consumer<String> warnings, String reload) {
+    public static final String RELOAD_ON_WORKER =
+            "To reload: stop the connector, empty the database's topics and tables, reset its"
+                    + " offset (DELETE or PATCH /connectors/NAME/offsets), and resume.";
+
+    /** For a task of Kafka Connect. */
+    public static SourceMessages onWorker(Consumer<String> warnings) {
+        return new SourceMessages(warnings, RELOAD_ON_WORKER);
+    }
+}

@@ -1,0 +1,15 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.feed.changes;
+
+import io.couchflow.http.RequestLimits;
+
+/**
+ * How much to ask for at once.
+ *
+ * @param hold whether the server should hold the request open while there is nothing new
+ */
+public record PageRequest(int limit, boolean hold, RequestLimits allowance) {
+    public PageRequest atOnce() {
+        return new PageRequest(limit, false, allowance);
+    }
+}

@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.feed.changes;
+
+import io.couchflow.errors.ServerException;
+import io.couchflow.feed.Change;
+import io.couchflow.feed.ChangePage;
+import io.couchflow.http.RequestLimits;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.ToLongFunction;
+
+/** Fits the number of changes in a page to the size of the documents and the server's speed, which show only afterwards. */
+public final class PageSize {
+    private static final long TARGET_BYTES = 6L << 20;
+    private static final long MAX_BYTES = 16L << 20;
+    private static final int FIRST_LIMIT = 1000;
+    private static final int GROWTH = 4;
+    private static final int SHRINK = 8;
+
+    /** A request that fails after this long may have asked for too much. One that fails at once has another cause. */
+    private static final Duration SLOW = Duration.ofSeconds(1);
+
+    private static final int MAX_TIMEOUT_FACTOR = 512;
+
+    private int limit = FIRST_LIMIT;
+
+    /** A server sends nothing while it reads a large document, or scans for the first row that passes a filter. */
+    private int timeoutFactor = 1;
+
+    /** Reads one page. */
+    public interface Reading<T> {
+        T read(PageRequest request) throws InterruptedException;
+    }
+
+    /** Reads a page of at most so many changes, and a smaller one if that is too large. */
+    public ChangePage read(int most, boolean hold, Duration timeout, Reading<ChangePage> reading)
+            throws InterruptedException {
+        return read(
+                most,
+                hold,
+                timeout,
+                reading,
+                page -> bytes(page.changes()) / Math.max(1, page.changes().size()));
+    }
+
+    /** The same, for a reader that hands on other changes than the server sent. */
+    public <T> T read(int most, boolean hold, Duration timeout, Reading<T> reading, ToLongFunction<T> meanBytes)
+            throws InterruptedException {
+        while (true) {
+            limit = Math.min(limit, most);
+            Duration silence = timeout.multipliedBy(timeoutFactor);
+            long start = System.nanoTime();
+            try {
+                T page = reading.read(new PageRequest(
+                        limit, hold, new RequestLimits(silence, limit == 1 ? RequestLimits.MAX_BYTES : MAX_BYTES)));
+                long fitting = TARGET_BYTES / Math.max(1, meanBytes.applyAsLong(page));
+                limit = (int) Math.max(1, Math.min((long) limit * GROWTH, fitting));
+                if (since(start).compareTo(silence.dividedBy(2)) < 0) {
+                    timeoutFactor = Math.max(1, timeoutFactor / 2);
+                }
+                return page;
+            } catch (RequestLimits.Exceeded e) {
+                if (limit == 1) {
+                    throw ServerException.fatal(String.valueOf(e.getMessage()));
+                }
+                limit = Math.max(1, limit / SHRINK);
+            } catch (ServerException e) {
+                failedAfter(since(start), silence);
+                throw e;
+            }
+        }
+    }
+
+    /** Straight to one change, since each step down would cost another timeout. */
+    private void failedAfter(Duration time, Duration silence) {
+        boolean timedOut = time.compareTo(silence) >= 0;
+        if (timedOut || time.compareTo(SLOW) >= 0) {
+            limit = 1;
+        }
+        if (timedOut) {
+            timeoutFactor = Math.min(MAX_TIMEOUT_FACTOR, timeoutFactor * 2);
+        }
+    }
+
+    public static long bytes(List<Change> changes) {
+        return changes.stream().mapToLong(Change::bytes).sum();
+    }
+
+    private static Duration since(long nanos) {
+        return Duration.ofNanos(System.nanoTime() - nanos);
+    }
+}

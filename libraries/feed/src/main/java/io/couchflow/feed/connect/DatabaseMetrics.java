@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.feed.connect;
+
+import io.couchflow.errors.ServerException;
+import io.couchflow.feed.Change;
+import io.couchflow.feed.ChangePage;
+import io.couchflow.feed.Position;
+import io.couchflow.metrics.Metric;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.function.LongSupplier;
+
+/** How one database's feed is doing. */
+final class DatabaseMetrics {
+    private final LongSupplier nanos;
+    /** The size of each page that is read and not yet handed over. */
+    private final Queue<Long> queued = new ArrayDeque<>();
+
+    private Position position;
+    private long pendingAtServer;
+    private long pendingInQueue;
+    private long queueBytes;
+    private boolean connected;
+    private boolean missing;
+    private boolean drained;
+    private long drainedNanos;
+    private long changeNanos;
+    private long contactNanos;
+    private long changes;
+    private long records;
+    private long deletes;
+    private long retries;
+    private long replays;
+
+    DatabaseMetrics(Position start, LongSupplier nanos) {
+        this.position = start;
+        this.nanos = nanos;
+        drainedNanos = changeNanos = contactNanos = nanos.getAsLong();
+    }
+
+    synchronized void read(ChangePage page) {
+        long bytes = page.bytes();
+        queued.add(bytes);
+        queueBytes += bytes;
+        pendingInQueue += page.changes().size();
+        pendingAtServer = page.pending();
+        connected = true;
+        missing = false;
+        contactNanos = nanos.getAsLong();
+        replays += page.isReplay() ? 1 : 0;
+        if (!page.caughtUp() || !page.changes().isEmpty()) {
+            fallBehind();
+        }
+    }
+
+    synchronized void failed(ServerException.Remedy remedy) {
+        connected = false;
+        missing = remedy == ServerException.Remedy.SET_ASIDE;
+        retries += remedy == ServerException.Remedy.RETRY ? 1 : 0;
+        fallBehind();
+    }
+
+    synchronized void handedOver(ChangePage page, int made) {
+        long now = nanos.getAsLong();
+        position = page.to();
+        queueBytes -= queued.remove();
+        pendingInQueue -= page.changes().size();
+        changes += page.changes().size();
+        records += made;
+        for (Change change : page.changes()) {
+            deletes += change.json() == null ? 1 : 0;
+        }
+        if (!page.changes().isEmpty()) {
+            changeNanos = now;
+        }
+        if (page.caughtUp()) {
+            drained = connected && queued.isEmpty();
+            drainedNanos = now;
+        }
+    }
+
+    synchronized Object value(Metric metric) {
+        return switch (metric) {
+            case SEQ -> position.seq();
+            case POSITION -> position.number();
+            case CHANGES_PENDING -> pendingAtServer + pendingInQueue;
+            case SECONDS_BEHIND -> drained ? 0.0 : secondsSince(drainedNanos);
+            case SECONDS_SINCE_CHANGE -> secondsSince(changeNanos);
+            case SECONDS_SINCE_CONTACT -> secondsSince(contactNanos);
+            case CONNECTED -> connected ? 1 : 0;
+            case MISSING -> missing ? 1 : 0;
+            case CHANGES_TOTAL -> changes;
+            case RECORDS_TOTAL -> records;
+            case DELETES_TOTAL -> deletes;
+            case RETRIES_TOTAL -> retries;
+            case REPLAYS_TOTAL -> replays;
+            case QUEUE_BYTES -> queueBytes;
+            default -> throw new IllegalArgumentException(metric.name());
+        };
+    }
+
+    private void fallBehind() {
+        if (drained) {
+            drained = false;
+            drainedNanos = nanos.getAsLong();
+        }
+    }
+
+    private double secondsSince(long then) {
+        return (nanos.getAsLong() - then) / 1e9;
+    }
+}

@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.feed.connect;
+
+import io.couchflow.feed.FeedSettings;
+import io.couchflow.feed.Position;
+import io.couchflow.feed.Source;
+import io.couchflow.feed.TaskAssignment;
+import io.couchflow.metrics.TaskMetrics;
+import io.couchflow.plugin.RecordHeaders;
+import io.couchflow.plugin.Release;
+import io.couchflow.tables.catalog.CatalogRetry;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.apache.kafka.connect.source.SourceRecord;
+import org.apache.kafka.connect.source.SourceTask;
+import org.apache.kafka.connect.source.SourceTaskContext;
+import org.apache.kafka.connect.storage.OffsetStorageReader;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The Connect task of a source. A subclass supplies the protocol. */
+public abstract class FeedTask extends SourceTask {
+    private final Logger log = LoggerFactory.getLogger(getClass());
+    private final TaskThread thread = new TaskThread();
+    private volatile boolean starting;
+    private volatile boolean lostStartingOffset;
+
+    /** The connector's settings, {@link FeedSettings#define} included. */
+    protected abstract ConfigDef definition();
+
+    protected abstract Source source(AbstractConfig config, TaskAssignment share, Consumer<String> warnings);
+
+    @Override
+    public final String version() {
+        return Release.VERSION;
+    }
+
+    @Override
+    public final void start(Map<String, String> properties) {
+        AbstractConfig config = new AbstractConfig(definition(), properties, false);
+        FeedSettings settings = new FeedSettings(config);
+        Set<String> missing = InitialOffsets.missingIn(properties);
+        starting = !missing.isEmpty();
+        thread.open(() -> {
+            Source source = source(config, TaskAssignment.of(properties), log::warn);
+            return starting ? storeStart(settings, source, missing) : follow(settings, source);
+        });
+    }
+
+    private RecordPoller storeStart(FeedSettings settings, Source source, Set<String> missing)
+            throws InterruptedException {
+        InitialOffsetsTask task = new InitialOffsetsTask(settings, source, log::warn);
+        try {
+            task.begin(missing, this::storedPositions);
+            return task;
+        } catch (RuntimeException | InterruptedException e) {
+            task.close();
+            throw e;
+        }
+    }
+
+    private RecordPoller follow(FeedSettings settings, Source source) {
+        CatalogRetry retry = CatalogRetry.upTo(settings.patience(), log::warn);
+        TopicRouter router;
+        try {
+            router = settings.pipeline()
+                    .splitting()
+                    .map(splitting ->
+                            new TopicRouter(splitting, splitting.catalog().open(retry), log::warn))
+                    .orElse(null);
+        } catch (RuntimeException e) {
+            // A source may have started threads of its own.
+            source.close();
+            throw e;
+        }
+        return new StartedSourceTask(
+                settings,
+                router,
+                settings.pipeline().topicCreator(retry, log::warn).orElse(null),
+                source,
+                this::storedPositions,
+                log::warn,
+                TaskMetrics.ofTask(SourceTaskContext.class, context));
+    }
+
+    @Override
+    public final List<SourceRecord> poll() throws InterruptedException {
+        if (lostStartingOffset) {
+            throw new ConnectException("A start from now is stored with a record on " + RecordHeaders.HEARTBEAT_TOPIC
+                    + ", but that record was dropped. Let heartbeats pass the transforms and reach that topic, or"
+                    + " start from a seq or the beginning.");
+        }
+        return thread.poll();
+    }
+
+    /** The worker stores no offset for a record that a transform drops, or that errors.tolerance skips. */
+    @Override
+    public final void commitRecord(SourceRecord record, @Nullable RecordMetadata metadata) {
+        if (metadata == null && starting) {
+            lostStartingOffset = true;
+        }
+    }
+
+    @Override
+    public final void stop() {
+        thread.close();
+    }
+
+    private Map<String, Position> storedPositions(Set<String> databases) {
+        return storedPositions(context.offsetStorageReader(), databases);
+    }
+
+    /** One call for all: each reads the offsets topic to its end. */
+    static Map<String, Position> storedPositions(OffsetStorageReader offsets, Set<String> databases) {
+        Map<String, Position> positions = new HashMap<>();
+        offsets.offsets(databases.stream().map(SourceRecords::partition).toList())
+                .forEach((partition, offset) -> {
+                    if (offset != null) {
+                        positions.put(partition.get(SourceRecords.PARTITION_KEY), Position.fromOffset(offset));
+                    }
+                });
+        return positions;
+    }
+}

@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.feed.connect;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.collect.Lists;
+import io.couchflow.errors.ServerException;
+import io.couchflow.feed.Change;
+import io.couchflow.feed.ChangePage;
+import io.couchflow.feed.FeedSettings;
+import io.couchflow.feed.Position;
+import io.couchflow.feed.SourceMessages;
+import io.couchflow.json.Json;
+import io.couchflow.plugin.RecordHeaders;
+import io.couchflow.tables.flatten.RowKey;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.SchemaBuilder;
+import org.apache.kafka.connect.data.Struct;
+import org.apache.kafka.connect.header.ConnectHeaders;
+import org.apache.kafka.connect.header.Headers;
+import org.apache.kafka.connect.source.SourceRecord;
+import org.jspecify.annotations.Nullable;
+
+/** Makes Connect's records out of pages. */
+final class SourceRecords {
+    static final String PARTITION_KEY = "database";
+
+    private static final String SPLIT = "split";
+
+    /** Room for the headers and Kafka's framing. */
+    private static final int RECORD_OVERHEAD_BYTES = 400;
+
+    private static final Schema HEARTBEAT = SchemaBuilder.struct()
+            .name("io.couchflow.Heartbeat")
+            .field("database", Schema.STRING_SCHEMA)
+            .field("seq", Schema.STRING_SCHEMA)
+            .build();
+
+    private final FeedSettings settings;
+    private final @Nullable TopicRouter router;
+    private final RecordFormat documentFormat;
+    private final RecordFormat heartbeatFormat;
+    private final boolean keysAreBytes;
+    private final boolean shared;
+    private final int maxBytes;
+    private final String split;
+
+    SourceRecords(FeedSettings settings, @Nullable TopicRouter router) {
+        TransformChain pipeline = settings.pipeline();
+        this.settings = settings;
+        this.router = router;
+        this.split = pipeline.splitName();
+        this.documentFormat = pipeline.documentFormat();
+        this.heartbeatFormat = pipeline.converterFormat("value");
+        this.keysAreBytes = pipeline.converterFormat("key") == RecordFormat.BYTES;
+        this.shared = settings.sharesTopic();
+        this.maxBytes = settings.maxRecordBytes();
+    }
+
+    static Map<String, String> partition(String database) {
+        return Map.of(PARTITION_KEY, database);
+    }
+
+    /** Only the last record carries the page's new position, so a crash among them loses none. */
+    List<SourceRecord> of(ChangePage page) {
+        String topic = settings.topic(page.database());
+        UnaryOperator<String> keyOfId = id -> shared ? new RowKey(page.database(), id).full() : id;
+        List<TopicRouter.Delivery> deliveries = router == null
+                ? Lists.transform(page.changes(), change -> new TopicRouter.Delivery(change, topic, null))
+                : router.route(topic, page.changes(), keyOfId);
+        Map<String, String> partition = partition(page.database());
+        Map<String, String> before = offset(page.from());
+        List<SourceRecord> records = new ArrayList<>(deliveries.size());
+        for (TopicRouter.Delivery delivery : deliveries) {
+            Change change = delivery.change();
+            String key = keyOfId.apply(change.id());
+            byte[] json = change.json();
+            checkSize(page, change);
+            records.add(new SourceRecord(
+                    partition,
+                    records.size() == deliveries.size() - 1 ? offset(page.to()) : before,
+                    delivery.topic(),
+                    null,
+                    keySchema(),
+                    key(key),
+                    // JsonConverter writes a true tombstone only without a schema.
+                    json == null ? null : documentFormat.schema,
+                    json == null ? null : documentFormat.of(change.id(), json),
+                    null,
+                    headers(page, delivery)));
+        }
+        return records;
+    }
+
+    SourceRecord heartbeat(String database, Position position) {
+        boolean struct = heartbeatFormat == RecordFormat.MAP;
+        Object value = struct
+                ? new Struct(HEARTBEAT).put("database", database).put("seq", position.seq())
+                : heartbeatFormat.of(database, Json.write(json -> {
+                    json.writeStartObject();
+                    json.writeStringField("database", database);
+                    json.writeStringField("seq", position.seq());
+                    json.writeEndObject();
+                }));
+        return new SourceRecord(
+                partition(database),
+                offset(position),
+                RecordHeaders.HEARTBEAT_TOPIC,
+                null,
+                keySchema(),
+                key(database),
+                struct ? HEARTBEAT : heartbeatFormat.schema,
+                value,
+                null,
+                new ConnectHeaders().addBoolean(RecordHeaders.HEARTBEAT, true));
+    }
+
+    /** Refuses a position that was reached under another split, whose tables would keep their rows for ever. */
+    void checkSplit(String database, Position stored) {
+        String before = requireNonNullElse(stored.mark(SPLIT), split);
+        if (!before.equals(split)) {
+            throw ServerException.fatal(
+                    "The split of " + Json.quote(database) + " was " + Json.quote(before) + " and is now "
+                            + Json.quote(split)
+                            + ". Change it back, or reload. " + SourceMessages.RELOAD_ON_WORKER);
+        }
+    }
+
+    private Map<String, String> offset(Position position) {
+        return position.with(SPLIT, split).toOffset();
+    }
+
+    private Headers headers(ChangePage page, TopicRouter.Delivery delivery) {
+        Change change = delivery.change();
+        Headers headers = new ConnectHeaders()
+                .addString(RecordHeaders.DATABASE, page.database())
+                .addString(
+                        RecordHeaders.SEQ,
+                        requireNonNullElse(change.seq(), page.to().seq()));
+        if (change.rev() != null) {
+            headers.addString(RecordHeaders.REV, change.rev());
+        }
+        change.headers().forEach(headers::addString);
+        if (shared) {
+            headers.addBoolean(RecordHeaders.SHARED, true);
+        }
+        if (delivery.table() != null) {
+            headers.addString(RecordHeaders.TABLE, delivery.table().name());
+        } else if (router != null) {
+            headers.addString(RecordHeaders.SOURCE, delivery.topic());
+        }
+        return headers;
+    }
+
+    /** The producer's own refusal names no document, and under errors.tolerance=all it skips the record. */
+    private void checkSize(ChangePage page, Change change) {
+        long bytes = change.bytes() + page.to().seq().length() + RECORD_OVERHEAD_BYTES;
+        if (bytes > maxBytes) {
+            throw ServerException.fatal("The document " + Json.quote(change.id()) + " in " + Json.quote(page.database())
+                    + " needs a record of about " + bytes + " bytes, and the limit is " + maxBytes + ". Raise "
+                    + FeedSettings.PRODUCER_MAX_REQUEST + " and the topic's max.message.bytes (for new topics,"
+                    + " topic.creation.default.max.message.bytes). If the worker's producer already allows more, say so in "
+                    + FeedSettings.MAX_RECORD_BYTES + ".");
+        }
+    }
+
+    private Schema keySchema() {
+        return keysAreBytes ? Schema.BYTES_SCHEMA : Schema.STRING_SCHEMA;
+    }
+
+    private Object key(String text) {
+        return keysAreBytes ? text.getBytes(UTF_8) : text;
+    }
+}

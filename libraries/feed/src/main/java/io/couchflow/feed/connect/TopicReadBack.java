@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.feed.connect;
+
+import com.google.common.collect.Sets;
+import io.couchflow.tables.catalog.Catalog;
+import io.couchflow.tables.catalog.CatalogTopic;
+import io.couchflow.tables.catalog.Table;
+import io.couchflow.tables.routing.Fingerprint;
+import io.couchflow.tables.routing.TableIndex;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.PartitionInfo;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.serialization.ByteBufferDeserializer;
+import org.apache.kafka.common.serialization.StringDeserializer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds in a split's own topics which table each document was in when the task started, so that its next change need not
+ * clear them all. It reads in turns, each earned by many tombstones, so a quiet source never does.
+ *
+ * <p>A document counts only if one topic has it, with no tombstone after it. Any other may have been caught in a move.
+ */
+final class TopicReadBack {
+    static final int TOMBSTONES_PER_TURN = 10_000;
+
+    /** Within the five seconds that a worker gives a task to stop, unless a broker is slow to answer. */
+    private static final Duration TURN = Duration.ofSeconds(2);
+
+    /** 40 MB, for 1,572,864 documents. */
+    private static final int SLOTS = 1 << 21;
+
+    /** A later record of a full index's document may still count against it, so reading goes on to the end. */
+    private final TableIndex index = new TableIndex(SLOTS);
+
+    private final Map<String, Object> client;
+    private final Consumer<String> warnings;
+    private final Map<String, Reading> unfinished = new HashMap<>();
+    private final Set<String> finished = new HashSet<>();
+
+    /** The catalog must have caught up. Its brokers are taken to have the tables' topics too. */
+    TopicReadBack(Catalog catalog, CatalogTopic brokers, Consumer<String> warnings) {
+        this.client = brokers.readerSettings();
+        client.put("isolation.level", "read_uncommitted");
+        client.put("default.api.timeout.ms", 10_000);
+        client.put("fetch.max.bytes", 8 << 20);
+        // Each holds on to its whole document, which may be megabytes once it is decompressed.
+        client.put("max.poll.records", 10);
+        this.warnings = warnings;
+        catalog.sources().forEach(source -> unfinished.put(source, new Reading(source, catalog.tablesOf(source))));
+    }
+
+    /** Null if it is not known. It may be wrong for a document that this task has sent. */
+    @Nullable
+    Table tableOf(String source, Fingerprint document) {
+        return finished.contains(source) ? index.get(document) : null;
+    }
+
+    /** Takes a turn at a source's topics if the tombstones so far have earned one. */
+    void sent(String source, int tombstones) {
+        Reading reading = unfinished.get(source);
+        if (reading == null || (reading.tombstones += tombstones) < TOMBSTONES_PER_TURN) {
+            return;
+        }
+        reading.tombstones = 0;
+        try (var consumer = new KafkaConsumer<>(client, new StringDeserializer(), new ByteBufferDeserializer())) {
+            if (reading.takeTurn(consumer)) {
+                unfinished.remove(source);
+                finished.add(source);
+            }
+        } catch (KafkaException e) {
+            unfinished.remove(source);
+            String cause = e instanceof OffsetOutOfRangeException
+                    ? "they have lost their oldest records"
+                    : e.getClass().getSimpleName();
+            warnings.accept("The topics of " + source + " cannot be read back (" + cause
+                    + "), so each document's first change since the start clears every table.");
+        }
+    }
+
+    /** How far one source's topics have been read. */
+    private final class Reading {
+        private final String source;
+        private final Map<String, Table> byTopic = new HashMap<>();
+        private final Map<TopicPartition, Long> positions = new HashMap<>();
+        private Map<TopicPartition, Long> ends = Map.of();
+        private int tombstones;
+
+        Reading(String source, List<Table> tables) {
+            this.source = source;
+            tables.forEach(table -> byTopic.put(table.topic(), table));
+        }
+
+        /** Says whether all has been read. */
+        boolean takeTurn(KafkaConsumer<String, ByteBuffer> consumer) {
+            if (ends.isEmpty()) {
+                ends = consumer.endOffsets(partitions(consumer));
+                // Not from each one's start: the fetch must fail if retention has deleted anything.
+                ends.keySet().forEach(partition -> positions.put(partition, 0L));
+            }
+            consumer.assign(positions.keySet());
+            positions.forEach(consumer::seek);
+            long deadline = System.nanoTime() + TURN.toNanos();
+            do {
+                readFetched(consumer, deadline);
+                positions.replaceAll((partition, old) -> consumer.position(partition));
+                positions.entrySet().removeIf(at -> at.getValue() >= ends.getOrDefault(at.getKey(), 0L));
+                consumer.pause(Sets.difference(consumer.assignment(), positions.keySet()));
+            } while (!positions.isEmpty() && System.nanoTime() < deadline);
+            return positions.isEmpty();
+        }
+
+        private void readFetched(KafkaConsumer<String, ByteBuffer> consumer, long deadline) {
+            ConsumerRecords<String, ByteBuffer> records;
+            do {
+                records = consumer.poll(Duration.ofMillis(20));
+                records.forEach(this::note);
+            } while (!records.isEmpty() && System.nanoTime() < deadline);
+        }
+
+        private List<TopicPartition> partitions(KafkaConsumer<?, ?> consumer) {
+            Map<String, List<PartitionInfo>> all = consumer.listTopics();
+            List<TopicPartition> partitions = new ArrayList<>();
+            for (String topic : byTopic.keySet()) {
+                List<PartitionInfo> found = all.getOrDefault(topic, List.of());
+                if (found.isEmpty()) {
+                    throw new UnknownTopicOrPartitionException();
+                }
+                found.forEach(partition -> partitions.add(new TopicPartition(topic, partition.partition())));
+            }
+            return partitions;
+        }
+
+        private void note(ConsumerRecord<String, ByteBuffer> record) {
+            Fingerprint document = Fingerprint.of(source, String.valueOf(record.key()));
+            Table table = byTopic.get(record.topic());
+            boolean sameTable = index.get(document) == table;
+            if (record.value() == null ? sameTable : !sameTable) {
+                index.put(document, index.has(document) ? null : table);
+            }
+        }
+    }
+}

@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.feed.connect;
+
+import com.google.common.base.Splitter;
+import io.couchflow.tables.TableSettings;
+import io.couchflow.tables.catalog.CatalogRetry;
+import io.couchflow.tables.catalog.CatalogTopic;
+import io.couchflow.tables.catalog.TopicCreator;
+import io.couchflow.tables.routing.Split;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigException;
+
+/** What the connector's own config says will happen to its records: their transforms and converters. */
+public final class TransformChain {
+    /**
+     * A split that the source has a part in.
+     *
+     * @param deferred whether the table is chosen only after another transform has changed the document
+     * @param readable whether the records surely reach the tables' topics as they are, with keys that are plain text
+     */
+    public record Splitting(Split split, CatalogTopic catalog, boolean deferred, boolean readable) {}
+
+    private static final String FLATTEN = "FlattenDocument";
+    private static final String SCRIPT = "TransformDocument";
+
+    private final AbstractConfig config;
+    private final List<String> transforms;
+
+    public TransformChain(AbstractConfig config) {
+        this.config = config;
+        this.transforms = Splitter.on(',').trimResults().omitEmptyStrings().splitToList(setting("transforms"));
+    }
+
+    /**
+     * The form of a document. FlattenDocument reads bytes, unless a predicate may let a record slip past it. A script
+     * hands on the form that it was given, so what follows it decides.
+     */
+    RecordFormat documentFormat() {
+        return transforms.stream()
+                .dropWhile(name -> typeOf(name).equals(SCRIPT))
+                .findFirst()
+                .filter(name -> typeOf(name).equals(FLATTEN) && !hasPredicate(name))
+                .map(flatten -> RecordFormat.BYTES)
+                .orElseGet(() -> converterFormat("value"));
+    }
+
+    /** The form that the converter of keys or values takes. */
+    RecordFormat converterFormat(String side) {
+        // Connect also takes a class's simple name, with or without "Converter".
+        return switch (simpleName(setting(side + ".converter"))) {
+            case "ByteArrayConverter", "ByteArray" -> RecordFormat.BYTES;
+            case "StringConverter", "String" -> RecordFormat.TEXT;
+            default -> RecordFormat.MAP;
+        };
+    }
+
+    /** The source's own split, or else one by field in its chain. A split by id pattern there needs no help. */
+    public Optional<Splitting> splitting() {
+        Split own = TableSettings.split(config);
+        if (!own.equals(Split.NONE)) {
+            boolean readable = transforms.isEmpty()
+                    && converterFormat("key") != RecordFormat.MAP
+                    && setting("producer.override.bootstrap.servers").isEmpty();
+            return Optional.of(new Splitting(own, catalog(config, ""), false, readable));
+        }
+        for (int i = 0; i < transforms.size(); i++) {
+            String name = transforms.get(i);
+            if (typeOf(name).equals(FLATTEN)) {
+                String prefix = "transforms." + name + ".";
+                AbstractConfig flatten = new AbstractConfig(
+                        TableSettings.defineRouting(new ConfigDef()), config.originalsWithPrefix(prefix), false);
+                if (TableSettings.split(flatten) instanceof Split.ByField split) {
+                    return Optional.of(
+                            new Splitting(split, catalog(flatten, prefix), i > 0 || hasPredicate(name), false));
+                }
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** Empty if the source cannot tell which topics its records will reach. */
+    Optional<TopicCreator> topicCreator(CatalogRetry retry, Consumer<String> warnings) {
+        if (transforms.stream().allMatch(name -> typeOf(name).equals(SCRIPT))) {
+            return TopicCreator.of(config, retry, warnings);
+        }
+        if (!setting(TopicCreator.OPTIONAL_SETTINGS).isEmpty()) {
+            warnings.accept(
+                    TopicCreator.OPTIONAL_SETTINGS + " has no effect, because a transform may rename the topics."
+                            + " Give those settings as " + TopicCreator.DEFAULTS + "NAME.");
+        }
+        return Optional.empty();
+    }
+
+    /** The catalog whose brokers a task will wait for. */
+    Optional<CatalogTopic> catalogInUse() {
+        return splitting()
+                .map(Splitting::catalog)
+                .or(() -> TableSettings.catalog(config)
+                        .filter(any -> !setting(TopicCreator.OPTIONAL_SETTINGS).isEmpty()));
+    }
+
+    /** The split as offsets record it. */
+    String splitName() {
+        Split split = splitting().map(Splitting::split).orElse(Split.NONE);
+        if (split instanceof Split.ByField byField) {
+            return "field " + byField.path();
+        }
+        return split instanceof Split.ByIdPattern byId ? "id " + byId.pattern() : "none";
+    }
+
+    private static CatalogTopic catalog(AbstractConfig settings, String prefix) {
+        return TableSettings.catalog(settings)
+                .orElseThrow(() -> new ConfigException("A split keeps its tables in the catalog. Set " + prefix
+                        + TableSettings.CATALOG_SERVERS + "."));
+    }
+
+    private String typeOf(String transform) {
+        String type = setting("transforms." + transform + ".type");
+        return type.startsWith("io.couchflow.") ? simpleName(type) : type;
+    }
+
+    private boolean hasPredicate(String transform) {
+        return !setting("transforms." + transform + ".predicate").isEmpty();
+    }
+
+    private static String simpleName(String className) {
+        return className.substring(className.lastIndexOf('.') + 1);
+    }
+
+    private String setting(String name) {
+        return Objects.toString(config.originals().get(name), "").strip();
+    }
+}

@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.feed.lag;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.cache.CacheBuilder;
+import com.google.common.cache.CacheLoader;
+import com.google.common.cache.LoadingCache;
+import com.google.common.cache.RemovalNotification;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.clients.admin.Admin;
+
+/** Keeps Kafka's admin clients for as long as questions keep coming. Each new one writes a page to the worker's log. */
+final class AdminClients {
+    private static final long IDLE_SECONDS = 60;
+    private static final LoadingCache<Map<String, Object>, Admin> OPEN = CacheBuilder.newBuilder()
+            .maximumSize(16)
+            .expireAfterAccess(Duration.ofSeconds(IDLE_SECONDS))
+            .removalListener((RemovalNotification<Map<String, Object>, Admin> gone) ->
+                    requireNonNull(gone.getValue()).close(Duration.ZERO))
+            .build(CacheLoader.from((Map<String, Object> settings) -> Admin.create(settings)));
+
+    private AdminClients() {}
+
+    static Admin of(Map<String, Object> settings) throws ExecutionException {
+        CompletableFuture.delayedExecutor(IDLE_SECONDS + 1, TimeUnit.SECONDS, Runnable::run)
+                .execute(OPEN::cleanUp);
+        return OPEN.get(settings);
+    }
+
+    /** A client that cannot connect would go on trying, and logging. */
+    static void discard(Map<String, Object> settings) {
+        OPEN.invalidate(settings);
+    }
+}

@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.http;
+
+import java.io.IOException;
+import java.net.Proxy;
+import java.net.ProxySelector;
+import java.net.SocketAddress;
+import java.net.URI;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import okhttp3.HttpUrl;
+import okhttp3.OkHttpClient;
+import okhttp3.Request;
+import org.apache.kafka.common.config.ConfigException;
+import org.jspecify.annotations.Nullable;
+
+/** Which requests go through an outbound proxy. Without one in the settings, Java's own properties decide. */
+public final class Proxies extends ProxySelector {
+    private static final String LOGIN_HEADER = "Proxy-Authorization";
+
+    private final @Nullable ProxyUrl proxy;
+    private final ProxyBypass bypass;
+
+    Proxies(HttpSettings settings) {
+        String url = settings.text(HttpSettings.PROXY_URL);
+        this.proxy = url.isEmpty() ? null : ProxyUrl.parse(url);
+        this.bypass = ProxyBypass.parse(settings.text(HttpSettings.PROXY_BYPASS));
+    }
+
+    /** The settings that the environment stands for, read as curl does. It ignores {@code HTTP_PROXY} in capitals. */
+    public static Map<String, String> settingsFrom(Map<String, String> environment, String prefix, ServerUrl server) {
+        Optional<String> variable = server.base().isHttps()
+                ? firstSet(environment, "https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY")
+                : firstSet(environment, "http_proxy", "all_proxy", "ALL_PROXY");
+        if (variable.isEmpty()) {
+            return Map.of();
+        }
+        String url = environment.getOrDefault(variable.get(), "");
+        String bypass = firstSet(environment, "no_proxy", "NO_PROXY")
+                .map(environment::get)
+                .orElse("");
+        try {
+            ProxyUrl unused = ProxyUrl.parse(url);
+        } catch (IllegalArgumentException e) {
+            if (ProxyBypass.parse(bypass).covers(server.base().host())) {
+                return Map.of();
+            }
+            throw new ConfigException(variable.get() + ": " + e.getMessage());
+        }
+        return Map.of(prefix + HttpSettings.PROXY_URL, url, prefix + HttpSettings.PROXY_BYPASS, bypass);
+    }
+
+    private static Optional<String> firstSet(Map<String, String> environment, String... names) {
+        return Stream.of(names)
+                .filter(name -> !environment.getOrDefault(name, "").isBlank())
+                .findFirst();
+    }
+
+    void apply(OkHttpClient.Builder client) {
+        if (proxy == null) {
+            return;
+        }
+        String login = proxy.login();
+        // OkHttp asks before it opens a tunnel, and again if the proxy refuses.
+        client.proxySelector(this)
+                .proxyAuthenticator((route, challenge) ->
+                        login.isEmpty() || challenge.request().header(LOGIN_HEADER) != null
+                                ? null
+                                : challenge
+                                        .request()
+                                        .newBuilder()
+                                        .header(LOGIN_HEADER, login)
+                                        .build());
+    }
+
+    /** In a tunnel the login goes with the CONNECT alone, or the server would see it. */
+    Request withLogin(Request request) {
+        return of(request.url())
+                .filter(used -> !used.login().isEmpty() && !request.isHttps())
+                .map(used ->
+                        request.newBuilder().header(LOGIN_HEADER, used.login()).build())
+                .orElse(request);
+    }
+
+    /** Words for a message, which are empty for a direct request. */
+    String route(HttpUrl url) {
+        return of(url).map(used -> " through " + used).orElse("");
+    }
+
+    private Optional<ProxyUrl> of(HttpUrl url) {
+        return Optional.ofNullable(proxy).filter(given -> !bypass.covers(url.host()));
+    }
+
+    @Override
+    public List<Proxy> select(URI uri) {
+        return List.of(of(HttpUrl.get(uri.toString())).map(ProxyUrl::toProxy).orElse(Proxy.NO_PROXY));
+    }
+
+    @Override
+    public void connectFailed(URI uri, SocketAddress address, IOException failure) {}
+}

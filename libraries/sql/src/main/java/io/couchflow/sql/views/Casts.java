@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.sql.views;
+
+import static io.couchflow.sql.views.ViewSql.when;
+
+import io.couchflow.tables.catalog.Kind;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.function.UnaryOperator;
+
+/** A metaschema's {@code types}. Each value is tested before it is cast, because the databases' casts fail or guess. */
+record Casts(ViewSql sql) {
+    /** No longer text is a number or a time. */
+    static final int MAX_CHARS = 100;
+
+    private static final int DECIMAL_DIGITS = 38;
+    private static final String EPOCH_RANGE = " BETWEEN -12212553600000 AND 253402300799999";
+
+    /** Whether a double holds this integer. */
+    static String isSmall(String integer) {
+        return integer + " BETWEEN -" + Kind.MAX_EXACT_DOUBLE + " AND " + Kind.MAX_EXACT_DOUBLE;
+    }
+
+    /** The value of whichever sibling has one, as this kind; NULL if it does not fit. */
+    String merged(List<ViewColumn> siblings, Kind kind) {
+        return ViewSql.firstOf(
+                siblings.stream().map(column -> cast(column, kind)).toList());
+    }
+
+    /** The id that the siblings name. A whole number names the id that is its text. */
+    String id(List<ViewColumn> siblings) {
+        return sql.exact(ViewSql.firstOf(siblings.stream()
+                .map(column -> column.kind().equals(Kind.NUMBER)
+                        ? sql.exact(sql.cast(whole(column.sql()), Kind.TEXT))
+                        : text(column))
+                .toList()));
+    }
+
+    private String cast(ViewColumn column, Kind kind) {
+        String value = column.sql();
+        boolean isNumber = column.kind().equals(Kind.NUMBER);
+        boolean isInteger = column.kind().equals(Kind.BIGINT);
+        if (kind.equals(column.kind()) && !kind.equals(Kind.TEXT)) {
+            return value;
+        }
+        return switch (kind.type()) {
+            case TEXT, JSON -> text(column);
+            case BOOLEAN -> ofText(column, this::bool);
+            case NUMBER ->
+                isInteger
+                        ? when(isSmall(value), sql.cast(value, kind))
+                        : ofText(column, text -> decimal(text, 15, MAX_CHARS, sql.cast(text, kind)));
+            case BIGINT -> isNumber ? whole(value) : ofText(column, this::integer);
+            case DECIMAL ->
+                ofText(column, text -> {
+                    String cast = sql.cast(kind.scale() == 0 ? beforePoint(text) : text, kind);
+                    return decimal(text, DECIMAL_DIGITS - kind.scale(), kind.scale(), cast);
+                });
+            case DATE -> ofText(column, text -> moment(text, sql.cast("substr(" + text + ", 1, 10)", kind)));
+            case TIMESTAMP ->
+                isNumber || isInteger
+                        ? sql.let(
+                                isNumber ? whole(value) : value,
+                                epoch -> when(epoch + EPOCH_RANGE, sql.cast(sql.timestampOfEpoch(epoch), kind)))
+                        : ofText(column, text -> moment(text, timestamp(text, kind)));
+        };
+    }
+
+    private String ofText(ViewColumn column, UnaryOperator<String> parse) {
+        return sql.let(text(column), text -> when("length(" + text + ") < " + MAX_CHARS, parse.apply(text)));
+    }
+
+    private String text(ViewColumn column) {
+        String value = column.sql();
+        return sql.exact(
+                switch (column.kind().type()) {
+                    case TEXT, JSON -> value;
+                    case BOOLEAN -> "CASE WHEN " + value + " THEN 'true' WHEN NOT " + value + " THEN 'false' END";
+                    case BIGINT, DECIMAL -> sql.cast(value, Kind.TEXT);
+                    case NUMBER -> numberText(value);
+                    case DATE, TIMESTAMP -> sql.timeText(value, column.kind());
+                });
+    }
+
+    /** Outside this range each database has a notation of its own. */
+    private String numberText(String number) {
+        return "coalesce(" + sql.cast(whole(number), Kind.TEXT) + ", "
+                + when("abs(" + number + ") BETWEEN 1e-13 AND " + Kind.MAX_EXACT_DOUBLE, sql.fractionText(number))
+                + ")";
+    }
+
+    private String whole(String number) {
+        String cast = sql.cast(number, Kind.BIGINT);
+        return when("abs(" + number + ") <= " + Kind.MAX_EXACT_DOUBLE, when(number + " = " + cast, cast));
+    }
+
+    private String bool(String text) {
+        return "CASE WHEN " + text + " IN ('true', '1') THEN TRUE WHEN " + text + " IN ('false', '0') THEN FALSE END";
+    }
+
+    private String integer(String text) {
+        String whole = beforePoint(text);
+        String digits = "replace(" + whole + ", '-', '')";
+        String fits = "length(" + digits + ") < 19 OR " + digits + " <= '" + Long.MAX_VALUE + "' OR " + whole + " = '"
+                + Long.MIN_VALUE + "'";
+        return decimal(text, 19, 0, when(fits, sql.cast(whole, Kind.BIGINT)));
+    }
+
+    /** The value if the text is a number with at most so many digits before and after its point. */
+    private String decimal(String text, int before, int after, String value) {
+        String surplus = "substr(" + text + ", " + point(text) + " + " + (after + 1) + ")";
+        return when(
+                sql.isPlainNumber(text) + " AND length(replace(" + beforePoint(text) + ", '-', '')) <= " + before
+                        + " AND replace(" + surplus + ", '0', '') = ''",
+                value);
+    }
+
+    private String beforePoint(String text) {
+        return "substr(" + text + ", 1, " + point(text) + " - 1)";
+    }
+
+    private String point(String text) {
+        return sql.positionOf("'.'", sql.concat(text, "'.'"));
+    }
+
+    private String moment(String text, String value) {
+        return when(sql.isMoment(text) + " AND substr(" + text + ", 1, 4) >= '1583'", value);
+    }
+
+    /** A day alone begins at midnight in UTC. Digits past the milliseconds are cut, where a cast would round them. */
+    private String timestamp(String text, Kind kind) {
+        String length = "length(" + text + ")";
+        String zoneChars = "CASE WHEN " + length + " = 10 THEN 0 WHEN " + sql.lastCode(text) + " = " + (int) 'Z'
+                + " THEN 1 ELSE 6 END";
+        String local = "substr(substr(" + text + ", 1, " + length + " - " + zoneChars + "), 1, 23)";
+        String sign = "substr(" + text + ", " + length + " - 5, 1)";
+        IntFunction<String> signed = fromEnd ->
+                sql.cast(sql.concat(sign, "substr(" + text + ", " + length + " - " + fromEnd + ", 2)"), Kind.BIGINT);
+        String offset = "CASE WHEN " + zoneChars + " = 6 THEN " + signed.apply(4) + " * 60 + " + signed.apply(1)
+                + " ELSE 0 END";
+        return sql.cast(sql.timestamp(local, offset), kind);
+    }
+}

@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.sql.views;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.couchflow.json.FieldPath;
+import io.couchflow.json.Json;
+import io.couchflow.settings.Spelling;
+import io.couchflow.sql.views.ViewDefinition.Stated;
+import io.couchflow.tables.catalog.ArrayView;
+import io.couchflow.tables.catalog.Column;
+import io.couchflow.tables.catalog.Table;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.BiPredicate;
+import java.util.stream.Stream;
+
+/** Finds what a metaschema names and none of the databases has. */
+record MetaschemaCheck(Metaschema metaschema, List<Table> tables) {
+    List<String> mistakes() {
+        List<String> mistakes = new ArrayList<>();
+        metaschema.tables().forEach(definition -> check(definition, mistakes));
+        return mistakes;
+    }
+
+    private void check(ViewDefinition definition, List<String> mistakes) {
+        Set<String> values = tables.stream()
+                .map(table -> table.route().value())
+                .filter(Objects::nonNull)
+                .collect(toSet());
+        List<Table> own = tables.stream()
+                .filter(table -> Objects.equals(table.route().value(), definition.splitValue()))
+                .toList();
+        Stated<String> from = definition.from();
+        if (own.isEmpty()) {
+            mistakes.add(
+                    from == null
+                            ? definition
+                                    .name()
+                                    .mistake("there is no base table. Give a split value in \"from\"."
+                                            + Spelling.nearest(
+                                                    values, definition.name().value()))
+                            : unknown(from, from.value(), "split value", values));
+            return;
+        }
+        Set<FieldPath> outsideArrays = new HashSet<>(Set.of(SiblingColumns.ID, SiblingColumns.REV));
+        own.forEach(table -> table.columns().forEach(column -> outsideArrays.add(SiblingColumns.pathOf(column))));
+        Set<FieldPath> paths = new HashSet<>(outsideArrays);
+        own.forEach(table -> table.columns().forEach(column -> addElements(table, column, paths)));
+
+        Stated<FieldPath> member = definition.member();
+        if (member != null) {
+            expect(member, member.value(), outsideArrays, FieldPath::startsWith, mistakes);
+        }
+        Stream.concat(definition.include().stream(), definition.exclude().stream())
+                .forEach(item -> expect(item, item.value(), paths, (known, given) -> given.covers(known), mistakes));
+        definition.rename().forEach((path, item) -> expect(item, path, paths, FieldPath::startsWith, mistakes));
+        definition.types().forEach((path, item) -> expect(item, path, paths, FieldPath::equals, mistakes));
+        definition.joins().forEach((path, target) -> {
+            expect(target, path, paths, FieldPath::equals, mistakes);
+            if (metaschema.target(definition, target.value()) == null && !values.contains(target.value())) {
+                Set<String> known = new HashSet<>(values);
+                metaschema.tables().forEach(other -> known.add(other.name().value()));
+                mistakes.add(unknown(target, target.value(), "split value or table", known));
+            }
+        });
+    }
+
+    private static void addElements(Table table, Column column, Set<FieldPath> paths) {
+        ArrayView view = table.arrayView(column);
+        if (view != null) {
+            view.elements()
+                    .forEach(element ->
+                            paths.add(column.path().then(element.path().keys())));
+            if (view.hasExtra()) {
+                paths.add(column.path().then(ElementFields.EXTRA));
+            }
+        }
+    }
+
+    private static void expect(
+            Stated<?> item,
+            FieldPath given,
+            Set<FieldPath> paths,
+            BiPredicate<FieldPath, FieldPath> fits,
+            List<String> mistakes) {
+        if (paths.stream().noneMatch(known -> fits.test(known, given))) {
+            Set<String> names = new HashSet<>();
+            for (FieldPath path : paths) {
+                List<String> start = path.keys()
+                        .subList(0, Math.min(path.keys().size(), given.keys().size()));
+                names.add(path.toString());
+                if (fits.test(path, new FieldPath(start))) {
+                    names.add(new FieldPath(start).toString());
+                }
+            }
+            mistakes.add(unknown(item, given.toString(), "column with the path", names));
+        }
+    }
+
+    private static String unknown(Stated<?> item, String given, String what, Set<String> known) {
+        return item.mistake("there is no " + what + " " + Json.quote(given) + "." + Spelling.nearest(known, given));
+    }
+}

@@ -1,0 +1,194 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.sql.views;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import io.couchflow.errors.InputException;
+import io.couchflow.json.FieldPath;
+import io.couchflow.json.Json;
+import io.couchflow.settings.Spelling;
+import io.couchflow.sql.views.ViewDefinition.Stated;
+import io.couchflow.tables.catalog.Identifiers;
+import io.couchflow.tables.catalog.Kind;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+
+/** Reads a metaschema's JSON, and keeps the place of each value. */
+final class MetaschemaReader {
+    private static final List<String> KEYS =
+            List.of("from", "member", "include", "exclude", "rename", "types", "joins");
+    private static final List<String> TYPES =
+            List.of("text", "boolean", "number", "int64", "decimal(2)", "date", "timestamp");
+
+    private final JsonParser json;
+    private final String fileName;
+
+    private MetaschemaReader(JsonParser json, String fileName) {
+        this.json = json;
+        this.fileName = fileName;
+    }
+
+    static Map<String, ViewDefinition> read(String text, String fileName) {
+        try (JsonParser json = Json.FACTORY.createParser(text.replaceFirst("^\\x{FEFF}", ""))) {
+            MetaschemaReader reader = new MetaschemaReader(json, fileName);
+            try {
+                return reader.file();
+            } catch (JsonProcessingException e) {
+                throw new InputException(reader.line(requireNonNullElse(e.getLocation(), json.currentLocation()))
+                        + ": this is not valid JSON.");
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private Map<String, ViewDefinition> file() throws IOException {
+        Map<String, ViewDefinition> tables = new LinkedHashMap<>();
+        json.nextToken();
+        Set<String> keys = members(key -> {
+            if (!key.equals("tables")) {
+                throw unknown(key, List.of("tables"));
+            }
+            members(name -> tables.put(name, table(name)));
+        });
+        if (keys.isEmpty() || json.nextToken() != null) {
+            throw mistake("a metaschema is one object, {\"tables\": {...}}.");
+        }
+        return tables;
+    }
+
+    private ViewDefinition table(String name) throws IOException {
+        Stated<String> stated = new Stated<>(name, place());
+        if (name.isBlank()) {
+            throw mistake("a table needs a name.");
+        }
+        List<Stated<String>> from = new ArrayList<>();
+        List<Stated<FieldPath>> member = new ArrayList<>();
+        List<Stated<FieldPath>> include = new ArrayList<>();
+        List<Stated<FieldPath>> exclude = new ArrayList<>();
+        Map<FieldPath, Stated<String>> rename = new LinkedHashMap<>();
+        Map<FieldPath, Stated<Kind>> types = new LinkedHashMap<>();
+        Map<FieldPath, Stated<String>> joins = new LinkedHashMap<>();
+        members(key -> {
+            switch (key) {
+                case "from" -> from.add(value(text -> text));
+                case "member" -> member.add(value(FieldPath::parse));
+                case "include" -> patterns(include);
+                case "exclude" -> patterns(exclude);
+                case "rename" -> byPath(rename, text -> newName(text, rename.values()));
+                case "types" -> byPath(types, MetaschemaReader::type);
+                case "joins" -> byPath(joins, text -> text);
+                default -> throw unknown(key, KEYS);
+            }
+        });
+        return new ViewDefinition(
+                stated,
+                from.isEmpty() ? null : from.get(0),
+                member.isEmpty() ? null : member.get(0),
+                include,
+                exclude,
+                rename,
+                types,
+                joins);
+    }
+
+    private static String newName(String text, Collection<Stated<String>> earlier) {
+        String name = Identifiers.plain(text.strip());
+        if (earlier.stream().anyMatch(other -> Spelling.fold(other.value()).equals(Spelling.fold(name)))) {
+            throw new InputException("another path is renamed to " + Json.quote(name) + " too.");
+        }
+        return name;
+    }
+
+    private static Kind type(String text) {
+        Kind kind;
+        try {
+            kind = Kind.parse(text);
+        } catch (InputException notAKind) {
+            kind = Kind.JSON;
+        }
+        if (kind.equals(Kind.JSON)) {
+            throw new InputException(Json.quote(text) + " is none of the types " + String.join(", ", TYPES) + "."
+                    + Spelling.nearest(TYPES, text));
+        }
+        return kind;
+    }
+
+    private void patterns(List<Stated<FieldPath>> patterns) throws IOException {
+        if (json.currentToken() != JsonToken.START_ARRAY) {
+            patterns.add(value(FieldPath::parsePattern));
+            return;
+        }
+        while (json.nextToken() != JsonToken.END_ARRAY) {
+            patterns.add(value(FieldPath::parsePattern));
+        }
+    }
+
+    private <T> void byPath(Map<FieldPath, Stated<T>> values, Function<String, T> parser) throws IOException {
+        members(key -> values.put(parsed(key, FieldPath::parse), value(parser)));
+    }
+
+    private <T> Stated<T> value(Function<String, T> parser) throws IOException {
+        String text = json.getValueAsString();
+        if (text == null || text.isBlank()) {
+            throw mistake("this must be a string that is not empty.");
+        }
+        return new Stated<>(parsed(text, parser), place());
+    }
+
+    private <T> T parsed(String text, Function<String, T> parser) {
+        try {
+            return parser.apply(text);
+        } catch (InputException e) {
+            throw mistake(String.valueOf(e.getMessage()));
+        }
+    }
+
+    private interface MemberReader {
+        void read(String key) throws IOException;
+    }
+
+    private Set<String> members(MemberReader reader) throws IOException {
+        if (json.currentToken() != JsonToken.START_OBJECT) {
+            throw mistake("this must be an object.");
+        }
+        Set<String> keys = new HashSet<>();
+        for (String key = json.nextFieldName(); key != null; key = json.nextFieldName()) {
+            json.nextToken();
+            if (!keys.add(key)) {
+                throw mistake(Json.quote(key) + " stands here twice.");
+            }
+            reader.read(key);
+        }
+        return keys;
+    }
+
+    private InputException unknown(String key, List<String> known) {
+        return mistake(Json.quote(key) + " is not a key here." + Spelling.nearest(known, key));
+    }
+
+    private InputException mistake(String fault) {
+        return new InputException(place() + ": " + fault);
+    }
+
+    private String place() {
+        String pointer = json.getParsingContext().pathAsPointer().toString();
+        return line(json.currentTokenLocation()) + (pointer.isEmpty() ? "" : ", at " + Json.quote(pointer));
+    }
+
+    private String line(JsonLocation location) {
+        return fileName + ":" + location.getLineNr() + ":" + Math.max(1, location.getColumnNr());
+    }
+}

@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.sql.views;
+
+import io.couchflow.json.FieldPath;
+import io.couchflow.tables.catalog.Kind;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One table of a metaschema.
+ *
+ * @param from the split value, or null for the base table
+ * @param joins each path's target: a table of the metaschema, or else a split value
+ */
+record ViewDefinition(
+        Stated<String> name,
+        @Nullable Stated<String> from,
+        @Nullable Stated<FieldPath> member,
+        List<Stated<FieldPath>> include,
+        List<Stated<FieldPath>> exclude,
+        Map<FieldPath, Stated<String>> rename,
+        Map<FieldPath, Stated<Kind>> types,
+        Map<FieldPath, Stated<String>> joins) {
+
+    /** A value, with its place in the file. */
+    record Stated<T>(T value, String place) {
+        String mistake(String fault) {
+            return place + ": " + fault;
+        }
+    }
+
+    /** A table as it is. */
+    static final ViewDefinition PLAIN =
+            new ViewDefinition(new Stated<>("", ""), null, null, List.of(), List.of(), Map.of(), Map.of(), Map.of());
+
+    @Nullable
+    String splitValue() {
+        return from == null ? null : from.value();
+    }
+
+    /** The id, and what is renamed, typed or joined, need no {@code include}. */
+    boolean shows(FieldPath path) {
+        return !covers(exclude, path)
+                && (include.isEmpty()
+                        || covers(include, path)
+                        || path.equals(SiblingColumns.ID)
+                        || rename.keySet().stream().anyMatch(path::startsWith)
+                        || types.containsKey(path)
+                        || joins.containsKey(path));
+    }
+
+    /** The name that a path has from the longest start of it that is renamed. */
+    Optional<String> newName(FieldPath path) {
+        List<String> keys = path.keys();
+        return rename.entrySet().stream()
+                .filter(entry -> path.startsWith(entry.getKey()))
+                .max(Comparator.comparing(entry -> entry.getKey().keys().size()))
+                .map(entry -> ElementFields.nameBelow(
+                        entry.getValue().value(),
+                        keys.subList(entry.getKey().keys().size(), keys.size())));
+    }
+
+    private static boolean covers(List<Stated<FieldPath>> patterns, FieldPath path) {
+        return patterns.stream().anyMatch(pattern -> pattern.value().covers(path));
+    }
+}

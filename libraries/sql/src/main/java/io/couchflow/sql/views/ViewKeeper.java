@@ -1,0 +1,204 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.sql.views;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.couchflow.errors.InputException;
+import io.couchflow.json.Json;
+import io.couchflow.settings.Spelling;
+import io.couchflow.sql.Dialect;
+import io.couchflow.sql.Transactions;
+import io.couchflow.sql.views.StoredViews.Outcome;
+import io.couchflow.tables.catalog.Catalog;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+
+/**
+ * Keeps a database's views in step with a catalog and a metaschema. Each view changes in a transaction of its
+ * own, unless the caller has begun one.
+ *
+ * <p>It remembers what it has done, so after a rollback call {@link #forget}. One thread at a time may use it.
+ */
+public final class ViewKeeper {
+    private final StoredViews stored;
+    private final Metaschema metaschema;
+    private final Map<String, SourceViews> plans = new HashMap<>();
+    /** For each source, the views that could not be made to match, with the reason. */
+    private final Map<String, Map<String, String>> obstacles = new HashMap<>();
+    /** Couchflow's views in the database: by the hash of their source, then by name. */
+    private final Map<String, Map<String, ViewStamp>> stamps = new HashMap<>();
+    /** The hash of each view's source, by the view's folded name. */
+    private final Map<String, String> owners = new HashMap<>();
+
+    /** The views that have been planned for a source, and are still to be made. */
+    private final Map<String, List<SqlView>> pending = new HashMap<>();
+
+    private boolean loaded;
+
+    public ViewKeeper(Transactions transactions, Dialect dialect, Metaschema metaschema) {
+        this.stored = new StoredViews(transactions, dialect);
+        this.metaschema = metaschema;
+    }
+
+    /**
+     * Creates, replaces and drops these sources' views. A table or column that the database lacks is left out until
+     * it is there.
+     *
+     * @return the names of the views that it created, replaced or dropped
+     */
+    public List<String> refresh(Catalog catalog, Set<String> sources) {
+        plan(catalog, sources);
+        List<String> changed = new ArrayList<>();
+        for (String source : sources) {
+            List<SqlView> wanted = pending.get(source);
+            if (wanted != null) {
+                apply(source, wanted, changed);
+                pending.remove(source);
+            }
+        }
+        return changed;
+    }
+
+    /**
+     * The first half of {@link #refresh}, which claims the views' names in the catalog and changes no view.
+     *
+     * @return whether there is anything for the second half to do
+     */
+    @CanIgnoreReturnValue
+    public boolean plan(Catalog catalog, Set<String> sources) {
+        load();
+        Map<String, String> planned = new HashMap<>();
+        pending.forEach((source, views) -> views.forEach(view -> planned.put(Spelling.fold(view.name()), source)));
+        for (String source : sources) {
+            SourceViews known = plans.remove(source);
+            boolean isNew = known == null || known.catalog != catalog;
+            SourceViews plan = known == null || isNew ? new SourceViews(catalog, source, metaschema, stored) : known;
+            if (plan.catchUp() || isNew) {
+                String own = ViewStamp.hash(source);
+                List<SqlView> wanted = new ArrayList<>(plan.ofArrays());
+                wanted.addAll(
+                        plan.defined(name -> !owners.getOrDefault(name, own).equals(own)
+                                || !planned.getOrDefault(name, source).equals(source)));
+                wanted.forEach(view -> planned.put(Spelling.fold(view.name()), source));
+                pending.put(source, wanted);
+            }
+            plans.put(source, plan);
+        }
+        return !Collections.disjoint(pending.keySet(), sources);
+    }
+
+    /** Drops a source's views, as is needed before its tables are dropped. They are found even if the catalog has lost them. */
+    public void drop(Catalog catalog, String source) {
+        load();
+        plans.remove(source);
+        pending.remove(source);
+        apply(source, List.of(), new ArrayList<>());
+        List<String> left = obstacles(Set.of(source));
+        if (!left.isEmpty()) {
+            throw new InputException(String.join("\n", left));
+        }
+    }
+
+    /**
+     * What the metaschema names and none of these sources has, and the views that {@link #refresh} had to leave. Ask
+     * once the sources have caught up: until then a table or column may just not have appeared.
+     */
+    public List<String> mistakes(Catalog catalog, Set<String> sources) {
+        List<String> mistakes = new ArrayList<>(ViewPlan.mistakes(catalog, sources, metaschema));
+        mistakes.addAll(obstacles(sources));
+        return mistakes;
+    }
+
+    /** Has the database asked again which views it has. */
+    public void forget() {
+        stamps.clear();
+        owners.clear();
+        loaded = false;
+    }
+
+    /** Whether Couchflow has a view of this name in the database. */
+    public boolean keeps(String name) {
+        return owners.containsKey(Spelling.fold(name));
+    }
+
+    private List<String> obstacles(Set<String> sources) {
+        return sources.stream()
+                .flatMap(source -> obstacles.getOrDefault(source, Map.of()).entrySet().stream())
+                .map(obstacle -> "The view " + Json.quote(obstacle.getKey()) + " " + obstacle.getValue())
+                .sorted()
+                .toList();
+    }
+
+    private void load() {
+        if (!loaded) {
+            stored.stamps().forEach(this::note);
+            loaded = true;
+        }
+    }
+
+    private void apply(String source, List<SqlView> wanted, List<String> changed) {
+        Map<String, ViewStamp> own = stamps.computeIfAbsent(ViewStamp.hash(source), unused -> new HashMap<>());
+        Map<String, String> left = new HashMap<>();
+        Set<String> unwanted = new TreeSet<>(own.keySet());
+        wanted.forEach(view -> unwanted.remove(view.name()));
+        for (String name : unwanted) {
+            Outcome outcome = stored.isForeign(name) ? Outcome.DONE : stored.drop(name);
+            if (outcome == Outcome.DONE) {
+                own.remove(name);
+                owners.remove(Spelling.fold(name));
+                changed.add(name);
+            } else {
+                left.put(name, "cannot be dropped" + because(name, outcome));
+            }
+        }
+        for (SqlView view : wanted) {
+            String name = view.name();
+            if (view.stamp().equals(own.get(name))) {
+                continue;
+            }
+            if (view.columns().size() > SqlView.MAX_COLUMNS) {
+                left.put(name, "would have more than " + SqlView.MAX_COLUMNS + " columns. Exclude some.");
+            } else if (!stored.isForeign(name)) {
+                Outcome outcome = stored.put(view, keeps(name));
+                if (outcome == Outcome.DONE) {
+                    note(name, view.stamp());
+                    changed.add(name);
+                } else {
+                    String what = outcome == Outcome.DENIED ? "be made or changed" : "lose or retype a column";
+                    left.put(name, "cannot " + what + because(name, outcome));
+                }
+            } else if (!stored.isHiddenAndLike(view)) {
+                left.put(
+                        name,
+                        "is not made: a table or view that is not Couchflow's has its name. Rename that."
+                                + (stored.dialect() == Dialect.MYSQL ? " If it is Couchflow's, grant SHOW VIEW." : ""));
+            }
+        }
+        stored.applyRowSecurity(own.keySet());
+        obstacles.put(source, left);
+    }
+
+    private String because(String name, Outcome outcome) {
+        if (outcome == Outcome.DENIED) {
+            return ", because the role lacks the right. Grant it, or run this once as the owner.";
+        }
+        return stored.dependents(name).stream()
+                .map(Json::quote)
+                .collect(joining(", ", ", because these depend on it: ", ". Drop them, and run this again."));
+    }
+
+    private void note(String name, ViewStamp stamp) {
+        String formerOwner = owners.put(Spelling.fold(name), stamp.source());
+        if (formerOwner != null) {
+            requireNonNull(stamps.get(formerOwner)).remove(name);
+        }
+        stamps.computeIfAbsent(stamp.source(), unused -> new HashMap<>()).put(name, stamp);
+    }
+}

@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.sql.views;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.couchflow.settings.Spelling;
+import io.couchflow.sql.Dialect;
+import io.couchflow.tables.catalog.Catalog;
+import io.couchflow.tables.catalog.Column;
+import io.couchflow.tables.catalog.Route;
+import io.couchflow.tables.catalog.Table;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** The views that a catalog and a metaschema call for. */
+public final class ViewPlan {
+    private final Catalog catalog;
+    private final Dialect dialect;
+    private final Metaschema metaschema;
+    private final Function<Table, Predicate<String>> present;
+    private final Predicate<Table> binaryKey;
+
+    ViewPlan(
+            Catalog catalog,
+            Dialect dialect,
+            Metaschema metaschema,
+            Function<Table, Predicate<String>> present,
+            Predicate<Table> binaryKey) {
+        this.catalog = catalog;
+        this.dialect = dialect;
+        this.metaschema = metaschema;
+        this.present = present;
+        this.binaryKey = binaryKey;
+    }
+
+    /**
+     * The statements that create or replace the sources' views, in a database that has all of their tables and columns.
+     * They claim the views' names. What is written for a binary key is right for any key, so MySQL's are taken for such.
+     */
+    public static List<String> statements(
+            Catalog catalog, Set<String> sources, Dialect dialect, Metaschema metaschema) {
+        ViewPlan plan =
+                new ViewPlan(catalog, dialect, metaschema, table -> column -> true, table -> dialect == Dialect.MYSQL);
+        Set<String> names = new HashSet<>();
+        List<String> statements = new ArrayList<>();
+        for (String source : new TreeSet<>(sources)) {
+            List<SqlView> views = new ArrayList<>(plan.defined(source, names::contains));
+            catalog.tablesOf(source).forEach(table -> views.addAll(plan.ofArrays(table)));
+            for (SqlView view : views) {
+                names.add(Spelling.fold(view.name()));
+                statements.addAll(view.script(dialect));
+            }
+        }
+        return statements;
+    }
+
+    /** What the metaschema names and none of the sources has. */
+    public static List<String> mistakes(Catalog catalog, Set<String> sources, Metaschema metaschema) {
+        List<Table> tables = sources.stream()
+                .flatMap(source -> catalog.tablesOf(source).stream())
+                .toList();
+        return tables.isEmpty() ? List.of() : new MetaschemaCheck(metaschema, tables).mistakes();
+    }
+
+    List<SqlView> ofArrays(Table table) {
+        List<SqlView> views = new ArrayList<>();
+        for (Column array : arrays(table)) {
+            String name = requireNonNull(table.arrayView(array)).name();
+            query(Map.of()).view(name, table, ViewDefinition.PLAIN, array).ifPresent(views::add);
+        }
+        return views;
+    }
+
+    /**
+     * The metaschema's views, each with the views of its arrays. Their names are claimed in the catalog.
+     *
+     * @param taken whether another source's view has this folded name
+     */
+    List<SqlView> defined(String source, Predicate<String> taken) {
+        while (true) {
+            List<SqlView> views = draft(source, taken);
+            if (views.stream().allMatch(view -> catalog.claimView(source, view.name()))) {
+                return views;
+            }
+        }
+    }
+
+    private List<SqlView> draft(String source, Predicate<String> taken) {
+        Map<String, Map<String, Table>> byBase = new TreeMap<>();
+        for (Table table : metaschema.tables().isEmpty() ? List.<Table>of() : catalog.tablesOf(source)) {
+            byBase.computeIfAbsent(table.route().base(), base -> new HashMap<>())
+                    .put(requireNonNullElse(table.route().value(), ""), table);
+        }
+        List<SqlView> views = new ArrayList<>();
+        Set<String> given = new HashSet<>();
+        UnaryOperator<String> naming = stem -> catalog.freeName(
+                stem, source + stem, name -> taken.test(Spelling.fold(name)) || !given.add(Spelling.fold(name)));
+        byBase.forEach((base, tables) -> {
+            String baseName = tables.containsKey("")
+                    ? tables.get("").name()
+                    : catalog.preferredName(new Route(source, base, null));
+            for (ViewDefinition definition : metaschema.tables()) {
+                String name = naming.apply(ElementFields.nameBelow(
+                        baseName, List.of(definition.name().value().replace("-", ""))));
+                Table table = tables.get(requireNonNullElse(definition.splitValue(), ""));
+                if (table != null) {
+                    query(tables).view(name, table, definition, null).ifPresent(views::add);
+                    for (Column array : arrays(table)) {
+                        String arrayName = naming.apply(
+                                name + "_x_" + definition.newName(array.path()).orElse(array.name()));
+                        query(tables).view(arrayName, table, definition, array).ifPresent(views::add);
+                    }
+                }
+            }
+        });
+        return views;
+    }
+
+    private List<Column> arrays(Table table) {
+        return table.columns().stream()
+                .filter(column ->
+                        table.arrayView(column) != null && present.apply(table).test(column.name()))
+                .toList();
+    }
+
+    /** The tables are given by their split values. No split value is empty, so that stands for the base table. */
+    private ViewQuery query(Map<String, Table> tables) {
+        return new ViewQuery(dialect, metaschema, new ViewQuery.Scope() {
+            @Override
+            public @Nullable Table table(@Nullable String splitValue) {
+                return tables.get(requireNonNullElse(splitValue, ""));
+            }
+
+            @Override
+            public Predicate<String> columnsOf(Table table) {
+                return present.apply(table);
+            }
+
+            @Override
+            public boolean hasBinaryKey(Table table) {
+                return binaryKey.test(table);
+            }
+        });
+    }
+}

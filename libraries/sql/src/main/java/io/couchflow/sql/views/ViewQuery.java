@@ -1,0 +1,267 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.sql.views;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import io.couchflow.json.FieldPath;
+import io.couchflow.settings.Spelling;
+import io.couchflow.sql.Dialect;
+import io.couchflow.sql.views.ViewColumn.Rank;
+import io.couchflow.sql.views.ViewDefinition.Stated;
+import io.couchflow.tables.catalog.Column;
+import io.couchflow.tables.catalog.Identifiers;
+import io.couchflow.tables.catalog.Kind;
+import io.couchflow.tables.catalog.Table;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Builds the SELECT of one view. Joins go to tables, never to views, so each view can be replaced on its own. */
+final class ViewQuery {
+    /** What a query may read: the tables of one database, as far as the target has them. */
+    interface Scope {
+        @Nullable
+        Table table(@Nullable String splitValue);
+
+        Predicate<String> columnsOf(Table table);
+
+        boolean hasBinaryKey(Table table);
+    }
+
+    /** An id of up to so many characters is never shortened. */
+    private static final int SHORT_ID = 128;
+
+    private final Dialect dialect;
+    private final ViewSql sql;
+    private final Metaschema metaschema;
+    private final Scope scope;
+    private final StringBuilder from = new StringBuilder();
+    private int aliases;
+
+    ViewQuery(Dialect dialect, Metaschema metaschema, Scope scope) {
+        this.dialect = dialect;
+        this.sql = ViewSql.of(dialect);
+        this.metaschema = metaschema;
+        this.scope = scope;
+    }
+
+    /** Empty if the table lacks the member path, or the definition leaves nothing of the array. */
+    Optional<SqlView> view(String name, Table table, ViewDefinition definition, @Nullable Column array) {
+        Alias alias = new Alias(table);
+        Optional<String> filter = alias.memberFilter(definition);
+        if (filter.isEmpty()) {
+            return Optional.empty();
+        }
+        from.append(alias);
+        List<ViewColumn> columns = new ArrayList<>();
+        if (array == null) {
+            columns.addAll(show(alias.fields, definition, alias));
+        } else {
+            ElementFields elements = new ElementFields(sql, array, requireNonNull(table.arrayView(array)));
+            List<SiblingColumns> fields = elements.fields();
+            if (!definition.shows(array.path()) && fields.stream().noneMatch(field -> definition.shows(field.path()))) {
+                return Optional.empty();
+            }
+            from.append('\n').append(elements.join(alias.column(array.name())));
+            // A row whose value is this array has no other value at its path, or below it.
+            List<SiblingColumns> others = alias.fields.stream()
+                    .filter(field -> !field.path().startsWith(array.path()))
+                    .toList();
+            columns.addAll(show(others, definition, alias));
+            columns.add(elements.index(definition.newName(array.path()).orElse(array.name()), table.since(array)));
+            columns.addAll(show(fields, definition, alias));
+        }
+        return columns.isEmpty()
+                ? Optional.empty()
+                : Optional.of(SqlView.of(name, table.route().source(), named(columns), from.toString(), filter.get()));
+    }
+
+    private List<ViewColumn> show(List<SiblingColumns> fields, ViewDefinition definition, Alias alias) {
+        List<ViewColumn> columns = new ArrayList<>();
+        for (SiblingColumns field : fields) {
+            List<ViewColumn> own = renamed(typed(field, definition), field.path(), definition);
+            if (definition.shows(field.path())) {
+                columns.addAll(own);
+            }
+            Stated<String> target = definition.joins().get(field.path());
+            if (target != null && !field.scalars().isEmpty()) {
+                String prefix = own.get(0).name() + "__";
+                columns.addAll(join(field, prefix, target.value(), definition, alias));
+            }
+        }
+        return columns;
+    }
+
+    /** A type makes one column of the siblings. Arrays stay as they are. */
+    private List<ViewColumn> typed(SiblingColumns field, ViewDefinition definition) {
+        Stated<Kind> type = definition.types().get(field.path());
+        List<ViewColumn> scalars = field.scalars();
+        if (type == null || scalars.isEmpty()) {
+            return field.columns();
+        }
+        ViewColumn first = scalars.get(0);
+        String merged = new Casts(sql).merged(scalars, type.value());
+        List<ViewColumn> columns = new ArrayList<>(field.columns());
+        columns.set(
+                columns.indexOf(first),
+                new ViewColumn(first.name(), first.rank(), first.since(), first.identity(), type.value(), merged));
+        columns.removeAll(scalars.subList(1, scalars.size()));
+        return columns;
+    }
+
+    private static List<ViewColumn> renamed(List<ViewColumn> siblings, FieldPath path, ViewDefinition definition) {
+        Rank rank = definition.rename().containsKey(path) ? Rank.RENAMED : Rank.DERIVED;
+        return definition
+                .newName(path)
+                .map(name -> siblings.stream()
+                        .map(column -> column.equals(siblings.get(0))
+                                ? column.named(name, rank)
+                                : column.named(name + column.kind().suffix(), Rank.DERIVED))
+                        .toList())
+                .orElse(siblings);
+    }
+
+    /** No columns while the target has not appeared. */
+    private List<ViewColumn> join(
+            SiblingColumns field, String prefix, String targetName, ViewDefinition definition, Alias near) {
+        ViewDefinition defined = metaschema.target(definition, targetName);
+        ViewDefinition target = requireNonNullElse(defined, ViewDefinition.PLAIN);
+        Table table = scope.table(defined == null ? targetName : defined.splitValue());
+        if (table == null) {
+            return List.of();
+        }
+        Alias far = new Alias(table);
+        Optional<String> filter = far.memberFilter(target);
+        if (filter.isEmpty()) {
+            return List.of();
+        }
+        String key = key(field, near, far);
+        from.append("\nLEFT JOIN " + far + " ON " + far.column(Column.ID) + " = "
+                + (scope.hasBinaryKey(table) ? "CAST(" + key + " AS BINARY)" : key));
+        from.append(filter.get().isEmpty() ? "" : " AND " + filter.get());
+        long since = Math.max(
+                field.scalars().get(0).since(),
+                far.members(target).mapToLong(ViewColumn::since).min().orElse(0));
+        return show(far.fields, target, far).stream()
+                .map(column -> new ViewColumn(
+                        prefix + column.name(),
+                        Rank.DERIVED,
+                        Math.max(since, column.since()),
+                        prefix + column.identity(),
+                        column.kind(),
+                        column.sql()))
+                .toList();
+    }
+
+    /** The key that the field's id has in the far table: with its database in front, or shortened. */
+    private String key(SiblingColumns field, Alias near, Alias far) {
+        String id = new Casts(sql).id(field.scalars());
+        String full = near.own(Column.Role.DATABASE)
+                .map(database -> sql.concat(near.column(database), "':'", id))
+                .orElse(id);
+        return far.own(Column.Role.FULL_ID)
+                .map(column -> sql.exact(ViewSql.firstOf(List.of(joinShortened(far.table, column, full), full))))
+                .orElse(full);
+    }
+
+    /** The id that a long one was shortened to. No index has the whole ids, so they are read once and joined. */
+    private String joinShortened(Table table, String fullColumn, String full) {
+        String alias = "f" + aliases++;
+        String whole = "f." + dialect.quote(fullColumn);
+        from.append("\nLEFT JOIN (SELECT " + sql.exact(whole) + " AS whole, min("
+                + sql.exact("f." + dialect.quote(Column.ID)) + ") AS shortened FROM " + dialect.quote(table.name())
+                + " f WHERE length(" + whole + ") > " + SHORT_ID + " GROUP BY 1) " + alias + " ON " + alias
+                + ".whole = " + full);
+        return alias + ".shortened";
+    }
+
+    private static Map<String, ViewColumn> named(List<ViewColumn> columns) {
+        Set<String> taken = new HashSet<>();
+        String[] names = new String[columns.size()];
+        IntStream.range(0, names.length)
+                .boxed()
+                .sorted(Comparator.comparing(
+                        columns::get, Comparator.comparing(ViewColumn::rank).thenComparingLong(ViewColumn::since)))
+                .forEach(i -> {
+                    ViewColumn column = columns.get(i);
+                    names[i] = Identifiers.unique(
+                            column.name(),
+                            "",
+                            Identifiers.MAX_BYTES,
+                            column.identity(),
+                            name -> !taken.add(Spelling.fold(name)));
+                });
+        Map<String, ViewColumn> named = new LinkedHashMap<>();
+        IntStream.range(0, names.length).forEach(i -> named.put(names[i], columns.get(i)));
+        return named;
+    }
+
+    /** One use of a table. */
+    private final class Alias {
+        final Table table;
+        final List<SiblingColumns> fields;
+        private final String name = "t" + aliases++;
+
+        Alias(Table table) {
+            this.table = table;
+            this.fields = SiblingColumns.of(table, scope.columnsOf(table), this::value);
+        }
+
+        /** A column as the command's own tables have it, whichever sink wrote it. */
+        private String value(String column, Kind kind) {
+            return column.equals(Column.ID) && scope.hasBinaryKey(table)
+                    ? sql.exact(column(column))
+                    : sql.stored(column(column), kind);
+        }
+
+        /** The columns at or below the member path; none without one. */
+        Stream<ViewColumn> members(ViewDefinition definition) {
+            Stated<FieldPath> member = definition.member();
+            return fields.stream()
+                    .filter(field -> member != null && field.path().startsWith(member.value()))
+                    .flatMap(field -> field.columns().stream());
+        }
+
+        String column(String column) {
+            return name + "." + dialect.quote(column);
+        }
+
+        Optional<String> own(Column.Role role) {
+            return table.columns().stream()
+                    .filter(column -> column.role() == role)
+                    .map(Column::name)
+                    .filter(scope.columnsOf(table))
+                    .findFirst();
+        }
+
+        /** An empty text if every row is a member, and nothing if the table, or a column for its member, is missing. */
+        Optional<String> memberFilter(ViewDefinition definition) {
+            if (!scope.columnsOf(table).test(Column.ID)) {
+                return Optional.empty();
+            }
+            if (definition.member() == null) {
+                return Optional.of("");
+            }
+            String anyValue = members(definition)
+                    .map(column -> column.sql() + " IS NOT NULL")
+                    .collect(joining(" OR "));
+            return anyValue.isEmpty() ? Optional.empty() : Optional.of("(" + anyValue + ")");
+        }
+
+        @Override
+        public String toString() {
+            return dialect.quote(table.name()) + " " + name;
+        }
+    }
+}

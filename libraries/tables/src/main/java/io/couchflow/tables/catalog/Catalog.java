@@ -1,0 +1,215 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.tables.catalog;
+
+import io.couchflow.errors.InputException;
+import io.couchflow.json.FieldPath;
+import io.couchflow.json.Json;
+import io.couchflow.settings.Spelling;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/**
+ * The tables and their columns, as the log's order decides them.
+ *
+ * <p>A claim is appended and then read back. It is void if an earlier entry took its place or its name, and its
+ * author then tries again. One thread at a time may use a catalog.
+ */
+public final class Catalog implements AutoCloseable {
+    /** Past this, the split is on something like a name or a date, and would fill the cluster with topics. */
+    static final int MAX_TABLES_PER_SOURCE = 2000;
+
+    private final CatalogLog log;
+    private final TableNames names;
+    private final Map<Route, Table> byRoute = new HashMap<>();
+    private final Map<String, Table> byName = new HashMap<>();
+    private final Map<String, Table> byTopic = new HashMap<>();
+    private final Map<String, List<Table>> bySource = new HashMap<>();
+    private final Set<String> takenNames = new HashSet<>();
+    /** Those of metaschemas' views. A later metaschema may use them again. */
+    private final Set<String> viewNames = new HashSet<>();
+
+    private long entriesRead;
+
+    /** Reads the log to its end. The catalog owns the log, and closes it. */
+    public Catalog(CatalogLog log, TableNames names) {
+        this.log = log;
+        this.names = names;
+        try {
+            catchUp();
+        } catch (RuntimeException e) {
+            log.close();
+            throw e;
+        }
+    }
+
+    /** Takes in what others have claimed, and says whether there was anything. */
+    public boolean catchUp() {
+        List<String> entries = log.readNew();
+        for (String text : entries) {
+            CatalogEntry entry = CatalogEntry.parse(text);
+            entriesRead++;
+            if (entry instanceof CatalogEntry.NewTable table) {
+                grant(table);
+            } else if (entry instanceof CatalogEntry.NewColumn claim) {
+                Optional.ofNullable(byName.get(claim.table()))
+                        .ifPresent(table -> table.grant(claim.column(), entriesRead));
+            } else if (entry instanceof CatalogEntry.NewArray claim) {
+                grant(claim);
+            } else if (entry instanceof CatalogEntry.NewElement claim) {
+                Optional.ofNullable(byName.get(claim.table())).ifPresent(table -> table.grant(claim, entriesRead));
+            } else if (entry instanceof CatalogEntry.NewView claim && !isTaken(claim.view())) {
+                viewNames.add(pooled(claim.view()));
+            }
+        }
+        return !entries.isEmpty();
+    }
+
+    /** The route's table, which is claimed if it is new. */
+    public Table table(Route route) {
+        Table table;
+        while ((table = byRoute.get(route)) == null) {
+            if (!catchUp()) {
+                claim(route);
+            }
+        }
+        return table;
+    }
+
+    /** The table for a topic that is not split further: the one that a source sends there, or a base table. */
+    public Table tableOfTopic(String topic) {
+        Table table = byTopic.get(topic);
+        if (table != null) {
+            return table;
+        }
+        Route base = Route.of(topic, null);
+        if (!byRoute.containsKey(base)) {
+            catchUp();
+        }
+        table = byTopic.get(topic);
+        return table != null ? table : table(base);
+    }
+
+    public Table tableNamed(String name) {
+        if (!byName.containsKey(name)) {
+            catchUp();
+        }
+        Table table = byName.get(name);
+        if (table == null) {
+            throw new CatalogException("The source sent a record for the table " + Json.quote(name)
+                    + ", which this catalog does not have. Give both the same catalog.* settings.");
+        }
+        return table;
+    }
+
+    /** The tables that may hold a source's documents, as far as this catalog has caught up. */
+    public List<Table> tablesOf(String source) {
+        return Collections.unmodifiableList(bySource.getOrDefault(source, List.of()));
+    }
+
+    /** The sources that have a table. */
+    public Set<String> sources() {
+        return Set.copyOf(bySource.keySet());
+    }
+
+    /** The name that a route's table gets if no other table has it. */
+    public String preferredName(Route route) {
+        return names.name(route, name -> false).table();
+    }
+
+    /** A name for a metaschema's view: one that no table or array's view has, and that is not otherwise taken. */
+    public String freeName(String stem, String identity, Predicate<String> taken) {
+        return names.viewName(stem, identity, name -> isTaken(name) || taken.test(name));
+    }
+
+    /** Claims such a name for a source that has a table. False if a table or an array's view got it first. */
+    public boolean claimView(String source, String name) {
+        while (!isUnavailable(name)) {
+            if (!catchUp()) {
+                append(List.of(new CatalogEntry.NewView(tablesOf(source).get(0).name(), name)));
+            }
+        }
+        return !isTaken(name);
+    }
+
+    /** The view of a column's arrays, which is claimed if it is new. */
+    public ArrayView arrayView(Table table, Column column) {
+        ArrayView view;
+        while ((view = table.arrayView(column)) == null) {
+            if (!catchUp()) {
+                String identity = new FieldPath(List.of(table.name(), column.name())).identity();
+                String name = names.viewName(table.name() + "_x_" + column.name(), identity, this::isUnavailable);
+                append(List.of(new CatalogEntry.NewArray(table.name(), column.name(), name)));
+            }
+        }
+        return view;
+    }
+
+    /** Asks for columns. The table shows which were granted. */
+    public void claim(Table table, List<Column> columns) {
+        append(columns.stream()
+                .<CatalogEntry>map(column -> new CatalogEntry.NewColumn(table.name(), column))
+                .toList());
+    }
+
+    private void claim(Route route) {
+        if (tablesOf(route.source()).size() >= MAX_TABLES_PER_SOURCE) {
+            throw new InputException("The split of " + Json.quote(route.source()) + " has more than "
+                    + MAX_TABLES_PER_SOURCE + " values. Split on something that names a document's type.");
+        }
+        append(List.of(names.name(route, this::isUnavailable)));
+    }
+
+    public void append(List<CatalogEntry> entries) {
+        log.append(entries.stream().map(CatalogEntry::toJson).toList());
+        if (!catchUp()) {
+            throw new CatalogException(
+                    "The catalog lost an entry that was just written. Was it deleted and made anew?");
+        }
+    }
+
+    private void grant(CatalogEntry.NewTable entry) {
+        if (byRoute.containsKey(entry.route()) || isUnavailable(entry.table()) || isUnavailable(entry.topic())) {
+            return;
+        }
+        Table table = new Table(entry, entriesRead);
+        byRoute.put(entry.route(), table);
+        byName.put(entry.table(), table);
+        byTopic.put(entry.topic(), table);
+        bySource.computeIfAbsent(entry.route().source(), source -> new ArrayList<>())
+                .add(table);
+        takenNames.add(pooled(entry.table()));
+        takenNames.add(pooled(entry.topic()));
+    }
+
+    private void grant(CatalogEntry.NewArray claim) {
+        Table table = byName.get(claim.table());
+        if (table != null && !isUnavailable(claim.view()) && table.grant(claim)) {
+            takenNames.add(pooled(claim.view()));
+        }
+    }
+
+    private boolean isUnavailable(String name) {
+        return isTaken(name) || viewNames.contains(pooled(name));
+    }
+
+    private boolean isTaken(String name) {
+        return takenNames.contains(pooled(name));
+    }
+
+    /** Tables, views and topics share a pool: rows travel on a topic with their table's name. To Kafka a dot is an underscore. */
+    private static String pooled(String name) {
+        return Spelling.fold(name).replace('.', '_');
+    }
+
+    @Override
+    public void close() {
+        log.close();
+    }
+}

@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.tables.catalog;
+
+import io.couchflow.settings.Spelling;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A table of the catalog. Its columns only grow. */
+public final class Table {
+    /** A place in the documents that has columns, at it or below it. */
+    public static final class Node {
+        public final Map<String, Node> children = new HashMap<>();
+        public final List<Column> columns = new ArrayList<>(1);
+    }
+
+    private final CatalogEntry.NewTable entry;
+    private final List<Column> columns = new ArrayList<>();
+    private final Map<Column.Role, Column> ownColumns = new EnumMap<>(Column.Role.class);
+    private final Set<String> foldedNames = new HashSet<>();
+    private final Node root = new Node();
+    private final Map<String, ArrayView> arrays = new HashMap<>();
+    private final long since;
+    private final List<Long> columnsSince = new ArrayList<>();
+    private int arrayEntries;
+
+    Table(CatalogEntry.NewTable entry, long since) {
+        this.entry = entry;
+        this.since = since;
+    }
+
+    public String name() {
+        return entry.table();
+    }
+
+    /** The topic that carries this table's documents before they are flattened. */
+    public String topic() {
+        return entry.topic();
+    }
+
+    public Route route() {
+        return entry.route();
+    }
+
+    public List<Column> columns() {
+        return Collections.unmodifiableList(columns);
+    }
+
+    /** The place of the table's claim in the catalog's log. */
+    public long since() {
+        return since;
+    }
+
+    /** The place of a column's claim in the catalog's log. */
+    public long since(Column column) {
+        return columnsSince.get(column.position());
+    }
+
+    /** Null for a column that has held no array. */
+    public @Nullable ArrayView arrayView(Column column) {
+        return arrays.get(column.name());
+    }
+
+    /** Grows with each entry that the table is granted. */
+    public int revision() {
+        return 1 + columns.size() + arrayEntries;
+    }
+
+    public Node root() {
+        return root;
+    }
+
+    public int fieldCount() {
+        return columns.size() - ownColumns.size();
+    }
+
+    @Nullable
+    public Column column(Column.Role role) {
+        return ownColumns.get(role);
+    }
+
+    /** Grants a claim, unless another came first. Every reader of the log decides alike. */
+    void grant(Column column, long place) {
+        String name = Spelling.fold(column.name());
+        if (column.position() != columns.size() || foldedNames.contains(name)) {
+            return;
+        }
+        boolean vacant = column.role() == Column.Role.FIELD
+                ? addAtPath(column)
+                : ownColumns.putIfAbsent(column.role(), column) == null;
+        if (vacant) {
+            columns.add(column);
+            columnsSince.add(place);
+            foldedNames.add(name);
+        }
+    }
+
+    private boolean addAtPath(Column column) {
+        Node node = root;
+        for (String key : column.path().keys()) {
+            node = node.children.computeIfAbsent(key, unused -> new Node());
+        }
+        return node.columns.stream().noneMatch(known -> known.kind().equals(column.kind())) && node.columns.add(column);
+    }
+
+    boolean grant(CatalogEntry.NewArray claim) {
+        boolean granted = arrays.putIfAbsent(claim.column(), new ArrayView(claim)) == null;
+        arrayEntries += granted ? 1 : 0;
+        return granted;
+    }
+
+    void grant(CatalogEntry.NewElement claim, long place) {
+        ArrayView view = arrays.get(claim.column());
+        arrayEntries += view != null && view.grant(claim.element(), place) ? 1 : 0;
+    }
+
+    @Override
+    public String toString() {
+        return name();
+    }
+}

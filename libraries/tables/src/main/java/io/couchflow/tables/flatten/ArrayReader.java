@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.tables.flatten;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import io.couchflow.tables.catalog.ArrayShape;
+import io.couchflow.tables.catalog.Element;
+import io.couchflow.tables.catalog.Kind;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** Reads one array of a document, in the document's own parse: its shape, and its text with {@link ArrayMarks}. */
+final class ArrayReader {
+    /** MySQL's JSON ends at 100 levels, and at keys of 64 KB. */
+    private static final int MAX_LEVELS = 99;
+
+    private static final int MAX_KEY_CHARS = 16_000;
+    /** MySQL refuses more than 308 digits before the point, whatever the exponent. */
+    private static final int MAX_NUMBER_CHARS = 300;
+
+    private static final Pattern ZERO = Pattern.compile("-?0(\\.0+)?([eE][+-]?\\d{1,2})?");
+
+    private final JsonParser parser;
+    private final byte[] input;
+    private final ArrayShape shape = new ArrayShape();
+    private final int start;
+    /** The offsets at which numbers that count as text begin and end. */
+    private final List<Integer> marks = new ArrayList<>(0);
+
+    private int level = 1;
+    private boolean unreadable;
+
+    /** Moves the parser from the array's start to its end. */
+    ArrayReader(JsonParser parser, byte[] input) throws IOException {
+        this.parser = parser;
+        this.input = input;
+        this.start = tokenOffset();
+        for (JsonToken token = next(); level > 0; token = next()) {
+            read(token, shape, 0);
+        }
+    }
+
+    ArrayShape shape() {
+        return unreadable ? new ArrayShape() : shape;
+    }
+
+    String text() {
+        int end = (int) parser.currentLocation().getByteOffset();
+        if (unreadable) {
+            return between(start, end) + ArrayMarks.UNREADABLE;
+        }
+        return ArrayMarks.markLoneSurrogates(marks.isEmpty() ? ArrayMarks.unmarked(between(start, end)) : marked(end));
+    }
+
+    private String marked(int end) {
+        StringBuilder text = new StringBuilder();
+        int from = start;
+        for (int mark : marks) {
+            text.append(between(from, mark).replace('\t', ' ')).append(ArrayMarks.AS_TEXT);
+            from = mark;
+        }
+        return text.append(between(from, end).replace('\t', ' ')).toString();
+    }
+
+    private void read(JsonToken token, ArrayShape place, int keys) throws IOException {
+        if (token == JsonToken.START_OBJECT && keys < Element.MAX_KEYS) {
+            while (next() == JsonToken.FIELD_NAME) {
+                ArrayShape field = place.field(parser.currentName());
+                read(next(), field, keys + 1);
+            }
+        } else if (token.isStructStart()) {
+            place.add(ArrayShape.Sort.JSON);
+            for (int own = level; level >= own; ) {
+                if (next().isNumeric()) {
+                    number();
+                }
+            }
+        } else if (token.isNumeric()) {
+            place.add(number());
+        } else if (token != JsonToken.VALUE_NULL) {
+            place.add(token.isBoolean() ? ArrayShape.Sort.BOOLEAN : ArrayShape.Sort.TEXT);
+        }
+    }
+
+    private JsonToken next() throws IOException {
+        JsonToken token = parser.nextToken();
+        if (token == JsonToken.FIELD_NAME) {
+            unreadable |= parser.currentName().length() > MAX_KEY_CHARS;
+        } else if (token.isStructStart()) {
+            unreadable |= ++level > MAX_LEVELS;
+        } else if (token.isStructEnd()) {
+            level--;
+        }
+        return token;
+    }
+
+    /** Decodes a number only if its length or an exponent could make a difference. */
+    private ArrayShape.Sort number() throws IOException {
+        int length = parser.getTextLength();
+        if (parser.currentToken() == JsonToken.VALUE_NUMBER_FLOAT) {
+            if (length <= MAX_NUMBER_CHARS && (!hasExponent(length) || isDouble())) {
+                return ArrayShape.Sort.FRACTION;
+            }
+        } else if (length < 16) {
+            return ArrayShape.Sort.SMALL_INTEGER;
+        } else if (parser.getNumberType() != JsonParser.NumberType.BIG_INTEGER) {
+            return Kind.isExactAsDouble(parser.getLongValue())
+                    ? ArrayShape.Sort.SMALL_INTEGER
+                    : ArrayShape.Sort.LARGE_INTEGER;
+        }
+        marks.add(tokenOffset());
+        marks.add(tokenOffset() + length);
+        return ArrayShape.Sort.TEXT;
+    }
+
+    private boolean hasExponent(int length) throws IOException {
+        char[] text = parser.getTextCharacters();
+        int offset = parser.getTextOffset();
+        for (int i = offset; i < offset + length; i++) {
+            if (text[i] > '9') {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** PostgreSQL fails on a number that is too small for a double, too. */
+    private boolean isDouble() throws IOException {
+        double value = parser.getDoubleValue();
+        return value == 0 ? ZERO.matcher(parser.getText()).matches() : Double.isFinite(value);
+    }
+
+    private int tokenOffset() {
+        return (int) parser.currentTokenLocation().getByteOffset();
+    }
+
+    private String between(int from, int to) {
+        return new String(input, from, to - from, UTF_8);
+    }
+}

@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.tables.routing;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.google.common.base.Strings;
+import io.couchflow.errors.InputException;
+import io.couchflow.json.FieldPath;
+import io.couchflow.json.Json;
+import java.io.IOException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** How a database's documents are spread over tables. */
+public sealed interface Split {
+    Split NONE = new None();
+
+    /**
+     * The split value, or null for the base table.
+     *
+     * @param json the document, or null for a delete
+     */
+    @Nullable
+    String valueOf(String id, byte @Nullable [] json);
+
+    /** One table for all. */
+    record None() implements Split {
+        @Override
+        public @Nullable String valueOf(String id, byte @Nullable [] json) {
+            return null;
+        }
+    }
+
+    /** By the first group of a pattern that is looked for in the id, or by the whole match if it has no group. */
+    record ByIdPattern(Pattern pattern) implements Split {
+        @Override
+        public @Nullable String valueOf(String id, byte @Nullable [] json) {
+            Matcher found = pattern.matcher(id);
+            return found.find() ? Strings.emptyToNull(found.group(Math.min(1, found.groupCount()))) : null;
+        }
+    }
+
+    /** By a field's value. A document can leave its table, and a delete does not say which it was in. */
+    record ByField(FieldPath path) implements Split {
+        @Override
+        public @Nullable String valueOf(String id, byte @Nullable [] json) {
+            if (json == null) {
+                return null;
+            }
+            try (JsonParser parser = Json.FACTORY.createParser(json)) {
+                parser.nextToken();
+                return Strings.emptyToNull(valueIn(parser, 0, json));
+            } catch (IOException e) {
+                throw InputException.unreadable(id, Json.fault(e));
+            }
+        }
+
+        /** Of a repeated key the last counts, as in the row. Decodes nothing on the way, and stops as soon as it can. */
+        private @Nullable String valueIn(JsonParser parser, int depth, byte[] json) throws IOException {
+            boolean atEnd = depth == path.keys().size();
+            String value = atEnd ? parser.getValueAsString() : null;
+            if (atEnd || !parser.isExpectedStartObjectToken()) {
+                parser.skipChildren();
+                return value;
+            }
+            String key = path.keys().get(depth);
+            boolean mayStop = depth == 0;
+            for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+                parser.nextToken();
+                if (name.equals(key)) {
+                    value = valueIn(parser, depth + 1, json);
+                    if (mayStop
+                            && !mayRecur(
+                                    key, json, (int) parser.currentLocation().getByteOffset())) {
+                        break;
+                    }
+                    mayStop = false;
+                }
+                parser.skipChildren();
+            }
+            return value;
+        }
+
+        private static boolean mayRecur(String key, byte[] json, int from) {
+            String rest = new String(json, from, json.length - from, ISO_8859_1);
+            return rest.indexOf('\\') >= 0 || rest.contains(new String(key.getBytes(UTF_8), ISO_8859_1));
+        }
+    }
+}

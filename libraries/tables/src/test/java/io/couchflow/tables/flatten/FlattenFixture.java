@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.tables.flatten;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.couchflow.tables.TableSettings;
+import io.couchflow.tables.catalog.Catalog;
+import io.couchflow.tables.catalog.CatalogLog;
+import io.couchflow.tables.catalog.Column;
+import io.couchflow.tables.catalog.MemoryCatalogLog;
+import io.couchflow.tables.catalog.Route;
+import io.couchflow.tables.catalog.Table;
+import io.couchflow.tables.catalog.TableNames;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.ConfigDef;
+
+/** A flattener on a log in memory, with rows as maps of their non-null columns. */
+public final class FlattenFixture {
+    public final Catalog catalog;
+    final Flattener flattener;
+    private final ColumnRules rules;
+
+    public FlattenFixture(CatalogLog log, Map<String, String> settings) {
+        this.rules = rules(settings);
+        this.catalog = new Catalog(log, TableNames.LOCAL);
+        this.flattener = new Flattener(catalog, rules);
+    }
+
+    public FlattenFixture(Map<String, String> settings) {
+        this(new MemoryCatalogLog(), settings);
+    }
+
+    public FlattenFixture() {
+        this(Map.of());
+    }
+
+    static ColumnRules rules(Map<String, String> settings) {
+        return TableSettings.columns(new AbstractConfig(TableSettings.defineColumns(new ConfigDef()), settings, false));
+    }
+
+    /** Single quotes stand for double ones. */
+    public Map<String, Object> put(String json) {
+        return values(row(RowKey.of("a"), json.replace('\'', '"')));
+    }
+
+    /** Holds the quick reader to the same row, in every test. */
+    Row row(RowKey key, String json) {
+        Row row = flattener.flatten(table(), key, Document.parse(json.getBytes(UTF_8), key.documentId(), rules));
+        assertThat(flattener.flattenUsual(table(), key, json.getBytes(UTF_8))).isIn(row, null);
+        return row;
+    }
+
+    public Table table() {
+        return catalog.table(Route.of("db", null));
+    }
+
+    List<String> columns() {
+        return table().columns().stream().map(Column::name).toList();
+    }
+
+    static Map<String, Object> values(Row row) {
+        Map<String, Object> values = new LinkedHashMap<>();
+        for (Column column : row.table().columns()) {
+            values.compute(column.name(), (name, none) -> row.values().get(column.position()));
+        }
+        return values;
+    }
+}

@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.script;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import io.couchflow.json.Json;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A document as it came: checked, and cut into its top-level fields. */
+final class OriginalDocument {
+    /** Valid JSON, but no document. */
+    static final class NotAnObject extends IOException {}
+
+    /** A top-level value: a scalar's text, or where an object or array lies in the JSON. */
+    static final class Field {
+        final JsonToken token;
+        final String text;
+        final int start;
+        final int length;
+
+        /** An object or array once the script has read or replaced it. Until then its bytes are still right. */
+        @Nullable
+        Object opened;
+
+        private Field(JsonToken token, String text, int start, int length) {
+            this.token = token;
+            this.text = text;
+            this.start = start;
+            this.length = length;
+        }
+    }
+
+    final byte[] json;
+    final Map<String, Field> fields = new LinkedHashMap<>();
+    final ExactNumbers numbers = new ExactNumbers();
+    private final @Nullable String givenId;
+
+    OriginalDocument(@Nullable String id, byte[] json) throws IOException {
+        this.givenId = id;
+        this.json = json;
+        try (JsonParser parser = Json.FACTORY.createParser(json)) {
+            if (parser.nextToken() != JsonToken.START_OBJECT) {
+                throw new NotAnObject();
+            }
+            for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+                fields.put(name, field(parser));
+            }
+            if (parser.nextToken() != null) {
+                throw new NotAnObject();
+            }
+        }
+        numbers.chooseStandIns();
+    }
+
+    private Field field(JsonParser parser) throws IOException {
+        JsonToken first = parser.nextToken();
+        if (first.isScalarValue()) {
+            numbers.notice(first, parser);
+            return new Field(first, parser.getText(), 0, 0);
+        }
+        int start = (int) parser.currentTokenLocation().getByteOffset();
+        for (int depth = 1; depth > 0; ) {
+            JsonToken token = parser.nextToken();
+            depth += token.isStructStart() ? 1 : token.isStructEnd() ? -1 : 0;
+            numbers.notice(token, parser);
+        }
+        return new Field(first, "", start, (int) parser.currentLocation().getByteOffset() - start);
+    }
+
+    @Nullable
+    String id() {
+        Field own = fields.get("_id");
+        return givenId == null && own != null && own.token == JsonToken.VALUE_STRING ? own.text : givenId;
+    }
+
+    boolean isDeleted() {
+        Field deleted = fields.get("_deleted");
+        return deleted != null && deleted.token == JsonToken.VALUE_TRUE;
+    }
+
+    static String describe(@Nullable String id) {
+        return id == null ? "a document without an id" : "the document " + Json.quote(id);
+    }
+}

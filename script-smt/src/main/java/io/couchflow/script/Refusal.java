@@ -1,9 +1,0 @@
-// SPDX-License-Identifier: Apache-2.0
-package io.couchflow.script;
-
-/** What a script gave cannot be used. The message says what it did, and holds nothing from the document. */
-final class Refusal extends RuntimeException {
-    Refusal(String fault) {
-        super(fault, null, false, false);
-    }
-}

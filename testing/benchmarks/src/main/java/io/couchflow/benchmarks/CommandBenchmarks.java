@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.benchmarks;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.couchflow.testkit.Database;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+
+/** {@code ./couchflow --once} into SQL databases, as a whole process. */
+final class CommandBenchmarks {
+    /** As couchwarehouse's users write them: it drops, trims and combines fields. */
+    private static final String TRANSFORM = """
+            module.exports = (doc) => {
+              delete doc.timezone
+              const texts = Object.values(doc).filter((value) => typeof value === 'string')
+              doc.label = `${(doc.name || doc._id).trim()} (${texts.length})`
+              return doc
+            }
+            """;
+
+    private CommandBenchmarks() {}
+
+    static Benchmark load(String type) {
+        return bench -> load(bench, type, type, bench.dataSets(), List.of());
+    }
+
+    static void transform(Bench bench) throws Exception {
+        Path script = Files.writeString(Files.createTempFile("transform", ".js"), TRANSFORM);
+        load(bench, "transform", "postgresql", bench.dataSets(), List.of("--transform", script.toString()));
+        Files.delete(script);
+    }
+
+    static void large(Bench bench) throws Exception {
+        load(bench, "large", "sqlite", List.of(DataSet.large(40)), List.of());
+    }
+
+    private static void load(Bench bench, String label, String type, List<DataSet> sets, List<String> more)
+            throws Exception {
+        for (DataSet data : sets) {
+            List<String> arguments = arguments(bench, bench.couch().database(data), data, "--databaseType", type);
+            arguments.addAll(more);
+            Program ours = Program.couchflow();
+            Bench.Round round = bench.compare(label + " " + data, bench.couch().drain(data), () -> {
+                try (BenchmarkTarget store = new BenchmarkTarget(type)) {
+                    return copy(ours, store, arguments, data.size());
+                }
+            });
+            ours.printPeak();
+            if (bench.options.couchwarehouse != null) {
+                Program peer = new Program(bench.options.couchwarehouse);
+                try (BenchmarkTarget store = new BenchmarkTarget(type)) {
+                    round.against(
+                            "couchwarehouse",
+                            () -> peer.runUntil(store, arguments, () -> store.rows("benchmark") >= data.size()));
+                }
+                peer.printPeak();
+            }
+        }
+    }
+
+    /** {@code verify}, and a run that has nothing to do, after a load. */
+    static void verify(Bench bench) throws Exception {
+        for (DataSet data : bench.dataSets()) {
+            try (BenchmarkTarget store = new BenchmarkTarget("postgresql")) {
+                List<String> arguments =
+                        arguments(bench, bench.couch().database(data), data, "--databaseType", store.type);
+                copy(Program.couchflow(), store, arguments, data.size());
+                bench.compare("idle " + data, () -> 1, () -> copy(Program.couchflow(), store, arguments, 0));
+                Program verify = Program.couchflow();
+                List<String> command =
+                        Stream.concat(Stream.of("verify"), arguments.stream()).toList();
+                bench.compare("verify " + data, bench.couch().drain(data), () -> verify.run(store, command, ""));
+                verify.printPeak();
+            }
+        }
+    }
+
+    /** A start with nothing to do, on a catalog of 1,000 tables. */
+    static void catalog(Bench bench) throws Exception {
+        DataSet data = DataSet.ofTypes(1000, 2000);
+        for (String type : List.of("sqlite", "postgresql", "mysql")) {
+            try (BenchmarkTarget store = new BenchmarkTarget(type)) {
+                List<String> arguments = arguments(bench, bench.couch().database(data), data, "--databaseType", type);
+                double first = copy(Program.couchflow(), store, arguments, data.size());
+                Bench.print(
+                        "%-36s first run %.2f s   next run %.2f s",
+                        "catalog " + type, first, copy(Program.couchflow(), store, arguments, 0));
+            }
+        }
+    }
+
+    static List<String> arguments(Bench bench, Database database, DataSet data, String... more) {
+        List<String> arguments = new ArrayList<>(List.of("--url", bench.couch().url, "--db", database.name()));
+        if (!data.split().isEmpty()) {
+            arguments.addAll(List.of("--split", data.split()));
+        }
+        arguments.addAll(List.of(more));
+        return arguments;
+    }
+
+    @CanIgnoreReturnValue
+    static double copy(Program program, BenchmarkTarget store, List<String> arguments, int changes) throws Exception {
+        List<String> once =
+                Stream.concat(arguments.stream(), Stream.of("--once")).toList();
+        return program.run(store, once, String.format(Locale.ROOT, "after %,d changes", changes));
+    }
+}

@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.fuzz;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.code_intelligence.jazzer.junit.FuzzTest;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.couchflow.errors.InputException;
+import io.couchflow.json.FieldPath;
+import io.couchflow.tables.catalog.Catalog;
+import io.couchflow.tables.catalog.Column;
+import io.couchflow.tables.catalog.Kind;
+import io.couchflow.tables.catalog.MemoryCatalogLog;
+import io.couchflow.tables.catalog.Route;
+import io.couchflow.tables.catalog.Table;
+import io.couchflow.tables.catalog.TableNames;
+import io.couchflow.tables.flatten.ColumnRules;
+import io.couchflow.tables.flatten.Document;
+import io.couchflow.tables.flatten.Flattener;
+import io.couchflow.tables.flatten.Row;
+import io.couchflow.tables.flatten.RowKey;
+import io.couchflow.tables.routing.Split;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** A row holds each value that the reference finds, once, and no other. What the reference refuses gives no row. */
+class FlattenerFuzzTest {
+    private static final Split SPLIT = new Split.ByField(new FieldPath(List.of("o", "type")));
+
+    /** Gives the quick reader columns, so that it reads on into what is malformed or has to be claimed. */
+    private static final byte[] EARLIER = """
+            {"s":"","n":0.5,"i":9007199254740993,"b":true,"o":{"type":"","p":{"q":1}},"l":[1,"",[],{"k":1,"m":{"x":true}}]}""".getBytes(UTF_8);
+
+    private static final RowKey KEY = RowKey.of("a");
+
+    @FuzzTest(maxDuration = "60s")
+    void document(byte[] json) {
+        Catalog catalog = new Catalog(new MemoryCatalogLog(), TableNames.LOCAL);
+        Table table = catalog.table(Route.of("db", null));
+        Flattener flattener = new Flattener(catalog, ColumnRules.DEFAULT);
+        flattener.flatten(table, KEY, Document.parse(EARLIER, "a", ColumnRules.DEFAULT));
+        Row quickBefore = flattener.flattenUsual(table, KEY, json);
+        int revision = table.revision();
+
+        JsonNode expected = Reference.tree(json);
+        Document document;
+        try {
+            document = Document.parse(json, "a", ColumnRules.DEFAULT);
+        } catch (InputException refused) {
+            assertThat(expected.isObject()).as("a document was refused").isFalse();
+            assertThat(quickBefore).isNull();
+            return;
+        }
+        assertThat(expected.isObject()).as("what is no document was taken").isTrue();
+        assertThat(document.isDeleted()).isEqualTo(expected.path("_deleted").booleanValue());
+
+        JsonNode type = expected.at("/o/type");
+        if (!type.isNumber()) {
+            assertThat(SPLIT.valueOf("a", json))
+                    .isEqualTo(type.isNull() || type.asText().isEmpty() ? null : type.asText());
+        }
+
+        Row row = flattener.flatten(table, KEY, document);
+        if (quickBefore != null) {
+            assertThat(table.revision())
+                    .as("what the quick reader took needed no claim")
+                    .isEqualTo(revision);
+        }
+        for (Row quick : Arrays.asList(quickBefore, flattener.flattenUsual(table, KEY, json))) {
+            if (quick != null) {
+                assertThat(document.isDeleted()).isFalse();
+                assertThat(quick).isEqualTo(row);
+            }
+        }
+        assertThat(row.rev())
+                .isEqualTo(
+                        expected.path("_rev").isTextual()
+                                ? stored(expected.get("_rev").asText())
+                                : null);
+        assertThat(valuesOf(row)).isEqualTo(valuesOf((ObjectNode) expected));
+    }
+
+    private static Map<List<String>, Object> valuesOf(ObjectNode document) {
+        ObjectNode fields = document.objectNode();
+        document.forEachEntry((key, value) -> {
+            boolean own = (key.equals("_id") && "a".equals(value.textValue()))
+                    || (key.equals("_rev") && value.isTextual())
+                    || (key.equals("_deleted") && value.booleanValue());
+            if (!own) {
+                fields.set(key, value);
+            }
+        });
+        Map<List<String>, Object> values = new HashMap<>();
+        addLeaves(List.of(), fields, values);
+        return values;
+    }
+
+    private static Map<List<String>, Object> valuesOf(Row row) {
+        Map<List<String>, Object> values = new HashMap<>();
+        for (Column column : row.table().columns()) {
+            Object value = row.values().get(column.position());
+            if (value instanceof String text && column.kind().type() == Kind.Type.JSON) {
+                addLeaves(column.path().keys(), Reference.tree(text), values);
+            } else if (value != null) {
+                assertThat(value.toString()).doesNotContain("\0");
+                add(column.path().keys(), value, values);
+            }
+        }
+        return values;
+    }
+
+    private static void addLeaves(List<String> path, JsonNode node, Map<List<String>, Object> values) {
+        switch (node.getNodeType()) {
+            case OBJECT ->
+                node.forEachEntry((key, value) -> {
+                    List<String> below = new ArrayList<>(path);
+                    below.add(key);
+                    addLeaves(below, value, values);
+                });
+            case ARRAY -> add(path, stored(node.toString().replace("\\u0000", "\0")), values);
+            case STRING -> add(path, stored(node.textValue()), values);
+            case BOOLEAN -> add(path, node.booleanValue(), values);
+            case NUMBER -> add(path, node.isBigInteger() ? node.asText() : node.numberValue(), values);
+            case NULL -> {}
+            default -> throw new AssertionError("A column holds no JSON at " + path);
+        }
+    }
+
+    /** A number that no double reaches is text, which the reference does not keep. Zero's sign is no value. */
+    private static void add(List<String> path, Object value, Map<List<String>, Object> values) {
+        Object comparable =
+                value instanceof String text && Reference.tree(text).isDouble() ? Double.valueOf(text) : value;
+        if (comparable instanceof Number number && Math.abs(number.doubleValue()) < 0x1p53) {
+            comparable = number.doubleValue() + 0.0;
+        } else if (comparable instanceof Long whole && Math.abs(whole) == 1L << 53) {
+            comparable = whole.doubleValue();
+        }
+        assertThat(values.put(path, comparable))
+                .as("a second value at %s", path)
+                .isNull();
+    }
+
+    private static String stored(String text) {
+        return text.replace('\0', '␀');
+    }
+}
