@@ -90,6 +90,11 @@ public final class GatewaySource implements Source {
     }
 
     @Override
+    public Position now(String name) {
+        throw ServerException.fatal("This source cannot start from now.");
+    }
+
+    @Override
     public void close() {
         gateway.close();
     }

@@ -104,6 +104,11 @@ final class QuerySource implements Source {
     }
 
     @Override
+    public Position now(String name) {
+        throw ServerException.fatal("This source cannot start from now.");
+    }
+
+    @Override
     public void close() {
         connection.close();
     }

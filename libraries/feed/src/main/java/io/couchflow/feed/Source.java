@@ -33,9 +33,7 @@ public interface Source extends AutoCloseable {
      *
      * @throws ServerException if the server cannot be read
      */
-    default Position now(String database) throws InterruptedException {
-        throw ServerException.fatal("This source cannot start from now.");
-    }
+    Position now(String database) throws InterruptedException;
 
     /** Cancels the requests that are under way. */
     @Override

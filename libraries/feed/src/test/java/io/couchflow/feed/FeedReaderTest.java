@@ -45,6 +45,11 @@ class FeedReaderTest {
             }
 
             @Override
+            public Position now(String database) {
+                throw new UnsupportedOperationException();
+            }
+
+            @Override
             public Lag lag(String database, Position stored) {
                 return Lag.exactly(0);
             }
