@@ -6,6 +6,7 @@ import io.couchflow.cli.CommandException;
 import io.couchflow.cli.Console;
 import io.couchflow.cli.SourceOptions;
 import io.couchflow.copy.CopyPlan;
+import io.couchflow.copy.SourceSample;
 import io.couchflow.copy.UnusedSettings;
 import io.couchflow.feed.FeedSettings;
 import io.couchflow.json.Json;

@@ -7,6 +7,9 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Strings;
 import io.couchflow.cli.Console;
+import io.couchflow.copy.verify.DocumentComparison;
+import io.couchflow.copy.verify.Observation;
+import io.couchflow.copy.verify.Verification;
 import io.couchflow.json.Json;
 import java.io.PrintWriter;
 import java.util.EnumMap;
@@ -15,13 +18,13 @@ import java.util.Map;
 import java.util.TreeSet;
 
 /** Counts what was compared, and lists the differences. */
-final class DifferenceReport {
+final class DifferenceReport implements Verification.Listener {
     private static final int MAX_LISTED = 100;
 
     private final PrintWriter out;
     private final boolean listAll;
     private final TreeSet<String> first = new TreeSet<>();
-    private final Map<DocumentComparison.Fault, Long> faults = new EnumMap<>(DocumentComparison.Fault.class);
+    private final Map<DocumentComparison.Difference, Long> differences = new EnumMap<>(DocumentComparison.Difference.class);
     private long documents;
     private long unchecked;
 
@@ -30,16 +33,18 @@ final class DifferenceReport {
         this.listAll = listAll;
     }
 
-    void count(DocumentComparison dossier) {
-        documents += dossier.isLive() ? 1 : 0;
-        unchecked += dossier.lacksRevision() ? 1 : 0;
+    @Override
+    public void compared(DocumentComparison document) {
+        documents += document.isLive() ? 1 : 0;
+        unchecked += document.lacksRevision() ? 1 : 0;
     }
 
-    void list(DocumentComparison dossier) {
-        DocumentComparison.Fault fault = requireNonNull(dossier.fault());
-        faults.merge(fault, 1L, Long::sum);
-        String line = Strings.padEnd(fault.word(), 11, ' ') + dossier.database() + " " + quote(dossier.id()) + ": "
-                + detail(dossier);
+    @Override
+    public void differs(DocumentComparison document) {
+        DocumentComparison.Difference difference = requireNonNull(document.difference());
+        differences.merge(difference, 1L, Long::sum);
+        String line = Strings.padEnd(difference.word(), 11, ' ') + document.database() + " " + quote(document.id()) + ": "
+                + detail(document);
         if (listAll) {
             out.println(Console.printable(line));
         } else if (first.add(line) && first.size() > MAX_LISTED) {
@@ -47,19 +52,19 @@ final class DifferenceReport {
         }
     }
 
-    private static String detail(DocumentComparison dossier) {
-        String rows = dossier.rows().stream()
+    private static String detail(DocumentComparison document) {
+        String rows = document.rows().stream()
                 .map(row -> row.table() + " has " + revision(row))
                 .sorted()
                 .collect(joining(", "));
-        return "the source has " + (dossier.isLive() ? revision(dossier.wanted()) : "none")
+        return "the source has " + (document.isLive() ? revision(document.inSource()) : "none")
                 + (rows.isEmpty() ? "" : ", " + rows);
     }
 
-    private static String revision(Observation fact) {
-        return fact.rev().isEmpty()
+    private static String revision(Observation observation) {
+        return observation.rev().isEmpty()
                 ? "no revision"
-                : fact.rev().matches("[\\w-]{1,80}") ? fact.rev() : Json.quote(fact.rev());
+                : observation.rev().matches("[\\w-]{1,80}") ? observation.rev() : Json.quote(observation.rev());
     }
 
     /** Whole, so that it can be looked up, and with everything escaped that a terminal would obey or hide. */
@@ -68,20 +73,20 @@ final class DifferenceReport {
     }
 
     boolean isClean() {
-        return faults.isEmpty();
+        return differences.isEmpty();
     }
 
     void summarize(boolean repaired) {
         first.forEach(line -> out.println(Console.printable(line)));
-        long total = faults.values().stream().mapToLong(Long::longValue).sum();
+        long total = differences.values().stream().mapToLong(Long::longValue).sum();
         if (!listAll && total > first.size()) {
             out.println("... and " + number(total - first.size()) + " more, which --all lists.");
         }
         if (unchecked > 0) {
             out.println("Rows without a revision, of which only the presence was checked: " + number(unchecked) + ".");
         }
-        String found = faults.entrySet().stream()
-                .map(fault -> number(fault.getValue()) + " " + fault.getKey().word())
+        String found = differences.entrySet().stream()
+                .map(difference -> number(difference.getValue()) + " " + difference.getKey().word())
                 .collect(joining(", "));
         out.println("Compared " + number(documents) + (documents == 1 ? " document: " : " documents: ")
                 + (isClean() ? "no differences." : found + (repaired ? ". Repaired." : ".")));

@@ -11,6 +11,7 @@ import io.couchflow.copy.CopyRun;
 import io.couchflow.copy.Destination;
 import io.couchflow.copy.TargetReader;
 import io.couchflow.copy.UnusedSettings;
+import io.couchflow.copy.verify.Verification;
 import io.couchflow.couchdb.CouchDbSettings;
 import io.couchflow.errors.ServerException;
 import io.couchflow.feed.Source;
@@ -96,10 +97,10 @@ public final class VerifyCommand implements Callable<Integer> {
         } else {
             UnusedSettings.refuseInOwnCopy(plan, destination);
         }
-        DifferenceReport tally = new DifferenceReport(console.out(), all);
+        DifferenceReport report = new DifferenceReport(console.out(), all);
         Set<String> databases = databases(plan);
         try (TargetReader store = destination.inspect(cluster.isGiven())) {
-            Verification verification = new Verification(destination, store, tally, this::warn);
+            Verification verification = new Verification(destination, store, report, this::warn);
             if (repair) {
                 verification.repair(plan, databases);
             } else if (cluster.isGiven()) {
@@ -110,8 +111,8 @@ public final class VerifyCommand implements Callable<Integer> {
                 verification.ofOwnCopy(plan, databases, wait);
             }
         }
-        tally.summarize(repair);
-        return repair || tally.isClean() ? ExitCode.OK : ExitCode.DIFFERENT;
+        report.summarize(repair);
+        return repair || report.isClean() ? ExitCode.OK : ExitCode.DIFFERENT;
     }
 
     private Set<String> databases(CopyPlan plan) throws InterruptedException {

@@ -5,7 +5,7 @@ import io.couchflow.json.Json;
 import org.jspecify.annotations.Nullable;
 
 /** A document, a setting or the catalog stands in the way of a row. The message is fit to show to users. */
-public class InputException extends RuntimeException {
+public class InputException extends CouchflowException {
     public InputException(String message) {
         super(message);
     }

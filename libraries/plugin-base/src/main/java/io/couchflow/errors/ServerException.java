@@ -2,7 +2,7 @@
 package io.couchflow.errors;
 
 /** A source cannot be read. The message is fit to show to users: it holds no secret and no document. */
-public final class ServerException extends RuntimeException {
+public final class ServerException extends CouchflowException {
     /** What the reader does about it. */
     public enum Remedy {
         RETRY,

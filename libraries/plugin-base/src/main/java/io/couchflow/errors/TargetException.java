@@ -4,7 +4,7 @@ package io.couchflow.errors;
 import io.couchflow.json.Json;
 
 /** The target stands in the way. The message is fit to show to users. */
-public final class TargetException extends RuntimeException {
+public final class TargetException extends CouchflowException {
     /** What would let the copy go on. */
     public enum Reason {
         /** Waiting: the target is away, full or busy. */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-package io.couchflow.cli.verify;
+package io.couchflow.copy.verify;
 
 import static java.util.stream.Collectors.toSet;
 
@@ -10,10 +10,10 @@ import java.util.Locale;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** All facts about one id, and what follows from them. */
-record DocumentComparison(List<Observation> facts) {
+/** All observations about one id, and what follows from them. */
+public record DocumentComparison(List<Observation> observations) {
     /** How a target can differ from its source. */
-    enum Fault {
+    public enum Difference {
         MISSING,
         STALE,
         EXTRA,
@@ -22,84 +22,84 @@ record DocumentComparison(List<Observation> facts) {
         /** It is in the wrong table. */
         MISPLACED;
 
-        String word() {
+        public String word() {
             return name().toLowerCase(Locale.ROOT);
         }
     }
 
-    String database() {
-        return facts.get(0).database();
+    public String database() {
+        return observations.get(0).database();
     }
 
-    String id() {
-        return facts.get(0).id();
+    public String id() {
+        return observations.get(0).id();
     }
 
     /** The source's last word. */
-    Observation wanted() {
-        for (int i = facts.size() - 1; i >= 0; i--) {
-            if (facts.get(i).isOfSource()) {
-                return facts.get(i);
+    public Observation inSource() {
+        for (int i = observations.size() - 1; i >= 0; i--) {
+            if (observations.get(i).isOfSource()) {
+                return observations.get(i);
             }
         }
         return Observation.of(Observation.Type.ABSENCE, database(), id());
     }
 
-    List<Observation> rows() {
+    public List<Observation> rows() {
         List<Observation> rows = new ArrayList<>(1);
-        for (Observation fact : facts) {
-            if (fact.isRow()) {
-                rows.add(fact);
+        for (Observation observation : observations) {
+            if (observation.isRow()) {
+                rows.add(observation);
             }
         }
         return rows;
     }
 
-    boolean isLive() {
-        return wanted().type() != Observation.Type.ABSENCE;
+    public boolean isLive() {
+        return inSource().type() != Observation.Type.ABSENCE;
     }
 
     @Nullable
-    Fault fault() {
+    public Difference difference() {
         List<Observation> rows = rows();
         if (!isLive()) {
-            return rows.isEmpty() ? null : Fault.EXTRA;
+            return rows.isEmpty() ? null : Difference.EXTRA;
         }
         if (rows.size() != 1) {
-            return rows.isEmpty() ? Fault.MISSING : Fault.DUPLICATED;
+            return rows.isEmpty() ? Difference.MISSING : Difference.DUPLICATED;
         }
         Observation row = rows.get(0);
-        if (!row.rev().equals(wanted().rev()) && !lacksRevision()) {
-            return Fault.STALE;
+        if (!row.rev().equals(inSource().rev()) && !lacksRevision()) {
+            return Difference.STALE;
         }
-        return row.type() == Observation.Type.STRAY_ROW || isUnwanted(row) ? Fault.MISPLACED : null;
+        return row.type() == Observation.Type.MISPLACED_ROW || shouldDelete(row) ? Difference.MISPLACED : null;
     }
 
     /** Whether the row rightly has no revision, so that only its presence can be checked. */
-    boolean lacksRevision() {
-        return wanted().type() == Observation.Type.BARE_DOCUMENT
+    public boolean lacksRevision() {
+        return inSource().type() == Observation.Type.BARE_DOCUMENT
                 && rows().stream().anyMatch(row -> row.rev().isEmpty());
     }
 
     /** Whether the source says that this row's table should not have the id. */
-    boolean isUnwanted(Observation row) {
-        String place = wanted().place();
+    boolean shouldDelete(Observation row) {
+        String place = inSource().place();
         return !isLive() || (place != null && !place.equals(row.place()));
     }
 
     boolean has(Observation.Type type) {
-        return facts.stream().anyMatch(fact -> fact.type() == type);
+        return observations.stream().anyMatch(observation -> observation.type() == type);
     }
 
     boolean hasChangedInSource() {
         return has(Observation.Type.CHANGED)
-                || facts.stream().filter(Observation::isOfSource).distinct().count() > 1;
+                || observations.stream().filter(Observation::isOfSource).distinct().count() > 1;
     }
 
     /** A document that is rewritten all the time may never be seen equal, but its row is seen to follow it. */
     boolean isBeingCopied() {
-        Set<Observation> earlier = facts.stream()
-                .filter(fact -> fact.type() == Observation.Type.EARLIER_ROW)
+        Set<Observation> earlier = observations.stream()
+                .filter(observation -> observation.type() == Observation.Type.EARLIER_ROW)
                 .collect(toSet());
         Set<Observation> now =
                 rows().stream().map(row -> row.as(Observation.Type.EARLIER_ROW)).collect(toSet());

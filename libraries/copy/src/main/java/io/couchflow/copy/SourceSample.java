@@ -1,11 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
-package io.couchflow.cli.ddl;
+package io.couchflow.copy;
 
-import io.couchflow.copy.CopyPlan;
-import io.couchflow.copy.CopyRun;
-import io.couchflow.copy.Destination;
-import io.couchflow.copy.Target;
-import io.couchflow.copy.TargetReader;
 import io.couchflow.feed.Change;
 import io.couchflow.feed.ChangePage;
 import io.couchflow.feed.FeedSettings;
@@ -27,7 +22,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 
 /** Claims the tables and columns that a cluster would claim for each database's first documents. It keeps no rows. */
-final class SourceSample implements Destination, Target, CopyRun.Listener {
+public final class SourceSample implements Destination, Target, CopyRun.Listener {
     private final CopyPlan plan;
     private final Catalog catalog;
     private final String topicPrefix;
@@ -40,7 +35,7 @@ final class SourceSample implements Destination, Target, CopyRun.Listener {
     /** How many more documents each database owes. */
     private final Map<String, Integer> owed = new ConcurrentHashMap<>();
 
-    SourceSample(CopyPlan plan, Catalog catalog, String topicPrefix, int size, Consumer<String> warnings) {
+    public SourceSample(CopyPlan plan, Catalog catalog, String topicPrefix, int size, Consumer<String> warnings) {
         this.plan = plan;
         this.catalog = catalog;
         this.topicPrefix = topicPrefix;
@@ -53,7 +48,7 @@ final class SourceSample implements Destination, Target, CopyRun.Listener {
     }
 
     /** Returns the catalog's sources that it read. */
-    List<String> take() throws InterruptedException {
+    public List<String> take() throws InterruptedException {
         new CopyRun(plan, this, new CopyRun.Mode(false, true), this)
                 .run(() -> !owed.isEmpty() && owed.values().stream().allMatch(left -> left == 0));
         return owed.keySet().stream().map(this::topic).distinct().toList();

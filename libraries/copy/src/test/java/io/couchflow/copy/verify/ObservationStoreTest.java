@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-package io.couchflow.cli.verify;
+package io.couchflow.copy.verify;
 
 import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -16,7 +16,7 @@ class ObservationStoreTest {
     void givesBackEachIdsFactsInOrderAfterSpilling() throws InterruptedException {
         Random random = new Random(7);
         List<Observation.Type> types = List.of(Observation.Type.values());
-        List<Observation> facts = IntStream.range(0, 60_000)
+        List<Observation> observations = IntStream.range(0, 60_000)
                 .mapToObj(i -> new Observation(
                         types.get(random.nextInt(types.size())),
                         "db" + random.nextInt(2),
@@ -28,11 +28,11 @@ class ObservationStoreTest {
                 .toList();
         List<List<Observation>> read = new ArrayList<>();
         try (ObservationStore ledger = new ObservationStore()) {
-            facts.forEach(ledger::add);
-            ledger.forEach(dossier -> read.add(dossier.facts()));
+            observations.forEach(ledger::add);
+            ledger.forEach(document -> read.add(document.observations()));
         }
-        Set<List<Observation>> expected = Set.copyOf(facts.stream()
-                .collect(groupingBy(fact -> List.of(fact.database(), fact.id())))
+        Set<List<Observation>> expected = Set.copyOf(observations.stream()
+                .collect(groupingBy(observation -> List.of(observation.database(), observation.id())))
                 .values());
         assertThat(read).hasSameSizeAs(expected).doesNotHaveDuplicates().allMatch(expected::contains);
     }

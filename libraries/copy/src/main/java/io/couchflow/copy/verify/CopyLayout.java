@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-package io.couchflow.cli.verify;
+package io.couchflow.copy.verify;
 
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-package io.couchflow.cli.verify;
+package io.couchflow.copy.verify;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -32,7 +32,7 @@ final class CopyComparison implements AutoCloseable {
     private final CopyLayout layout;
     private final SourceListing source;
     private final TargetListing target;
-    private final DifferenceReport tally;
+    private final Verification.Listener listener;
     private ObservationStore differences = new ObservationStore();
     private long count;
 
@@ -43,10 +43,10 @@ final class CopyComparison implements AutoCloseable {
             Set<String> databases,
             TargetReader store,
             CopyLayout layout,
-            DifferenceReport tally) {
+            Verification.Listener listener) {
         this.databases = databases;
         this.layout = layout;
-        this.tally = tally;
+        this.listener = listener;
         this.source = source;
         FieldPath path = split instanceof Split.ByField field && !source.readsBodies() ? field.path() : null;
         this.target = new TargetListing(store, layout, databases, path);
@@ -60,11 +60,11 @@ final class CopyComparison implements AutoCloseable {
     void look(Consumer<ChangePage> check, boolean targetFirst) throws InterruptedException {
         try (ObservationStore seen = new ObservationStore()) {
             AtomicBoolean abandoned = new AtomicBoolean();
-            CompletableFuture<Void> rows = CompletableFuture.runAsync(() -> target.readAll(fact -> {
+            CompletableFuture<Void> rows = CompletableFuture.runAsync(() -> target.readAll(observation -> {
                 if (abandoned.get()) {
                     throw new CancellationException();
                 }
-                seen.add(fact);
+                seen.add(observation);
             }));
             try {
                 if (targetFirst) {
@@ -81,9 +81,9 @@ final class CopyComparison implements AutoCloseable {
                 abandoned.set(true);
                 rows.exceptionally(reported -> null).join();
             }
-            sift(seen, dossier -> {
-                tally.count(dossier);
-                return dossier.fault() != null;
+            keepDifferences(seen, document -> {
+                listener.compared(document);
+                return document.difference() != null;
             });
         }
     }
@@ -94,7 +94,7 @@ final class CopyComparison implements AutoCloseable {
         while (count > 0) {
             boolean last = Duration.ofNanos(System.nanoTime() - quietSince).compareTo(wait) >= 0;
             long before = count;
-            lookAgain();
+            recheck();
             if (count < before) {
                 quietSince = System.nanoTime();
             } else if (last) {
@@ -106,15 +106,15 @@ final class CopyComparison implements AutoCloseable {
     }
 
     /** The source is read after the target, so that no row can be newer than what is known of its document. */
-    private void lookAgain() throws InterruptedException {
+    private void recheck() throws InterruptedException {
         try (ObservationStore seen = new ObservationStore()) {
             Map<String, List<String>> ids = new HashMap<>();
-            differences.forEach(dossier -> {
-                seen.add(dossier.wanted().as(Observation.Type.SUSPECTED));
-                dossier.facts().forEach(fact -> seen.add(fact.isRow() ? fact.as(Observation.Type.EARLIER_ROW) : fact));
-                List<String> ofDatabase = ids.computeIfAbsent(dossier.database(), unused -> new ArrayList<>());
+            differences.forEach(document -> {
+                seen.add(document.inSource().as(Observation.Type.SUSPECTED));
+                document.observations().forEach(observation -> seen.add(observation.isRow() ? observation.as(Observation.Type.EARLIER_ROW) : observation));
+                List<String> ofDatabase = ids.computeIfAbsent(document.database(), unused -> new ArrayList<>());
                 if (count <= MAX_LOOKUPS) {
-                    ofDatabase.add(dossier.id());
+                    ofDatabase.add(document.id());
                 }
             });
             if (count <= MAX_LOOKUPS) {
@@ -125,11 +125,11 @@ final class CopyComparison implements AutoCloseable {
             for (String database : ids.keySet()) {
                 readSource(database, seen, page -> {});
             }
-            sift(
+            keepDifferences(
                     seen,
-                    dossier -> dossier.has(Observation.Type.SUSPECTED)
-                            && dossier.fault() != null
-                            && !dossier.isBeingCopied());
+                    document -> document.has(Observation.Type.SUSPECTED)
+                            && document.difference() != null
+                            && !document.isBeingCopied());
         }
     }
 
@@ -138,20 +138,20 @@ final class CopyComparison implements AutoCloseable {
         source.read(
                 database,
                 check.andThen(
-                        page -> page.changes().forEach(change -> seen.add(source.fact(database, change, layout)))));
+                        page -> page.changes().forEach(change -> seen.add(source.observation(database, change, layout)))));
     }
 
-    private void sift(ObservationStore seen, Predicate<DocumentComparison> differs) throws InterruptedException {
+    private void keepDifferences(ObservationStore seen, Predicate<DocumentComparison> differs) throws InterruptedException {
         differences.close();
         differences = new ObservationStore();
         count = 0;
-        seen.forEach(dossier -> {
-            if (differs.test(dossier)) {
+        seen.forEach(document -> {
+            if (differs.test(document)) {
                 count++;
-                differences.add(dossier.wanted());
-                dossier.rows().forEach(differences::add);
-                if (dossier.has(Observation.Type.SUSPECTED) && dossier.hasChangedInSource()) {
-                    differences.add(dossier.wanted().as(Observation.Type.CHANGED));
+                differences.add(document.inSource());
+                document.rows().forEach(differences::add);
+                if (document.has(Observation.Type.SUSPECTED) && document.hasChangedInSource()) {
+                    differences.add(document.inSource().as(Observation.Type.CHANGED));
                 }
             }
         });

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-package io.couchflow.cli.verify;
+package io.couchflow.copy.verify;
 
 import static java.util.Objects.requireNonNull;
 
@@ -86,7 +86,7 @@ final class SourceListing implements AutoCloseable {
         return requireNonNull(reached.get(database));
     }
 
-    Observation fact(String database, Change change, CopyLayout layout) {
+    Observation observation(String database, Change change, CopyLayout layout) {
         String id = layout.storedId(database, change.id());
         byte[] json = change.json();
         Document document = json != null && bodies ? Document.parse(json, change.id(), ColumnRules.DEFAULT) : null;

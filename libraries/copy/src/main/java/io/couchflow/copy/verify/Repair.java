@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-package io.couchflow.cli.verify;
+package io.couchflow.copy.verify;
 
 import static java.util.Objects.requireNonNull;
 
@@ -72,8 +72,8 @@ final class Repair implements AutoCloseable {
 
     void mend(CopyComparison comparison, CopyLayout layout) throws InterruptedException {
         try (SourceListing source = new SourceListing(plan, warnings, true)) {
-            comparison.forEachDifference(dossier -> {
-                add(dossier, layout);
+            comparison.forEachDifference(document -> {
+                add(document, layout);
                 if (++batched >= IDS_PER_BATCH) {
                     flush(source);
                 }
@@ -85,16 +85,16 @@ final class Repair implements AutoCloseable {
         }
     }
 
-    private void add(DocumentComparison dossier, CopyLayout layout) {
-        begin(dossier.database());
-        dossier.rows().stream()
-                .filter(dossier::isUnwanted)
+    private void add(DocumentComparison document, CopyLayout layout) {
+        begin(document.database());
+        document.rows().stream()
+                .filter(document::shouldDelete)
                 .forEach(row -> toDelete.computeIfAbsent(
                                 layout.catalog().tableNamed(row.table()), unused -> new ArrayList<>())
                         .add(row.id()));
-        if (dossier.isLive() && !writesAll) {
-            Observation listed = dossier.wanted();
-            toFetch.computeIfAbsent(dossier.database(), unused -> new ArrayList<>())
+        if (document.isLive() && !writesAll) {
+            Observation listed = document.inSource();
+            toFetch.computeIfAbsent(document.database(), unused -> new ArrayList<>())
                     .add(new Change(listed.documentId(), listed.rev(), null, null));
         }
     }

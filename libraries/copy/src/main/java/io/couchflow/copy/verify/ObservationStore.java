@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0
-package io.couchflow.cli.verify;
+package io.couchflow.copy.verify;
 
 import static java.util.Objects.requireNonNull;
 
-import io.couchflow.cli.CommandException;
+import io.couchflow.errors.CouchflowException;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -26,7 +26,7 @@ final class ObservationStore implements AutoCloseable {
     private static final int CHUNK_BYTES = 15_000;
 
     interface Visitor {
-        void visit(DocumentComparison dossier) throws InterruptedException;
+        void visit(DocumentComparison document) throws InterruptedException;
     }
 
     private record Chunk(long start, int length) {}
@@ -40,11 +40,11 @@ final class ObservationStore implements AutoCloseable {
     private @Nullable FileChannel file;
 
     /** Any thread may call. */
-    synchronized void add(Observation fact) {
+    synchronized void add(Observation observation) {
         // Multiplying spreads ids that differ only at their end.
-        int hash = (31 * fact.database().hashCode() + fact.id().hashCode()) * 0x9E3779B9;
+        int hash = (31 * observation.database().hashCode() + observation.id().hashCode()) * 0x9E3779B9;
         Bucket bucket = buckets.get(hash >>> (Integer.SIZE - BUCKET_BITS));
-        fact.write(bucket.recent());
+        observation.write(bucket.recent());
         if (bucket.recent().size() >= CHUNK_BYTES) {
             try {
                 spill(bucket);
@@ -54,20 +54,20 @@ final class ObservationStore implements AutoCloseable {
         }
     }
 
-    /** Each id's facts are in the order in which they were added. */
+    /** Each id's observations are in the order in which they were added. */
     synchronized void forEach(Visitor action) throws InterruptedException {
         for (Bucket bucket : buckets) {
             Map<String, Map<String, List<Observation>>> byDatabase = new HashMap<>();
             for (ByteBuffer bytes = load(bucket); bytes.hasRemaining(); ) {
-                Observation fact = Observation.read(bytes);
+                Observation observation = Observation.read(bytes);
                 byDatabase
-                        .computeIfAbsent(fact.database(), unused -> new HashMap<>())
-                        .computeIfAbsent(fact.id(), unused -> new ArrayList<>(2))
-                        .add(fact);
+                        .computeIfAbsent(observation.database(), unused -> new HashMap<>())
+                        .computeIfAbsent(observation.id(), unused -> new ArrayList<>(2))
+                        .add(observation);
             }
             for (Map<String, List<Observation>> byId : byDatabase.values()) {
-                for (List<Observation> facts : byId.values()) {
-                    action.visit(new DocumentComparison(facts));
+                for (List<Observation> observations : byId.values()) {
+                    action.visit(new DocumentComparison(observations));
                 }
             }
         }
@@ -107,8 +107,8 @@ final class ObservationStore implements AutoCloseable {
         return bytes.limit(bytes.capacity()).put(bucket.recent().toByteArray()).flip();
     }
 
-    private static CommandException unusable(IOException e) {
-        return new CommandException("Cannot keep a temporary file in " + System.getProperty("java.io.tmpdir") + " ("
+    private static CouchflowException unusable(IOException e) {
+        return new CouchflowException("Cannot keep a temporary file in " + System.getProperty("java.io.tmpdir") + " ("
                 + e.getMessage() + "). Name another folder with COUCHFLOW_JAVA_OPTS=-Djava.io.tmpdir=FOLDER.");
     }
 

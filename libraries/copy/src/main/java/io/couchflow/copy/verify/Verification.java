@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-package io.couchflow.cli.verify;
+package io.couchflow.copy.verify;
 
 import io.couchflow.copy.Checkpoint;
 import io.couchflow.copy.CopyPlan;
@@ -21,11 +21,20 @@ import java.util.TreeSet;
 import java.util.function.Consumer;
 
 /** The three things that {@code verify} does with an open target. */
-record Verification(Destination destination, TargetReader store, DifferenceReport tally, Consumer<String> warnings) {
+public record Verification(Destination destination, TargetReader store, Listener listener, Consumer<String> warnings) {
+    /** Hears the results. */
+    public interface Listener {
+        /** Called once for each id that either side has. */
+        void compared(DocumentComparison document);
+
+        /** Called once for each id that still differs at the end. */
+        void differs(DocumentComparison document);
+    }
+
     /** Databases that the same settings shaped. */
     private record Group(CopyPlan plan, Set<String> databases) {}
 
-    void ofOwnCopy(CopyPlan given, Set<String> databases, Duration wait) throws InterruptedException {
+    public void ofOwnCopy(CopyPlan given, Set<String> databases, Duration wait) throws InterruptedException {
         Map<String, Checkpoint> checkpoints = store.checkpoints(databases);
         if (Collections.disjoint(checkpoints.keySet(), databases)) {
             throw noCopy(databases.iterator().next());
@@ -35,12 +44,12 @@ record Verification(Destination destination, TargetReader store, DifferenceRepor
         }
     }
 
-    void ofStockSink(CopyPlan plan, Set<String> databases, Catalog catalog, Duration wait) throws InterruptedException {
+    public void ofStockSink(CopyPlan plan, Set<String> databases, Catalog catalog, Duration wait) throws InterruptedException {
         compare(new Group(plan, databases), CopyLayout.ofStockSink(catalog, plan, databases), wait, page -> {});
     }
 
     /** It need not look twice, since it holds the locks. */
-    void repair(CopyPlan given, Set<String> databases) throws InterruptedException {
+    public void repair(CopyPlan given, Set<String> databases) throws InterruptedException {
         Map<String, Checkpoint> checkpoints = store.checkpoints(databases);
         for (String database : databases) {
             if (!checkpoints.containsKey(database)) {
@@ -52,7 +61,7 @@ record Verification(Destination destination, TargetReader store, DifferenceRepor
                 CopyLayout layout = CopyLayout.own(store.ownCatalog());
                 try (CopyComparison comparison = comparison(group, layout, repair.writesAll())) {
                     comparison.look(selectingAlike(checkpoints).andThen(repair::listed), repair.writesAll());
-                    comparison.forEachDifference(tally::list);
+                    comparison.forEachDifference(listener::differs);
                     repair.mend(comparison, layout);
                 }
             }
@@ -64,7 +73,7 @@ record Verification(Destination destination, TargetReader store, DifferenceRepor
         try (CopyComparison comparison = comparison(group, layout, false)) {
             comparison.look(check, false);
             comparison.settle(wait);
-            comparison.forEachDifference(tally::list);
+            comparison.forEachDifference(listener::differs);
             if (comparison.count() > 0) {
                 group.databases().stream()
                         .flatMap(database -> layout.tables(database).stream())
@@ -89,7 +98,7 @@ record Verification(Destination destination, TargetReader store, DifferenceRepor
     private CopyComparison comparison(Group group, CopyLayout layout, boolean wantsBodies) {
         CopyPlan plan = group.plan();
         SourceListing source = new SourceListing(plan, warnings, wantsBodies || SourceListing.needsBodies(plan));
-        return new CopyComparison(source, plan.split(), group.databases(), store, layout, tally);
+        return new CopyComparison(source, plan.split(), group.databases(), store, layout, listener);
     }
 
     /** Fills in what the checkpoints remember, and refuses settings that contradict them. */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-package io.couchflow.cli.verify;
+package io.couchflow.copy.verify;
 
 import com.google.common.base.Strings;
 import io.couchflow.copy.TargetReader;
@@ -27,38 +27,38 @@ final class TargetListing {
         this.split = split;
     }
 
-    void readAll(Consumer<Observation> facts) {
+    void readAll(Consumer<Observation> observations) {
         layout.catalog().catchUp();
         Set<Table> done = new HashSet<>();
         for (String database : databases) {
-            layout.tables(database).stream().filter(done::add).forEach(table -> read(database, table, null, facts));
+            layout.tables(database).stream().filter(done::add).forEach(table -> read(database, table, null, observations));
         }
     }
 
     /** Looks for each database's ids in all of its tables. */
-    void read(Map<String, List<String>> ids, Consumer<Observation> facts) {
+    void read(Map<String, List<String>> ids, Consumer<Observation> observations) {
         layout.catalog().catchUp();
         ids.forEach((database, some) -> {
             // A stock sink's table may ignore case, and would then give one row for several ids.
             Set<String> asked = new HashSet<>(some);
             for (Table table : layout.tables(database)) {
-                read(database, table, some, fact -> {
-                    if (asked.contains(fact.id())) {
-                        facts.accept(fact);
+                read(database, table, some, observation -> {
+                    if (asked.contains(observation.id())) {
+                        observations.accept(observation);
                     }
                 });
             }
         });
     }
 
-    private void read(String databaseOfTable, Table table, @Nullable List<String> ids, Consumer<Observation> facts) {
+    private void read(String databaseOfTable, Table table, @Nullable List<String> ids, Consumer<Observation> observations) {
         String place = Strings.nullToEmpty(table.route().value());
         Set<String> seen = new HashSet<>();
         store.read(table, ids, split, row -> {
             String database = layout.databaseOf(row.id(), databaseOfTable);
             if (databases.contains(database) && (ids == null || seen.add(row.id()))) {
-                Observation.Type type = row.stray() ? Observation.Type.STRAY_ROW : Observation.Type.ROW;
-                facts.accept(new Observation(type, database, row.id(), row.rev(), place, table.name(), null));
+                Observation.Type type = row.stray() ? Observation.Type.MISPLACED_ROW : Observation.Type.ROW;
+                observations.accept(new Observation(type, database, row.id(), row.rev(), place, table.name(), null));
             }
         });
     }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-package io.couchflow.cli.verify;
+package io.couchflow.copy.verify;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param table a row's table, and otherwise empty
  * @param sourceId a document's own id, if a target stores another
  */
-record Observation(
+public record Observation(
         Type type,
         String database,
         String id,
@@ -35,7 +35,7 @@ record Observation(
         ABSENCE,
         ROW,
         /** See {@link StoredRow#stray}. */
-        STRAY_ROW,
+        MISPLACED_ROW,
         /** A row as the look before this one saw it. */
         EARLIER_ROW,
         /** The look before this one found a difference. */
@@ -63,7 +63,7 @@ record Observation(
     }
 
     boolean isRow() {
-        return type == Type.ROW || type == Type.STRAY_ROW;
+        return type == Type.ROW || type == Type.MISPLACED_ROW;
     }
 
     void write(ByteArrayOutputStream out) {
