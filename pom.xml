@@ -20,6 +20,7 @@
   <modules>
     <module>libraries/plugin-base</module>
     <module>libraries/http</module>
+    <module>libraries/couchdb-connection</module>
     <module>libraries/javascript</module>
     <module>libraries/tables</module>
     <module>libraries/sql</module>
@@ -69,6 +70,11 @@
       <dependency>
         <groupId>io.couchflow</groupId>
         <artifactId>couchflow-http</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.couchflow</groupId>
+        <artifactId>couchflow-couchdb-connection</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -23,6 +23,10 @@
       <artifactId>couchflow-feed</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.couchflow</groupId>
+      <artifactId>couchflow-couchdb-connection</artifactId>
+    </dependency>
+    <dependency>
       <groupId>com.ibm.icu</groupId>
       <artifactId>icu4j</artifactId>
       <version>79.1</version>

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.couchflow.couchdb.CouchDbSettings;
+import io.couchflow.couchdb.connection.CouchDbConnectionSettings;
 import io.couchflow.tables.TableSettings;
 import io.couchflow.testkit.CouchDb;
 import java.io.ByteArrayOutputStream;
@@ -135,7 +136,7 @@ class EchoTest {
         run("", "--set", "catalog.hunter2=a", "--set", "catalog.hunter2=b");
         run("", "--set", "couchdb.password=hunter2", "--set", "couchdb.password=hunter22");
         TableSettings.defineColumns(CouchDbSettings.definition()).configKeys().forEach((name, key) -> {
-            if (name.equals(CouchDbSettings.IAM_API_KEY)) {
+            if (name.equals(CouchDbConnectionSettings.IAM_API_KEY)) {
                 return; // It would be sent to IBM.
             }
             run("", "--set", name + "=" + (name.endsWith("url") ? url + "/" : 1) + ",couchdb.password=hunter2");

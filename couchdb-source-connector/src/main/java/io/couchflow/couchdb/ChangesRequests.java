@@ -56,7 +56,7 @@ final class ChangesRequests {
 
     /** The first change after a seq, and how many follow it. */
     Page first(String since) throws InterruptedException {
-        return all(since, new PageRequest(1, false, database.server().usualAllowance()), Set.of());
+        return all(since, new PageRequest(1, false, database.server().defaultLimits()), Set.of());
     }
 
     /**

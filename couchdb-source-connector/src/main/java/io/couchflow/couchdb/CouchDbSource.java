@@ -4,6 +4,7 @@ package io.couchflow.couchdb;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Suppliers;
+import io.couchflow.couchdb.connection.CouchDbConnection;
 import io.couchflow.couchdb.view.MapFunctions;
 import io.couchflow.errors.ServerException;
 import io.couchflow.feed.Change;
@@ -53,7 +54,7 @@ public final class CouchDbSource implements Source {
             throw new ConfigException(message);
         });
         this.reporting = reporting;
-        this.server = new CouchDbConnection(settings);
+        this.server = new CouchDbConnection(settings.connection());
         DatabaseWatch found = new DatabaseWatch(server, settings, share);
         this.watch = found;
         this.hasRunBefore = Suppliers.memoize(() -> anyStored.test(found.matchedAtStart()));
@@ -90,7 +91,7 @@ public final class CouchDbSource implements Source {
 
     /** Connects, and reports each problem with the name of the setting that causes it. */
     public static void check(AbstractConfig config, BiConsumer<String, String> problems) {
-        new CouchDbValidator(new CouchDbSettings(impatient(config)), problems).run();
+        new CouchDbValidator(new CouchDbSettings(withShortTimeout(config)), problems).run();
     }
 
     /** Throws a {@link ServerException} unless the server takes the position. */
@@ -99,8 +100,8 @@ public final class CouchDbSource implements Source {
             throw ServerException.fatal(Json.quote(position.seq()) + " is not a seq. Give \"0\", or a whole seq as"
                     + " CouchDB wrote it, such as the database's update_seq.");
         }
-        CouchDbSettings settings = new CouchDbSettings(impatient(config));
-        try (CouchDbConnection server = new CouchDbConnection(settings)) {
+        CouchDbSettings settings = new CouchDbSettings(withShortTimeout(config));
+        try (CouchDbConnection server = new CouchDbConnection(settings.connection())) {
             new ChangesRequests(new RemoteDatabase(server, database)).first(position.seq());
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -108,8 +109,8 @@ public final class CouchDbSource implements Source {
         }
     }
 
-    static AbstractConfig impatient(AbstractConfig config) {
-        return new CouchDbSettings(config).http().impatient(CouchDbSettings.definition());
+    static AbstractConfig withShortTimeout(AbstractConfig config) {
+        return new CouchDbSettings(config).connection().http().withShortTimeout(CouchDbSettings.definition());
     }
 
     @Override
@@ -125,7 +126,7 @@ public final class CouchDbSource implements Source {
     @Override
     public Feed feed(String database, @Nullable Position stored) {
         if (stored != null && ShardCounters.namesSeveralNodes(stored.seq())) {
-            server.expect(database);
+            server.markReplicated(database);
         }
         RemoteDatabase remote = new RemoteDatabase(server, database);
         return new DatabaseFeed(

@@ -59,7 +59,7 @@ public final class CouchDbSourceConnector extends FeedConnector {
     @Override
     protected Source source(AbstractConfig config, boolean hasOffsets) {
         return new CouchDbSource(
-                CouchDbSource.impatient(config),
+                CouchDbSource.withShortTimeout(config),
                 TaskAssignment.ALL,
                 SourceMessages.onWorker(warning -> {}),
                 databases -> hasOffsets);

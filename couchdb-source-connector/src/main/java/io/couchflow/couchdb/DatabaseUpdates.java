@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchdb;
 
+import io.couchflow.couchdb.connection.CouchDbConnection;
 import io.couchflow.errors.ServerException;
 import io.couchflow.http.HttpReply;
 import io.couchflow.json.JsonTree;

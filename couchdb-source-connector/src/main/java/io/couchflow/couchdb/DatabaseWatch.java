@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
+import io.couchflow.couchdb.connection.CouchDbConnection;
 import io.couchflow.errors.ServerException;
 import io.couchflow.feed.TaskAssignment;
 import io.couchflow.http.HttpReply;

@@ -4,6 +4,7 @@ package io.couchflow.couchdb;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.Lists;
+import io.couchflow.couchdb.connection.CouchDbConnection;
 import io.couchflow.errors.ServerException;
 import io.couchflow.http.HttpReply;
 import io.couchflow.http.RequestLimits;
@@ -27,7 +28,7 @@ record RemoteDatabase(CouchDbConnection server, String name) {
     }
 
     HttpReply get(HttpUrl.Builder target) throws InterruptedException {
-        return send(target, null, server.usualAllowance());
+        return send(target, null, server.defaultLimits());
     }
 
     /** Returns only a successful answer. */
@@ -70,7 +71,7 @@ record RemoteDatabase(CouchDbConnection server, String name) {
             throw reply.malformed("does not describe a CouchDB database");
         }
         if (info.copies() > 1) {
-            server.expect(name);
+            server.markReplicated(name);
         }
         return info;
     }
@@ -108,7 +109,7 @@ record RemoteDatabase(CouchDbConnection server, String name) {
 
     /** Null if the keys are too many for a GET. */
     private @Nullable HttpReply lookUp(List<String> keys) throws InterruptedException {
-        HttpReply reply = post(url("_all_docs"), JsonFields.list("keys", keys), server.usualAllowance());
+        HttpReply reply = post(url("_all_docs"), JsonFields.list("keys", keys), server.defaultLimits());
         if (reply != null) {
             return reply;
         }

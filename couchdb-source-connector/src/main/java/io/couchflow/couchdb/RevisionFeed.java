@@ -28,7 +28,7 @@ final class RevisionFeed implements Feed {
 
     @Override
     public ChangePage next(int limit, boolean wait) throws InterruptedException {
-        return size.read(limit, false, settings.timeout(), this::read);
+        return size.read(limit, false, database.server().defaultLimits().silence(), this::read);
     }
 
     private ChangePage read(PageRequest request) throws InterruptedException {

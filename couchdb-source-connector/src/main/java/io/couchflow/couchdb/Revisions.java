@@ -119,7 +119,7 @@ final class Revisions {
         for (List<String> some : Iterables.partition(ids, IDS_PER_REQUEST)) {
             byte[] request = new JsonTree(Map.of("docs", Lists.transform(some, id -> Map.of("id", id)))).toJson();
             HttpReply reply =
-                    database.post(bulkGet(), request, database.server().usualAllowance());
+                    database.post(bulkGet(), request, database.server().defaultLimits());
             if (reply != null) {
                 found.addAll(bodiesIn(reply).keySet());
             }
@@ -154,7 +154,7 @@ final class Revisions {
         HttpReply reply = database.post(
                 database.url("_revs_diff"),
                 new JsonTree(lists).toJson(),
-                database.server().usualAllowance());
+                database.server().defaultLimits());
         if (reply != null) {
             return reply.tree().texts().keySet();
         }

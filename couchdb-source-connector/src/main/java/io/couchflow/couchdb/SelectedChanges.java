@@ -54,7 +54,12 @@ final class SelectedChanges {
     ChangePage read(Position from, int limit, boolean wait) throws InterruptedException {
         hasPurged |= Purges.anyBefore(from);
         marksNew &= !from.seq().equals(Seqs.BEGINNING);
-        return size.read(limit, wait, settings.timeout(), request -> read(from, request), Selected::meanBytes)
+        return size.read(
+                        limit,
+                        wait,
+                        database.server().defaultLimits().silence(),
+                        request -> read(from, request),
+                        Selected::meanBytes)
                 .page();
     }
 

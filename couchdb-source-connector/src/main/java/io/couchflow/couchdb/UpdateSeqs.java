@@ -4,6 +4,7 @@ package io.couchflow.couchdb;
 import com.google.common.collect.Iterables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.couchflow.couchdb.ShardCounters.ShardCopy;
+import io.couchflow.couchdb.connection.CouchDbConnection;
 import io.couchflow.errors.ServerException;
 import io.couchflow.http.HttpReply;
 import io.couchflow.json.JsonFields;

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.cli.connect;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.jr.ob.JSON;
 import io.couchflow.cli.CommandException;
 import io.couchflow.errors.ServerException;
@@ -12,14 +10,15 @@ import io.couchflow.http.HttpSettings;
 import io.couchflow.http.HttpTransport;
 import io.couchflow.http.Proxies;
 import io.couchflow.http.ServerUrl;
+import io.couchflow.http.Tls;
 import io.couchflow.json.Json;
 import io.couchflow.json.JsonTree;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
-import okhttp3.Credentials;
 import okhttp3.HttpUrl;
 import okhttp3.MediaType;
 import okhttp3.Request;
@@ -32,7 +31,7 @@ public final class ConnectClient implements AutoCloseable {
     /** A committed position. A sink's has {@code kafka_topic}, {@code kafka_partition} and {@code kafka_offset}. */
     public record Offset(Map<String, String> partition, Map<String, String> offset) {}
 
-    private static final String PREFIX = "connect";
+    private static final Duration TIMEOUT = Duration.ofSeconds(30);
     private static final MediaType JSON_TYPE = MediaType.get("application/json");
 
     private final HttpSettings settings;
@@ -50,8 +49,8 @@ public final class ConnectClient implements AutoCloseable {
         } catch (IllegalArgumentException e) {
             throw new ConfigException("--connect: " + e.getMessage());
         }
-        Map<String, String> values = Map.of(PREFIX + HttpSettings.URL, url, PREFIX + HttpSettings.TLS_CA, caFile);
-        this.settings = HttpSettings.of(PREFIX, values, Proxies.settingsFrom(environment, PREFIX, this.url));
+        this.settings = new HttpSettings(
+                this.url, Tls.trusting(caFile, "--connect-ca"), Proxies.from(environment, this.url), TIMEOUT, "");
         this.transport = once(() -> new HttpTransport(settings, false));
     }
 
@@ -155,8 +154,7 @@ public final class ConnectClient implements AutoCloseable {
         try {
             return request.get();
         } catch (ServerException e) {
-            throw new CommandException(
-                    String.valueOf(e.getMessage()).replace(PREFIX + HttpSettings.TLS_CA, "--connect-ca"));
+            throw new CommandException(String.valueOf(e.getMessage()));
         }
     }
 
@@ -179,9 +177,9 @@ public final class ConnectClient implements AutoCloseable {
     private HttpReply send(String method, HttpUrl address, @Nullable RequestBody body) {
         Request.Builder request = new Request.Builder().url(address).method(method, body);
         if (!url.username().isEmpty()) {
-            request.header("Authorization", Credentials.basic(url.username(), url.password(), UTF_8));
+            request.header("Authorization", url.basicAuthorization());
         }
-        return transport.exchange(request.build(), settings.usualAllowance());
+        return transport.exchange(request.build(), settings.defaultLimits());
     }
 
     private HttpReply accepted(HttpReply reply) {

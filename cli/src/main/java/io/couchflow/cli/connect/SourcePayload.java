@@ -3,7 +3,8 @@ package io.couchflow.cli.connect;
 
 import io.couchflow.copy.CopyPlan;
 import io.couchflow.copy.SourceType;
-import io.couchflow.http.HttpSettings;
+import io.couchflow.http.HttpConfig;
+import io.couchflow.http.ServerUrl;
 import io.couchflow.tables.TableSettings;
 import java.util.Map;
 import java.util.TreeMap;
@@ -18,16 +19,16 @@ final class SourcePayload {
         SourceType origin = plan.origin();
         Map<String, String> config =
                 Payload.template(origin == SourceType.COUCHDB ? "couchdb-source" : "sync-gateway-source");
-        HttpSettings http = new HttpSettings(plan.config(), origin.urlSetting.replace(HttpSettings.URL, ""));
-        String username = http.prefix() + HttpSettings.USERNAME;
-        String password = http.prefix() + HttpSettings.PASSWORD;
+        HttpConfig http = new HttpConfig(plan.config(), origin.urlSetting.replace(HttpConfig.URL, ""));
+        String username = http.prefix() + HttpConfig.USERNAME;
+        String password = http.prefix() + HttpConfig.PASSWORD;
         Map<String, String> given = new TreeMap<>(plan.config().originalsStrings());
-        given.put(origin.urlSetting, http.url().toString());
-        if (!http.username().isEmpty()) {
-            given.put(username, http.username());
+        ServerUrl url = http.settings().url();
+        given.put(origin.urlSetting, url.toString());
+        if (!url.username().isEmpty()) {
+            given.put(username, url.username());
             given.put(
-                    password,
-                    Secrets.isReference(http.password()) ? http.password() : config.getOrDefault(password, ""));
+                    password, Secrets.isReference(url.password()) ? url.password() : config.getOrDefault(password, ""));
         }
         config.keySet()
                 .removeIf(name -> !given.containsKey(name)

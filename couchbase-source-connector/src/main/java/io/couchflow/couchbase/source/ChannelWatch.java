@@ -110,7 +110,7 @@ final class ChannelWatch {
     private boolean areSilent(List<String> channels, boolean current) throws InterruptedException {
         HttpUrl.Builder url = keyspace.rowsUrl(SequenceToken.BEGINNING, 2, channels)
                 .addQueryParameter("request_plus", Boolean.toString(current));
-        List<ChangeRow> rows = keyspace.changes(url, keyspace.gateway.settings.usualAllowance()).rows;
+        List<ChangeRow> rows = keyspace.changes(url, keyspace.gateway.settings.defaultLimits()).rows;
         hasUser |= rows.stream().anyMatch(GatewayRows::isUser);
         if (rows.isEmpty() && hasUser) {
             throw keyspace.endedEarly();

@@ -42,7 +42,7 @@ record FeedHead(long seq, String cluster) {
             return false;
         }
         String before = Long.toString(token.highest() - 1);
-        RequestLimits usual = keyspace.gateway.settings.usualAllowance();
+        RequestLimits usual = keyspace.gateway.settings.defaultLimits();
         HttpUrl.Builder current = keyspace.changesUrl(before, 1).addQueryParameter("request_plus", "true");
         return keyspace.changes(current, usual).rows.isEmpty()
                 && keyspace.awaitChanges(keyspace.changesUrl(before, 1), usual, PROOF)

@@ -1,14 +1,12 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchbase.source;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import io.couchflow.http.HttpConfig;
 import io.couchflow.http.HttpReply;
 import io.couchflow.http.HttpSettings;
 import io.couchflow.http.HttpTransport;
 import io.couchflow.http.RequestLimits;
 import io.couchflow.http.ServerUrl;
-import okhttp3.Credentials;
 import okhttp3.HttpUrl;
 import okhttp3.MediaType;
 import okhttp3.Request;
@@ -23,16 +21,11 @@ final class GatewayClient implements AutoCloseable {
 
     private final ServerUrl url;
     private final HttpTransport transport;
-    private final @Nullable String login;
 
-    GatewayClient(HttpSettings settings) {
-        this.settings = settings;
+    GatewayClient(HttpConfig config) {
+        this.settings = config.settings();
         this.url = settings.url();
         this.transport = new HttpTransport(settings, false);
-        // The admin port has no sessions, and both ports remember a password that they have checked.
-        this.login = settings.username().isEmpty()
-                ? null
-                : Credentials.basic(settings.username(), settings.password(), UTF_8);
     }
 
     HttpUrl.Builder url(String... segments) {
@@ -44,20 +37,20 @@ final class GatewayClient implements AutoCloseable {
     }
 
     HttpReply get(HttpUrl.Builder target) throws InterruptedException {
-        return send(target, null, settings.usualAllowance());
+        return send(target, null, settings.defaultLimits());
     }
 
     /** A POST if there is a body. */
-    HttpReply send(HttpUrl.Builder target, byte @Nullable [] body, RequestLimits allowance)
-            throws InterruptedException {
+    HttpReply send(HttpUrl.Builder target, byte @Nullable [] body, RequestLimits limits) throws InterruptedException {
         Request.Builder request = new Request.Builder().url(target.build());
-        if (login != null) {
-            request.header("Authorization", login);
+        // The admin port has no sessions, and both ports remember a password that they have checked.
+        if (!url.username().isEmpty()) {
+            request.header("Authorization", url.basicAuthorization());
         }
         if (body != null) {
             request.post(RequestBody.create(body, JSON));
         }
-        return transport.send(request.build(), allowance);
+        return transport.send(request.build(), limits);
     }
 
     /** Says what a refusal means, and what to do about it. */

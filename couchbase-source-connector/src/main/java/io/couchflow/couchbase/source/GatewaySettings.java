@@ -2,7 +2,7 @@
 package io.couchflow.couchbase.source;
 
 import io.couchflow.feed.FeedSettings;
-import io.couchflow.http.HttpSettings;
+import io.couchflow.http.HttpConfig;
 import io.couchflow.json.Json;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -15,8 +15,8 @@ import org.apache.kafka.common.config.ConfigDef.Importance;
 public final class GatewaySettings {
     private static final String PREFIX = "syncgateway";
 
-    public static final String URL = PREFIX + HttpSettings.URL;
-    public static final String PASSWORD = PREFIX + HttpSettings.PASSWORD;
+    public static final String URL = PREFIX + HttpConfig.URL;
+    public static final String PASSWORD = PREFIX + HttpConfig.PASSWORD;
     public static final String KEYSPACES = "syncgateway.keyspaces";
     public static final String CHANNELS = "syncgateway.channels";
 
@@ -36,7 +36,7 @@ public final class GatewaySettings {
     }
 
     public static ConfigDef definition() {
-        ConfigDef def = HttpSettings.define(
+        ConfigDef def = HttpConfig.define(
                         new ConfigDef(),
                         PREFIX,
                         "",
@@ -61,7 +61,7 @@ public final class GatewaySettings {
     void check(BiConsumer<String, String> problems) {
         http().check(4984, problems);
         if (http().hasUrl()
-                && CAPELLA_ADMIN_PORT.matcher(http().url().toString()).find()) {
+                && CAPELLA_ADMIN_PORT.matcher(http().settings().url().toString()).find()) {
             problems.accept(
                     URL,
                     "Capella's admin port, 4985, manages users and has no feed. Give " + URL
@@ -85,12 +85,12 @@ public final class GatewaySettings {
         }
     }
 
-    HttpSettings http() {
-        return new HttpSettings(config, PREFIX);
+    HttpConfig http() {
+        return new HttpConfig(config, PREFIX);
     }
 
-    GatewaySettings impatient() {
-        return new GatewaySettings(http().impatient(definition()));
+    GatewaySettings withShortTimeout() {
+        return new GatewaySettings(http().withShortTimeout(definition()));
     }
 
     List<String> keyspaces() {

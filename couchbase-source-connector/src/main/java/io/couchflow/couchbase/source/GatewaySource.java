@@ -44,13 +44,13 @@ public final class GatewaySource implements Source {
 
     /** Connects, and reports each problem with the name of the setting that causes it. */
     public static void check(AbstractConfig config, BiConsumer<String, String> problems) {
-        new GatewayValidator(new GatewaySettings(config).impatient(), new ConnectionValidator(problems)).run();
+        new GatewayValidator(new GatewaySettings(config).withShortTimeout(), new ConnectionValidator(problems)).run();
     }
 
     /** Throws a {@link ServerException} unless the keyspace's feed can resume there. */
     static void checkPosition(AbstractConfig config, String name, Position position) {
         SequenceToken token = SequenceToken.parse(position.seq());
-        GatewaySettings settings = new GatewaySettings(config).impatient();
+        GatewaySettings settings = new GatewaySettings(config).withShortTimeout();
         if (!settings.keyspaces().contains(name)) {
             throw ServerException.fatal(Json.quote(name) + " is not in " + GatewaySettings.KEYSPACES + ".");
         }
@@ -85,7 +85,7 @@ public final class GatewaySource implements Source {
     public Lag lag(String name, @Nullable Position stored) throws InterruptedException {
         RemoteKeyspace keyspace = new RemoteKeyspace(gateway, name, settings.channels());
         String since = stored == null ? SequenceToken.BEGINNING : stored.seq();
-        ChangeRows page = keyspace.changes(keyspace.changesUrl(since, MAX_COUNTED), gateway.settings.usualAllowance());
+        ChangeRows page = keyspace.changes(keyspace.changesUrl(since, MAX_COUNTED), gateway.settings.defaultLimits());
         return Lag.ofPage(page.rows.size(), MAX_COUNTED);
     }
 

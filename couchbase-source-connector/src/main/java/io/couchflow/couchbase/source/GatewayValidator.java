@@ -7,7 +7,6 @@ import io.couchflow.http.ConnectionValidator;
 import io.couchflow.http.HttpReply;
 import io.couchflow.http.RequestLimits;
 import io.couchflow.http.RetryRule;
-import io.couchflow.http.Tls;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -18,7 +17,7 @@ record GatewayValidator(GatewaySettings settings, ConnectionValidator problems) 
 
     void run() {
         settings.check(problems);
-        Tls.check(settings.http(), problems);
+        settings.http().tls().check(problems);
         if (problems.any()) {
             return;
         }
@@ -62,7 +61,7 @@ record GatewayValidator(GatewaySettings settings, ConnectionValidator problems) 
     }
 
     private ServerException notTheRoot(String evidence) {
-        return ServerException.fatal(settings.http().url() + " is not the root of a Sync Gateway. "
+        return ServerException.fatal(settings.http().settings().url() + " is not the root of a Sync Gateway. "
                 + GatewaySettings.URL + " is the address of its public or admin port, without a database." + evidence);
     }
 
@@ -87,7 +86,7 @@ record GatewayValidator(GatewaySettings settings, ConnectionValidator problems) 
     }
 
     private void checkFeed(RemoteKeyspace keyspace) throws InterruptedException {
-        RequestLimits usual = settings.http().usualAllowance();
+        RequestLimits usual = settings.http().settings().defaultLimits();
         // From the head, so that the gateway scans nothing.
         keyspace.changes(keyspace.changesUrl(Long.toString(FeedHead.of(keyspace).seq()), 1), usual);
         if (keyspace.channels.size() > 1) {

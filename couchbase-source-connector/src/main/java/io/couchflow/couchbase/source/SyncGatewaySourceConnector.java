@@ -75,7 +75,7 @@ public final class SyncGatewaySourceConnector extends FeedConnector {
     @Override
     protected Source source(AbstractConfig config, boolean hasOffsets) {
         return source(
-                isQuery(config) ? config : new GatewaySettings(config).http().impatient(definition()),
+                isQuery(config) ? config : new GatewaySettings(config).http().withShortTimeout(definition()),
                 TaskAssignment.ALL,
                 warning -> {});
     }

@@ -81,7 +81,7 @@ class FakeGatewayTest extends GatewayFixture {
                 HttpUrl.Builder url = keyspace.changesUrl(since, 100)
                         .addQueryParameter("include_docs", "true")
                         .addQueryParameter("request_plus", "true");
-                ChangeRows page = keyspace.changes(url, port.settings.usualAllowance());
+                ChangeRows page = keyspace.changes(url, port.settings.defaultLimits());
                 page.rows.forEach(row -> rows.add(describe(row)));
                 since = page.lastSeq;
             }

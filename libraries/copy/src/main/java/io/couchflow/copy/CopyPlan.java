@@ -6,8 +6,7 @@ import static java.util.stream.Collectors.joining;
 import io.couchflow.errors.ServerException;
 import io.couchflow.feed.Source;
 import io.couchflow.feed.SourceMessages;
-import io.couchflow.http.HttpSettings;
-import io.couchflow.http.Proxies;
+import io.couchflow.http.HttpConfig;
 import io.couchflow.retry.RetryPolicy;
 import io.couchflow.sql.views.Metaschema;
 import io.couchflow.tables.TableSettings;
@@ -43,11 +42,8 @@ public record CopyPlan(
 
     /** Goes through the proxy that the environment names, where the settings do not say otherwise. */
     public CopyPlan through(Map<String, String> environment) {
-        HttpSettings http = new HttpSettings(config, origin.urlSetting.replace(HttpSettings.URL, ""));
-        if (!http.hasUrl() || config.originals().containsKey(http.prefix() + HttpSettings.PROXY_URL)) {
-            return this;
-        }
-        Map<String, String> settings = new HashMap<>(Proxies.settingsFrom(environment, http.prefix(), http.url()));
+        HttpConfig http = new HttpConfig(config, origin.urlSetting.replace(HttpConfig.URL, ""));
+        Map<String, String> settings = new HashMap<>(http.proxySettingsFrom(environment));
         settings.putAll(config.originalsStrings());
         return of(origin, settings, transform).with(metaschema);
     }

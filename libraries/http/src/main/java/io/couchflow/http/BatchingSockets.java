@@ -13,15 +13,15 @@ import java.util.concurrent.locks.LockSupport;
 import javax.net.SocketFactory;
 
 /**
- * Sockets that let a long answer gather before they read on. CouchDB sends 1,490 bytes at a time, and waking a thread for
+ * Sockets that pause briefly during a long answer, so that they read it in larger pieces. CouchDB sends 1,490 bytes at a time, and waking a thread for
  * each would take two fifths of the reader's time.
  */
 final class BatchingSockets extends SocketFactory {
-    /** No shorter answer is held up. */
+    /** An answer is read without pauses up to this length. */
     private static final int LONG_ANSWER_BYTES = 64 << 10;
 
-    /** A server that is ahead of its reader fills more than this. */
-    private static final int TRICKLE_BYTES = 4 << 10;
+    /** A shorter read shows that the reader has caught up with the server. */
+    private static final int SHORT_READ_BYTES = 4 << 10;
 
     private static final long PAUSE_NANOS = 4_000_000;
 
@@ -29,19 +29,19 @@ final class BatchingSockets extends SocketFactory {
     public Socket createSocket() {
         return new Socket() {
             private final AtomicLong answerBytes = new AtomicLong();
-            private boolean trickles;
+            private boolean caughtUp;
 
             @Override
             public InputStream getInputStream() throws IOException {
                 return new FilterInputStream(super.getInputStream()) {
                     @Override
                     public int read(byte[] bytes, int offset, int length) throws IOException {
-                        if (trickles && answerBytes.get() > LONG_ANSWER_BYTES) {
+                        if (caughtUp && answerBytes.get() > LONG_ANSWER_BYTES) {
                             LockSupport.parkNanos(PAUSE_NANOS);
                         }
                         int read = in.read(bytes, offset, length);
                         answerBytes.addAndGet(read);
-                        trickles = read < Math.min(length, TRICKLE_BYTES);
+                        caughtUp = read < Math.min(length, SHORT_READ_BYTES);
                         return read;
                     }
                 };

@@ -65,7 +65,7 @@ public record HttpReply(HttpUrl url, int status, Headers headers, byte[] body) {
         return ServerException.retriable("The answer from " + where() + " " + fault + ".");
     }
 
-    /** The server's own word on a refusal, or an empty text. */
+    /** A field of a small answer, such as a refusal's reason. It is empty if the answer lacks it or is not JSON. */
     public String field(String... path) {
         try {
             return tree().text(path);

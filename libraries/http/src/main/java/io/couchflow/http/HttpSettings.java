@@ -1,166 +1,22 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.http;
 
-import com.google.common.base.Strings;
-import io.couchflow.settings.Durations;
-import io.couchflow.settings.Validators;
 import java.time.Duration;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.function.BiConsumer;
-import org.apache.kafka.common.config.AbstractConfig;
-import org.apache.kafka.common.config.ConfigDef;
-import org.apache.kafka.common.config.ConfigDef.Importance;
-import org.apache.kafka.common.config.types.Password;
 
 /**
- * How a source reaches its server. Each source has these settings behind its own prefix.
+ * How a client reaches its server.
  *
- * @param prefix such as {@code couchdb}
+ * @param url the address, with the user and password
+ * @param timeout how long the server may send nothing
+ * @param name what a failure of the network calls the server, or an empty text for its address
  */
-public record HttpSettings(AbstractConfig config, String prefix) {
-    public static final String URL = ".url";
-    public static final String USERNAME = ".username";
-    public static final String PASSWORD = ".password";
-    public static final String TLS_CA = ".tls.ca.file";
-    public static final String TLS_KEYSTORE = ".tls.keystore.file";
-    public static final String TLS_KEYSTORE_PASSWORD = ".tls.keystore.password";
-    public static final String PROXY_URL = ".proxy.url";
-    public static final String PROXY_BYPASS = ".proxy.bypass";
-    public static final String TIMEOUT = ".timeout";
-
-    private static final Duration CHECK_TIMEOUT = Duration.ofSeconds(10);
-
-    /** The URL's default is {@link ConfigDef#NO_DEFAULT_VALUE}, or empty for a source that can do without one. */
-    public static ConfigDef define(ConfigDef def, String prefix, Object defaultUrl) {
-        return define(def, prefix, defaultUrl, "The server", "The user");
+public record HttpSettings(ServerUrl url, Tls tls, Proxies proxies, Duration timeout, String name) {
+    public RequestLimits defaultLimits() {
+        return new RequestLimits(timeout, RequestLimits.MAX_BYTES);
     }
 
-    /** For a source that has more to say of its server and its user. */
-    public static ConfigDef define(ConfigDef def, String prefix, Object defaultUrl, String server, String user) {
-        // The URL is a password, because it may hold one.
-        return def.define(
-                        prefix + URL,
-                        ConfigDef.Type.PASSWORD,
-                        defaultUrl,
-                        Validators.parsedBy(ServerUrl::parse),
-                        Importance.HIGH,
-                        server + ", with any path prefix but without a database. It may hold `name:password@`.")
-                .define(
-                        prefix + USERNAME,
-                        ConfigDef.Type.STRING,
-                        "",
-                        Importance.HIGH,
-                        user + ". It wins over one in the URL.")
-                .define(prefix + PASSWORD, ConfigDef.Type.PASSWORD, "", Importance.HIGH, "The user's password.")
-                .define(
-                        prefix + TLS_CA,
-                        ConfigDef.Type.STRING,
-                        "",
-                        Importance.LOW,
-                        "A PEM file of the certificates to trust, in place of Java's.")
-                .define(
-                        prefix + TLS_KEYSTORE,
-                        ConfigDef.Type.STRING,
-                        "",
-                        Importance.LOW,
-                        "A PKCS12 or JKS file with the client's key and certificate.")
-                .define(
-                        prefix + TLS_KEYSTORE_PASSWORD,
-                        ConfigDef.Type.PASSWORD,
-                        "",
-                        Importance.LOW,
-                        "That file's password.")
-                .define(
-                        prefix + PROXY_URL,
-                        ConfigDef.Type.PASSWORD,
-                        "",
-                        Validators.parsedBy(ProxyUrl::parse),
-                        Importance.LOW,
-                        "An outbound proxy: `http://host:port`, with any `name:password@`, or `socks5://host:port`.")
-                .define(
-                        prefix + PROXY_BYPASS,
-                        ConfigDef.Type.STRING,
-                        "",
-                        Importance.LOW,
-                        "The hosts, domains and address ranges that are reached without it, as in `no_proxy`.")
-                .define(
-                        prefix + TIMEOUT,
-                        ConfigDef.Type.STRING,
-                        "30s",
-                        Durations.validator(),
-                        Importance.LOW,
-                        "How long the server may be silent before a request is made again.");
-    }
-
-    /** For a client that is no source, and has only a few of the settings. */
-    public static HttpSettings of(String prefix, Map<String, String> values, Map<String, String> proxySettings) {
-        Map<String, String> all = new HashMap<>(proxySettings);
-        all.putAll(values);
-        ConfigDef definition = define(new ConfigDef(), prefix, "");
-        return new HttpSettings(new AbstractConfig(definition, all, false), prefix);
-    }
-
-    public boolean hasUrl() {
-        return !text(URL).isEmpty();
-    }
-
-    /** Reports a missing URL, with the server's usual port, and settings that are wrong together. */
-    public void check(int usualPort, BiConsumer<String, String> problems) {
-        if (!hasUrl()) {
-            problems.accept(
-                    name(URL),
-                    "Set " + name(URL) + " to the server's address, such as http://localhost:" + usualPort + ".");
-            return;
-        }
-        if (username().isEmpty() && !password().isEmpty()) {
-            problems.accept(name(USERNAME), "A password needs " + name(USERNAME) + ".");
-        }
-        if (timeout().toMillis() < 100 || timeout().toDays() > 0) {
-            problems.accept(name(TIMEOUT), name(TIMEOUT) + " must be at least 100ms, and less than a day.");
-        }
-    }
-
-    /** The config with a short timeout, for when someone is waiting for the answer. */
-    public AbstractConfig impatient(ConfigDef definition) {
-        Map<String, Object> values = new HashMap<>(config.originals());
-        if (timeout().compareTo(CHECK_TIMEOUT) > 0) {
-            values.put(name(TIMEOUT), CHECK_TIMEOUT.toSeconds() + "s");
-        }
-        return new AbstractConfig(definition, values, false);
-    }
-
-    public ServerUrl url() {
-        return ServerUrl.parse(text(URL));
-    }
-
-    public String username() {
-        return text(USERNAME).isEmpty() ? url().username() : text(USERNAME);
-    }
-
-    public String password() {
-        return text(PASSWORD).isEmpty() ? url().password() : text(PASSWORD);
-    }
-
-    public Duration timeout() {
-        return Durations.parse(text(TIMEOUT));
-    }
-
-    public RequestLimits usualAllowance() {
-        return new RequestLimits(timeout(), RequestLimits.MAX_BYTES);
-    }
-
-    /** Well within the client's own deadline, and within the minute that proxies and Cloudant allow. */
+    /** Well within the client's own timeout, and within the minute that proxies and Cloudant allow. */
     public String longPollMillis() {
-        return Long.toString(Math.min(10_000, timeout().toMillis() / 2));
-    }
-
-    String name(String suffix) {
-        return prefix + suffix;
-    }
-
-    String text(String suffix) {
-        Object value = config.values().get(name(suffix));
-        return value instanceof Password secret ? secret.value() : Strings.nullToEmpty((String) value);
+        return Long.toString(Math.min(10_000, timeout.toMillis() / 2));
     }
 }

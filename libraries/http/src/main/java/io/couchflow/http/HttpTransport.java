@@ -43,13 +43,13 @@ public final class HttpTransport implements AutoCloseable {
     private final AtomicInteger reconnects = new AtomicInteger();
     private volatile boolean answered;
     private volatile boolean closed;
-    /** A rate limit holds for the account, so it pauses every feed. */
+    /** A rate limit holds for the account, so it pauses every thread. */
     private volatile Instant pausedUntil = Instant.EPOCH;
 
     /** TLS is set up only if the server's URL needs it, or if another server may be asked too. */
     public HttpTransport(HttpSettings settings, boolean otherServers) {
-        this.proxies = new Proxies(settings);
-        this.failures = new NetworkFailures(proxies, settings.name(HttpSettings.TLS_CA));
+        this.proxies = settings.proxies();
+        this.failures = new NetworkFailures(settings);
         OkHttpClient.Builder builder = new OkHttpClient.Builder()
                 .followRedirects(false)
                 .dns(this::addresses)
@@ -58,7 +58,7 @@ public final class HttpTransport implements AutoCloseable {
                 .writeTimeout(settings.timeout())
                 .connectionPool(new ConnectionPool(MAX_IDLE_CONNECTIONS, 1, TimeUnit.MINUTES));
         if (settings.url().base().isHttps() || otherServers) {
-            Tls.apply(settings, builder);
+            settings.tls().apply(builder);
         } else {
             // Spares loading Java's certificates.
             builder.connectionSpecs(List.of(ConnectionSpec.CLEARTEXT));
@@ -68,19 +68,20 @@ public final class HttpTransport implements AutoCloseable {
     }
 
     /** Returns any answer but one that {@link RetryRule#RETRY} covers. */
-    public HttpReply send(Request request, RequestLimits allowance) throws InterruptedException {
+    public HttpReply send(Request request, RequestLimits limits) throws InterruptedException {
         long pauseMs = Duration.between(Instant.now(), pausedUntil).toMillis();
         TimeUnit.MILLISECONDS.sleep(Math.min(pauseMs, http.readTimeoutMillis()));
         if (pauseMs > http.readTimeoutMillis()) {
             throw ServerException.retriable("The server has asked for no requests until " + pausedUntil + ".");
         }
-        HttpReply reply = exchange(request, allowance);
+        HttpReply reply = exchange(request, limits);
         if (reply.asksForFinalSlash()) {
             HttpUrl withSlash = request.url().newBuilder().addPathSegment("").build();
-            reply = exchange(request.newBuilder().url(withSlash).build(), allowance);
+            reply = exchange(request.newBuilder().url(withSlash).build(), limits);
         }
         if (RetryRule.of(reply) == RetryRule.RETRY) {
-            // Also, CouchDB can follow a 500 with a dump of the request, password included, on the same connection.
+            // Another node may be well. And CouchDB can follow a 500 with a dump of the request, password included, on
+            // the same connection.
             reconnect();
             pausedUntil = retryAfter(reply);
             String route = proxies.route(request.url());
@@ -100,7 +101,7 @@ public final class HttpTransport implements AutoCloseable {
         return answered;
     }
 
-    /** A name may stand for several nodes, and a frozen one still accepts connections. */
+    /** A host name may stand for several nodes. Each reconnect tries the next first, as a frozen node still accepts connections. */
     private List<InetAddress> addresses(String host) throws UnknownHostException {
         List<InetAddress> addresses = new ArrayList<>(Dns.SYSTEM.lookup(host));
         Collections.rotate(addresses, reconnects.get());
@@ -108,11 +109,11 @@ public final class HttpTransport implements AutoCloseable {
     }
 
     /** Returns any answer at all. Only a failure of the network is thrown. */
-    public HttpReply exchange(Request request, RequestLimits allowance) {
-        boolean usual = allowance.silence().toMillis() == http.readTimeoutMillis();
-        Call call = (usual
+    public HttpReply exchange(Request request, RequestLimits limits) {
+        boolean defaultTimeout = limits.silence().toMillis() == http.readTimeoutMillis();
+        Call call = (defaultTimeout
                         ? http
-                        : http.newBuilder().readTimeout(allowance.silence()).build())
+                        : http.newBuilder().readTimeout(limits.silence()).build())
                 .newCall(proxies.withLogin(request));
         open.add(call);
         if (closed) {
@@ -127,7 +128,7 @@ public final class HttpTransport implements AutoCloseable {
                 // The socket has the same timeout. Okio's own wakes a thread for each of the server's small chunks.
                 body.timeout().clearTimeout();
             }
-            if (body.request(allowance.bytes() + 1)) {
+            if (body.request(limits.bytes() + 1)) {
                 call.cancel();
                 throw new RequestLimits.Exceeded(body.readUtf8(16_384));
             }

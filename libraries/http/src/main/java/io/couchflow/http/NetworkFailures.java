@@ -15,15 +15,16 @@ import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLPeerUnverifiedException;
 import okhttp3.HttpUrl;
 
-/** Words a failure to get an answer. The exception is not kept: OkHttp quotes the bytes that it cannot parse. */
-record NetworkFailures(Proxies proxies, String caSetting) {
+/** Explains a failure to get an answer. The IOException is not kept as its cause, because OkHttp quotes the bytes that it cannot parse. */
+record NetworkFailures(HttpSettings settings) {
     private static final Pattern NO_TUNNEL = Pattern.compile("Unexpected response code for CONNECT: (\\d{3})");
 
     ServerException of(HttpUrl url, IOException e) {
         String text = Strings.nullToEmpty(e.getMessage());
         if (e instanceof SSLPeerUnverifiedException || e.getCause() instanceof CertificateException) {
-            return ServerException.fatal("The certificate of " + server(url)
-                    + " is not trusted for that host. For a private CA, set " + caSetting + ".");
+            return ServerException.fatal(
+                    "The certificate of " + server(url) + " is not trusted for that host. For a private CA, set "
+                            + settings.tls().caSetting() + ".");
         }
         if (text.equals("Failed to authenticate with proxy")) {
             return proxyWantsLogin(url);
@@ -54,8 +55,10 @@ record NetworkFailures(Proxies proxies, String caSetting) {
     }
 
     private String message(HttpUrl url, String cause) {
-        String route = proxies.route(url);
-        return "Cannot read from " + server(url) + ":" + (route.isEmpty() ? "" : route + ",") + " " + cause + ".";
+        String route = settings.proxies().route(url);
+        String subject =
+                settings.name().isEmpty() ? "Cannot read from " + server(url) : "Cannot use " + settings.name();
+        return subject + ":" + (route.isEmpty() ? "" : route + ",") + " " + cause + ".";
     }
 
     private static String server(HttpUrl url) {

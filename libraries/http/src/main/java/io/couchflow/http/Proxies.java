@@ -20,36 +20,37 @@ import org.jspecify.annotations.Nullable;
 public final class Proxies extends ProxySelector {
     private static final String LOGIN_HEADER = "Proxy-Authorization";
 
+    /** As the user wrote them. Either may be empty. */
+    final String url;
+
+    final String noProxy;
+
     private final @Nullable ProxyUrl proxy;
     private final ProxyBypass bypass;
 
-    Proxies(HttpSettings settings) {
-        String url = settings.text(HttpSettings.PROXY_URL);
+    Proxies(String url, String noProxy) {
+        this.url = url;
+        this.noProxy = noProxy;
         this.proxy = url.isEmpty() ? null : ProxyUrl.parse(url);
-        this.bypass = ProxyBypass.parse(settings.text(HttpSettings.PROXY_BYPASS));
+        this.bypass = ProxyBypass.parse(noProxy);
     }
 
-    /** The settings that the environment stands for, read as curl does. It ignores {@code HTTP_PROXY} in capitals. */
-    public static Map<String, String> settingsFrom(Map<String, String> environment, String prefix, ServerUrl server) {
+    /** Reads the environment as curl does, which ignores {@code HTTP_PROXY} in capitals. */
+    public static Proxies from(Map<String, String> environment, ServerUrl server) {
         Optional<String> variable = server.base().isHttps()
                 ? firstSet(environment, "https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY")
                 : firstSet(environment, "http_proxy", "all_proxy", "ALL_PROXY");
-        if (variable.isEmpty()) {
-            return Map.of();
-        }
-        String url = environment.getOrDefault(variable.get(), "");
         String bypass = firstSet(environment, "no_proxy", "NO_PROXY")
                 .map(environment::get)
                 .orElse("");
         try {
-            ProxyUrl unused = ProxyUrl.parse(url);
+            return new Proxies(variable.map(environment::get).orElse(""), bypass);
         } catch (IllegalArgumentException e) {
             if (ProxyBypass.parse(bypass).covers(server.base().host())) {
-                return Map.of();
+                return new Proxies("", "");
             }
-            throw new ConfigException(variable.get() + ": " + e.getMessage());
+            throw new ConfigException(variable.orElseThrow() + ": " + e.getMessage());
         }
-        return Map.of(prefix + HttpSettings.PROXY_URL, url, prefix + HttpSettings.PROXY_BYPASS, bypass);
     }
 
     private static Optional<String> firstSet(Map<String, String> environment, String... names) {
@@ -77,25 +78,26 @@ public final class Proxies extends ProxySelector {
 
     /** In a tunnel the login goes with the CONNECT alone, or the server would see it. */
     Request withLogin(Request request) {
-        return of(request.url())
+        return proxyFor(request.url())
                 .filter(used -> !used.login().isEmpty() && !request.isHttps())
                 .map(used ->
                         request.newBuilder().header(LOGIN_HEADER, used.login()).build())
                 .orElse(request);
     }
 
-    /** Words for a message, which are empty for a direct request. */
-    String route(HttpUrl url) {
-        return of(url).map(used -> " through " + used).orElse("");
+    /** For a message: " through the proxy host:port", or an empty text for a direct request. */
+    String route(HttpUrl target) {
+        return proxyFor(target).map(used -> " through " + used).orElse("");
     }
 
-    private Optional<ProxyUrl> of(HttpUrl url) {
-        return Optional.ofNullable(proxy).filter(given -> !bypass.covers(url.host()));
+    private Optional<ProxyUrl> proxyFor(HttpUrl target) {
+        return Optional.ofNullable(proxy).filter(given -> !bypass.covers(target.host()));
     }
 
     @Override
     public List<Proxy> select(URI uri) {
-        return List.of(of(HttpUrl.get(uri.toString())).map(ProxyUrl::toProxy).orElse(Proxy.NO_PROXY));
+        return List.of(
+                proxyFor(HttpUrl.get(uri.toString())).map(ProxyUrl::toProxy).orElse(Proxy.NO_PROXY));
     }
 
     @Override

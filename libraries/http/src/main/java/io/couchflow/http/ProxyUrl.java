@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.http;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.net.InetSocketAddress;
 import java.net.Proxy;
 import java.util.Locale;
-import okhttp3.Credentials;
 import okhttp3.HttpUrl;
 
 /**
@@ -37,7 +34,7 @@ record ProxyUrl(Proxy.Type type, String host, int port, String login) {
                 type,
                 base.host(),
                 parts[1].matches(".*:\\d+(/.*)?") ? base.port() : DEFAULT_PORT,
-                url.username().isEmpty() ? "" : Credentials.basic(url.username(), url.password(), UTF_8));
+                url.basicAuthorization());
     }
 
     /** Its name is looked up anew for each connection. */

@@ -14,7 +14,7 @@ public record RequestLimits(Duration silence, long bytes) {
     /** The largest answer of any kind, and so the largest document with its attachments. */
     public static final long MAX_BYTES = 64L << 20;
 
-    /** An answer was cut off at its allowance. A smaller page may fit. */
+    /** An answer was cut off at its limit. A smaller page may fit. */
     public static final class Exceeded extends RuntimeException {
         private static final Pattern FIRST_ID = Pattern.compile("\"id\":\"([^\"]{1,200})");
 

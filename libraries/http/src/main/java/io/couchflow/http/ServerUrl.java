@@ -4,6 +4,7 @@ package io.couchflow.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.net.URLEncoder;
+import okhttp3.Credentials;
 import okhttp3.HttpUrl;
 
 /** A server's address, apart from the credentials that were written in it. */
@@ -21,6 +22,11 @@ public record ServerUrl(HttpUrl base, String username, String password) {
                 .encodedPath(url.encodedPath().replaceAll("(?<=.)/+$", ""))
                 .build();
         return new ServerUrl(base, url.username(), url.password());
+    }
+
+    /** The value of an {@code Authorization} header, or an empty text if there is no user. */
+    public String basicAuthorization() {
+        return username.isEmpty() ? "" : Credentials.basic(username, password, UTF_8);
     }
 
     /** Each segment is encoded whole. To CouchDB a bare plus in a path is a space. */

@@ -19,53 +19,71 @@ import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509TrustManager;
 import okhttp3.OkHttpClient;
 
-/** A private CA and a client certificate. */
+/** A private CA and a client certificate. Each file is optional, and comes with the name that messages give its setting. */
 public final class Tls {
-    private Tls() {}
+    private final String caFile;
+    private final String caSetting;
+    private final String keystoreFile;
+    private final String keystoreSetting;
+    private final String keystorePassword;
+
+    Tls(String caFile, String caSetting, String keystoreFile, String keystoreSetting, String keystorePassword) {
+        this.caFile = caFile;
+        this.caSetting = caSetting;
+        this.keystoreFile = keystoreFile;
+        this.keystoreSetting = keystoreSetting;
+        this.keystorePassword = keystorePassword;
+    }
+
+    /** Trusts the certificates of a PEM file, or Java's own if its name is empty. */
+    public static Tls trusting(String caFile, String caSetting) {
+        return new Tls(caFile, caSetting, "", "", "");
+    }
 
     /** Reports the files that cannot be read. */
-    public static void check(HttpSettings settings, ConnectionValidator findings) {
-        if (!settings.text(HttpSettings.TLS_CA).isEmpty()) {
-            findings.attempt(settings.name(HttpSettings.TLS_CA), () -> trust(settings));
+    public void check(ConnectionValidator problems) {
+        if (!caFile.isEmpty()) {
+            problems.attempt(caSetting, this::trust);
         }
-        if (!settings.text(HttpSettings.TLS_KEYSTORE).isEmpty()) {
-            findings.attempt(settings.name(HttpSettings.TLS_KEYSTORE), () -> keys(settings));
+        if (!keystoreFile.isEmpty()) {
+            problems.attempt(keystoreSetting, this::keys);
         }
     }
 
-    static void apply(HttpSettings settings, OkHttpClient.Builder client) {
-        X509TrustManager trust = trust(settings);
+    String caSetting() {
+        return caSetting;
+    }
+
+    void apply(OkHttpClient.Builder client) {
+        X509TrustManager trust = trust();
         try {
             SSLContext context = SSLContext.getInstance("TLS");
-            context.init(keys(settings), new TrustManager[] {trust}, null);
+            context.init(keys(), new TrustManager[] {trust}, null);
             client.sslSocketFactory(context.getSocketFactory(), trust);
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException("This Java has no TLS.", e);
         }
     }
 
-    private static X509TrustManager trust(HttpSettings settings) {
-        String file = settings.text(HttpSettings.TLS_CA);
+    private X509TrustManager trust() {
         try {
             TrustManagerFactory factory = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-            factory.init(file.isEmpty() ? null : certificates(Path.of(file)));
+            factory.init(caFile.isEmpty() ? null : certificates(Path.of(caFile)));
             return (X509TrustManager) factory.getTrustManagers()[0];
         } catch (GeneralSecurityException | IOException e) {
-            throw ServerException.fatal(
-                    "Cannot read PEM certificates from " + settings.name(HttpSettings.TLS_CA) + ": " + e);
+            throw ServerException.fatal("Cannot read PEM certificates from " + caSetting + ": " + e);
         }
     }
 
-    private static KeyManager[] keys(HttpSettings settings) {
-        String file = settings.text(HttpSettings.TLS_KEYSTORE);
-        char[] password = settings.text(HttpSettings.TLS_KEYSTORE_PASSWORD).toCharArray();
+    private KeyManager[] keys() {
+        char[] password = keystorePassword.toCharArray();
         try {
             KeyManagerFactory factory = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
-            factory.init(file.isEmpty() ? null : KeyStore.getInstance(new File(file), password), password);
+            factory.init(
+                    keystoreFile.isEmpty() ? null : KeyStore.getInstance(new File(keystoreFile), password), password);
             return factory.getKeyManagers();
         } catch (GeneralSecurityException | IOException | IllegalArgumentException e) {
-            throw ServerException.fatal(
-                    "Cannot open " + settings.name(HttpSettings.TLS_KEYSTORE) + ": " + e.getMessage());
+            throw ServerException.fatal("Cannot open " + keystoreSetting + ": " + e.getMessage());
         }
     }
 

@@ -10,7 +10,6 @@ import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -46,10 +45,11 @@ class HttpTransportTest {
         });
         server.start();
         String url = "http://127.0.0.1:" + server.getAddress().getPort();
-        HttpSettings settings = HttpSettings.of("x", Map.of("x.url", url), Map.of());
+        HttpSettings settings = new HttpSettings(
+                ServerUrl.parse(url), Tls.trusting("", ""), new Proxies("", ""), Duration.ofSeconds(30), "");
         Request request = new Request.Builder().url(url).build();
         try (HttpTransport transport = new HttpTransport(settings, false)) {
-            Supplier<HttpReply> ask = () -> transport.exchange(request, settings.usualAllowance());
+            Supplier<HttpReply> ask = () -> transport.exchange(request, settings.defaultLimits());
             Stream.generate(() -> CompletableFuture.supplyAsync(ask, threads))
                     .limit(CONNECTIONS)
                     .toList()

@@ -5,16 +5,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.base.Splitter;
+import com.google.common.base.Strings;
 import java.util.Map;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ProxiesTest {
-    private static Map<String, String> settings(String scheme, String variables) {
+    private static Proxies settings(String scheme, String variables) {
         Map<String, String> environment =
                 Splitter.on(' ').withKeyValueSeparator('=').split(variables);
-        return Proxies.settingsFrom(environment, "x", ServerUrl.parse(scheme + "://localhost"));
+        return Proxies.from(environment, ServerUrl.parse(scheme + "://localhost"));
     }
 
     @ParameterizedTest
@@ -28,7 +29,7 @@ class ProxiesTest {
             http, http_proxy=ftp://a NO_PROXY=localhost,
             """)
     void picksTheVariableThatCurlDoes(String scheme, String variables, String proxy) {
-        assertThat(settings(scheme, variables).get("x.proxy.url")).isEqualTo(proxy);
+        assertThat(settings(scheme, variables).url).isEqualTo(Strings.nullToEmpty(proxy));
     }
 
     @ParameterizedTest

@@ -14,7 +14,6 @@ import java.util.Base64;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
-import okhttp3.Credentials;
 import org.apache.kafka.common.config.ConfigException;
 
 /** An Elasticsearch or OpenSearch cluster. */
@@ -25,13 +24,13 @@ public final class ElasticDestination implements Destination {
     private final ServerUrl url;
     private final String apiKey;
     private final String caFile;
-    private final Map<String, String> proxySettings;
+    private final Proxies proxies;
 
-    private ElasticDestination(ServerUrl url, String apiKey, String caFile, Map<String, String> proxySettings) {
+    private ElasticDestination(ServerUrl url, String apiKey, String caFile, Proxies proxies) {
         this.url = url;
         this.apiKey = apiKey;
         this.caFile = caFile;
-        this.proxySettings = proxySettings;
+        this.proxies = proxies;
     }
 
     /** An empty address stands for the one in {@code ESCONFIG}, or else the local one. */
@@ -52,8 +51,7 @@ public final class ElasticDestination implements Destination {
         if (!key.matches("[\\w+/=-]*")) {
             throw new ConfigException(KEY_VARIABLE + " is neither an encoded API key nor id:key.");
         }
-        return new ElasticDestination(
-                url, key, variable.apply(CA_VARIABLE), Proxies.settingsFrom(environment, SearchClient.PREFIX, url));
+        return new ElasticDestination(url, key, variable.apply(CA_VARIABLE), Proxies.from(environment, url));
     }
 
     /** An index's name cannot begin with an underscore, and no table's has a hyphen. */
@@ -68,13 +66,13 @@ public final class ElasticDestination implements Destination {
 
     /** Makes no request yet. */
     public SearchClient connect() {
-        return new SearchClient(this, caFile, proxySettings);
+        return new SearchClient(this, caFile, proxies);
     }
 
     /** The header's value, or an empty text. A user in the address wins over a key in the environment. */
     String authorization() {
         if (!url.username().isEmpty()) {
-            return Credentials.basic(url.username(), url.password(), UTF_8);
+            return url.basicAuthorization();
         }
         return apiKey.isEmpty() ? "" : "ApiKey " + apiKey;
     }

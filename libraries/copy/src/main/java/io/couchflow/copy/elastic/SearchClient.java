@@ -8,14 +8,15 @@ import io.couchflow.errors.TargetException.Reason;
 import io.couchflow.http.HttpReply;
 import io.couchflow.http.HttpSettings;
 import io.couchflow.http.HttpTransport;
+import io.couchflow.http.Proxies;
 import io.couchflow.http.RequestLimits;
+import io.couchflow.http.Tls;
 import io.couchflow.json.Json;
 import io.couchflow.json.JsonTree;
 import io.couchflow.tables.catalog.Catalog;
 import io.couchflow.tables.catalog.TableNames;
-import java.util.Map;
+import java.time.Duration;
 import java.util.function.Supplier;
-import java.util.regex.Matcher;
 import okhttp3.MediaType;
 import okhttp3.Request;
 import okhttp3.RequestBody;
@@ -23,25 +24,25 @@ import org.jspecify.annotations.Nullable;
 
 /** Asks the cluster once, and throws a {@link TargetException} that says whether waiting may help. Threads may share it. */
 public final class SearchClient implements AutoCloseable {
-    static final String PREFIX = "elasticsearch";
     /** The server itself waits a minute for a shard. */
-    private static final String TIMEOUT = "90s";
+    private static final Duration TIMEOUT = Duration.ofSeconds(90);
 
     private static final MediaType JSON_TYPE = MediaType.get("application/json");
 
     private final ElasticDestination destination;
-    private final RequestLimits allowance;
+    private final RequestLimits limits;
     private final HttpTransport transport;
 
-    SearchClient(ElasticDestination destination, String caFile, Map<String, String> proxySettings) {
+    SearchClient(ElasticDestination destination, String caFile, Proxies proxies) {
         this.destination = destination;
-        Map<String, String> values = Map.of(
-                PREFIX + HttpSettings.URL, destination.url().toString(),
-                PREFIX + HttpSettings.TLS_CA, caFile,
-                PREFIX + HttpSettings.TIMEOUT, TIMEOUT);
-        HttpSettings settings = HttpSettings.of(PREFIX, values, proxySettings);
-        this.allowance = settings.usualAllowance();
-        this.transport = translated(() -> new HttpTransport(settings, false));
+        HttpSettings settings = new HttpSettings(
+                destination.url(),
+                Tls.trusting(caFile, ElasticDestination.CA_VARIABLE),
+                proxies,
+                TIMEOUT,
+                destination.toString());
+        this.limits = settings.defaultLimits();
+        this.transport = asTargetFailure(() -> new HttpTransport(settings, false));
     }
 
     public ElasticDestination destination() {
@@ -79,7 +80,7 @@ public final class SearchClient implements AutoCloseable {
         if (!authorization.isEmpty()) {
             request.header("Authorization", authorization);
         }
-        return translated(() -> transport.exchange(request.build(), allowance));
+        return asTargetFailure(() -> transport.exchange(request.build(), limits));
     }
 
     /** The JSON of a success. */
@@ -91,7 +92,7 @@ public final class SearchClient implements AutoCloseable {
         if (!reply.isOk()) {
             throw failure(SearchError.of(reply));
         }
-        return translated(() -> reply.read(reading));
+        return asTargetFailure(() -> reply.read(reading));
     }
 
     TargetException failure(SearchError refusal) {
@@ -102,17 +103,13 @@ public final class SearchClient implements AutoCloseable {
         return new TargetException(reason, "Cannot use " + destination + ": " + cause + ".");
     }
 
-    private <T> T translated(Supplier<T> call) {
+    private <T> T asTargetFailure(Supplier<T> call) {
         try {
             return call.get();
         } catch (ServerException e) {
             throw new TargetException(
                     e.remedy() == ServerException.Remedy.RETRY ? Reason.OUTAGE : Reason.TARGET,
-                    String.valueOf(e.getMessage())
-                            .replaceFirst(
-                                    "^Cannot read from [^ ]+:",
-                                    Matcher.quoteReplacement("Cannot use " + destination + ":"))
-                            .replace(PREFIX + HttpSettings.TLS_CA, ElasticDestination.CA_VARIABLE));
+                    String.valueOf(e.getMessage()));
         }
     }
 

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0
-package io.couchflow.couchdb;
+package io.couchflow.couchdb.connection;
 
 import io.couchflow.errors.ServerException;
 import io.couchflow.http.HttpReply;
 import io.couchflow.http.HttpTransport;
-import io.couchflow.http.RequestLimits;
 import io.couchflow.http.ServerUrl;
 import io.couchflow.json.JsonTree;
 import java.time.Instant;
@@ -15,44 +14,45 @@ import org.jspecify.annotations.Nullable;
 
 /** Cloudant's tokens, from an IAM API key. */
 final class IamLogin implements Login {
-    private final CouchDbSettings settings;
+    private final CouchDbConnectionSettings settings;
     private final HttpTransport transport;
 
-    private Headers proof = Headers.of();
+    private Headers credentials = Headers.of();
     private Instant renewAt = Instant.MIN;
 
-    IamLogin(CouchDbSettings settings, HttpTransport transport) {
+    IamLogin(CouchDbConnectionSettings settings, HttpTransport transport) {
         this.settings = settings;
         this.transport = transport;
     }
 
     @Override
     public HttpReply send(Exchange exchange) throws InterruptedException {
-        Headers used = proof(null);
+        Headers used = credentials(null);
         HttpReply reply = exchange.with(used);
-        return reply.status() == 401 ? exchange.with(proof(used)) : reply;
+        return reply.status() == 401 ? exchange.with(credentials(used)) : reply;
     }
 
-    private synchronized Headers proof(@Nullable Headers refused) throws InterruptedException {
-        if (proof.equals(refused) || Instant.now().isAfter(renewAt)) {
+    private synchronized Headers credentials(@Nullable Headers refused) throws InterruptedException {
+        if (credentials.equals(refused) || Instant.now().isAfter(renewAt)) {
             logIn();
         }
-        return proof;
+        return credentials;
     }
 
     private void logIn() throws InterruptedException {
         Request request = new Request.Builder()
-                .url(ServerUrl.parse(settings.text(CouchDbSettings.IAM_URL)).base())
+                .url(ServerUrl.parse(settings.config().getString(CouchDbConnectionSettings.IAM_URL))
+                        .base())
                 .header("Accept", "application/json")
                 .post(new FormBody.Builder()
                         .add("grant_type", "urn:ibm:params:oauth:grant-type:apikey")
-                        .add("apikey", settings.secret(CouchDbSettings.IAM_API_KEY))
+                        .add("apikey", settings.secret(CouchDbConnectionSettings.IAM_API_KEY))
                         .build())
                 .build();
-        HttpReply reply = transport.send(request, new RequestLimits(settings.timeout(), RequestLimits.MAX_BYTES));
+        HttpReply reply = transport.send(request, settings.http().settings().defaultLimits());
         if (!reply.isOk()) {
             throw ServerException.fatal(
-                    "IAM refused " + CouchDbSettings.IAM_API_KEY + " with status " + reply.status() + ".");
+                    "IAM refused " + CouchDbConnectionSettings.IAM_API_KEY + " with status " + reply.status() + ".");
         }
         JsonTree grant = reply.tree();
         String token = grant.text("access_token");
@@ -62,6 +62,6 @@ final class IamLogin implements Login {
         }
         // Renewed after four fifths of its life.
         renewAt = Instant.now().plusMillis(Long.parseLong(seconds) * 800);
-        proof = Login.bearer(token);
+        credentials = Login.bearer(token);
     }
 }

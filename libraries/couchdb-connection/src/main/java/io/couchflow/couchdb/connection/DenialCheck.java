@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-package io.couchflow.couchdb;
+package io.couchflow.couchdb.connection;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
@@ -36,20 +36,20 @@ final class DenialCheck {
     }
 
     /** Notes that a database has been seen on several nodes. */
-    void expect(String database) {
+    void markReplicated(String database) {
         replicated.add(database);
     }
 
-    /** Asks until a node does not refuse. A refusal of an expected database is retriable while a node may be syncing. */
+    /** Asks until a node does not refuse. A refusal of a replicated database is retriable while a node may be syncing. */
     HttpReply confirm(String database, Ask ask) throws InterruptedException {
         HttpReply reply = ask.run();
         String path = reply.url().encodedPath();
-        boolean isNews = refusedSince.getIfPresent(path) == null;
-        for (int asks = 1; isNews && asks < ASKS && isDoubtful(reply); asks++) {
+        boolean firstRefusal = refusedSince.getIfPresent(path) == null;
+        for (int asks = 1; firstRefusal && asks < ASKS && mayBeOneNode(reply); asks++) {
             reconnect.run();
             reply = ask.run();
         }
-        if (!isDoubtful(reply)) {
+        if (!mayBeOneNode(reply)) {
             refusedSince.invalidate(path);
             return reply;
         }
@@ -68,7 +68,7 @@ final class DenialCheck {
         return replicated.contains(database) && Instant.now().isBefore(since.plus(timeToSync));
     }
 
-    private static boolean isDoubtful(HttpReply reply) {
+    private static boolean mayBeOneNode(HttpReply reply) {
         RetryRule rule = RetryRule.of(reply);
         return rule == RetryRule.ASK_ANOTHER_NODE || rule == RetryRule.UNROUTED;
     }

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0
-package io.couchflow.couchdb;
+package io.couchflow.couchdb.connection;
 
 import io.couchflow.errors.ServerException;
 import io.couchflow.http.HttpReply;
+import io.couchflow.http.HttpSettings;
 import io.couchflow.http.HttpTransport;
 import java.time.Duration;
 import java.time.Instant;
@@ -21,7 +22,7 @@ final class SessionLogin implements Login {
     private static final Duration LOGIN_INTERVAL = Duration.ofMinutes(10);
     private static final Duration RENEWAL_INTERVAL = Duration.ofMinutes(1);
 
-    private final CouchDbSettings settings;
+    private final HttpSettings http;
     private final HttpTransport transport;
     private final BasicLogin basic;
 
@@ -33,8 +34,8 @@ final class SessionLogin implements Login {
     /** Why there is no cookie, if that may pass. */
     private volatile @Nullable ServerException outage;
 
-    SessionLogin(CouchDbSettings settings, HttpTransport transport, BasicLogin basic) {
-        this.settings = settings;
+    SessionLogin(HttpSettings http, HttpTransport transport, BasicLogin basic) {
+        this.http = http;
         this.transport = transport;
         this.basic = basic;
     }
@@ -61,11 +62,11 @@ final class SessionLogin implements Login {
         if (session == null) {
             return sendWithoutCookie(exchange);
         }
-        Headers proof = Headers.of("Cookie", "AuthSession=" + session);
+        Headers credentials = Headers.of("Cookie", "AuthSession=" + session);
         HttpReply reply = withPassword
                 ? basic.send(password ->
-                        exchange.with(password.newBuilder().addAll(proof).build()))
-                : exchange.with(proof);
+                        exchange.with(password.newBuilder().addAll(credentials).build()))
+                : exchange.with(credentials);
         takeCookie(reply);
         return reply;
     }
@@ -87,7 +88,7 @@ final class SessionLogin implements Login {
     private synchronized @Nullable String cookie(@Nullable String refused) throws InterruptedException {
         if (Objects.equals(cookie, refused) && Instant.now().isAfter(nextLogin)) {
             cookie = null;
-            // A second refusal so soon is not for a lapse.
+            // A cookie that is refused this soon after a renewal has not expired, so another would not help.
             postponeLogin(refused == null ? nextLogin : Instant.now().plus(RENEWAL_INTERVAL));
             try {
                 logIn();
@@ -109,14 +110,14 @@ final class SessionLogin implements Login {
             return;
         }
         Request.Builder request = new Request.Builder()
-                .url(settings.url().resolve("_session").build())
+                .url(http.url().resolve("_session").build())
                 .post(new FormBody.Builder()
-                        .add("name", settings.username())
-                        .add("password", settings.password())
+                        .add("name", http.url().username())
+                        .add("password", http.url().password())
                         .build());
         // With require_valid_user, older servers want the header even here.
-        HttpReply reply = basic.send(password -> transport.send(
-                request.headers(password).build(), settings.http().usualAllowance()));
+        HttpReply reply =
+                basic.send(password -> transport.send(request.headers(password).build(), http.defaultLimits()));
         takeCookie(reply);
         if (cookie == null) {
             postponeLogin(reply.isDenied() ? Instant.MAX : Instant.now().plus(LOGIN_INTERVAL));

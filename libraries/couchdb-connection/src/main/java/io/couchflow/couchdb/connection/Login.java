@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
-package io.couchflow.couchdb;
+package io.couchflow.couchdb.connection;
 
 import io.couchflow.http.HttpReply;
+import io.couchflow.http.HttpSettings;
 import io.couchflow.http.HttpTransport;
 import okhttp3.Headers;
 
@@ -9,27 +10,28 @@ import okhttp3.Headers;
 interface Login {
     /** One request, which may be sent several times. */
     interface Exchange {
-        HttpReply with(Headers proof) throws InterruptedException;
+        HttpReply with(Headers credentials) throws InterruptedException;
     }
 
     /** Logs in first if need be. */
     HttpReply send(Exchange exchange) throws InterruptedException;
 
-    static Login of(CouchDbSettings settings, HttpTransport transport) {
-        String token = settings.secret(CouchDbSettings.BEARER_TOKEN);
+    static Login of(CouchDbConnectionSettings settings, HttpTransport transport) {
+        String token = settings.secret(CouchDbConnectionSettings.BEARER_TOKEN);
         if (!token.isEmpty()) {
             return exchange -> exchange.with(bearer(token));
         }
-        if (!settings.secret(CouchDbSettings.IAM_API_KEY).isEmpty()) {
+        if (!settings.secret(CouchDbConnectionSettings.IAM_API_KEY).isEmpty()) {
             return new IamLogin(settings, transport);
         }
-        if (settings.username().isEmpty()) {
+        HttpSettings http = settings.http().settings();
+        if (http.url().username().isEmpty()) {
             return exchange -> exchange.with(Headers.of());
         }
         BasicLogin basic = new BasicLogin(settings, transport);
-        return settings.text(CouchDbSettings.AUTH).equalsIgnoreCase("basic")
+        return settings.config().getString(CouchDbConnectionSettings.AUTH).equalsIgnoreCase("basic")
                 ? basic
-                : new SessionLogin(settings, transport, basic);
+                : new SessionLogin(http, transport, basic);
     }
 
     static Headers bearer(String token) {

@@ -1,52 +1,52 @@
 // SPDX-License-Identifier: Apache-2.0
-package io.couchflow.couchdb;
-
-import static java.nio.charset.StandardCharsets.UTF_8;
+package io.couchflow.couchdb.connection;
 
 import io.couchflow.errors.ServerException;
 import io.couchflow.http.HttpReply;
+import io.couchflow.http.HttpSettings;
 import io.couchflow.http.HttpTransport;
 import io.couchflow.http.RetryRule;
 import io.couchflow.json.Json;
 import java.time.Instant;
-import okhttp3.Credentials;
 import okhttp3.Headers;
 import okhttp3.Request;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Sends the password with a request. A node that has yet to sync refuses a right password in the words for a wrong one,
- * but five wrong ones lock the user out. So a password in doubt is offered by one thread at a time, and four times at most.
+ * but five wrong ones lock the user out. So until the password has been accepted, one thread at a time tries it, and four times at most.
  */
 final class BasicLogin implements Login {
-    private static final int PROMPT_OFFERS = 3;
+    private static final int IMMEDIATE_TRIES = 3;
 
-    private final CouchDbSettings settings;
+    private final CouchDbConnectionSettings settings;
+    private final HttpSettings http;
     private final HttpTransport transport;
     private final Headers password;
 
-    private volatile boolean inDoubt = true;
+    private volatile boolean unconfirmed = true;
     private boolean hasWorked;
     private int refusals;
-    /** What requests get in place of an offer, until {@link #heldUntil}. */
-    private @Nullable ServerException held;
+    /** Until {@link #blockedUntil}, requests fail with this, and do not try the password. */
+    private @Nullable ServerException blockedBy;
 
-    private Instant heldUntil = Instant.MIN;
+    private Instant blockedUntil = Instant.MIN;
 
-    BasicLogin(CouchDbSettings settings, HttpTransport transport) {
+    BasicLogin(CouchDbConnectionSettings settings, HttpTransport transport) {
         this.settings = settings;
+        this.http = settings.http().settings();
         this.transport = transport;
-        this.password = Headers.of("Authorization", Credentials.basic(settings.username(), settings.password(), UTF_8));
+        this.password = Headers.of("Authorization", http.url().basicAuthorization());
     }
 
     @Override
     public HttpReply send(Exchange exchange) throws InterruptedException {
         while (true) {
             synchronized (this) {
-                if (held != null && Instant.now().isBefore(heldUntil)) {
-                    throw held;
+                if (blockedBy != null && Instant.now().isBefore(blockedUntil)) {
+                    throw blockedBy;
                 }
-                if (inDoubt) {
+                if (unconfirmed) {
                     HttpReply reply = exchange.with(password);
                     if (isRefused(reply)) {
                         continue;
@@ -64,39 +64,37 @@ final class BasicLogin implements Login {
         }
     }
 
-    /** What a node says of one database to someone who is not logged in. It costs no offer. */
+    /** What a node says of one database to someone who is not logged in. It does not count towards a lockout. */
     HttpReply askAnonymously() throws InterruptedException {
         Request request = new Request.Builder()
-                .url(settings.url()
-                        .resolve(settings.databases().stream().findFirst().orElse("_users"))
-                        .build())
+                .url(http.url().resolve(settings.database().orElse("_users")).build())
                 .header("Accept", "application/json")
                 .build();
-        return transport.send(request, settings.http().usualAllowance());
+        return transport.send(request, http.defaultLimits());
     }
 
     private void accepted() {
-        inDoubt = false;
+        unconfirmed = false;
         hasWorked = true;
         refusals = 0;
-        held = null;
+        blockedBy = null;
     }
 
     private boolean isRefused(HttpReply reply) throws InterruptedException {
         if (RetryRule.of(reply) != RetryRule.WRONG_PASSWORD) {
             return false;
         }
-        inDoubt = true;
-        noteRefusal("CouchDB refused the name or the password of " + Json.quote(settings.username()) + ": "
-                + reply.describe());
+        unconfirmed = true;
+        noteRefusal("CouchDB refused the name or the password of "
+                + Json.quote(http.url().username()) + ": " + reply.describe());
         return true;
     }
 
     private synchronized void noteRefusal(String message) throws InterruptedException {
-        if (held != null) {
-            // Either the last offer has failed, or a request that was under way when the password was held back.
-            if (!Instant.now().isBefore(heldUntil)) {
-                hold(ServerException.fatal(message), Instant.MAX);
+        if (blockedBy != null) {
+            // Either the last try has failed, or a request that was already under way when tries were blocked.
+            if (!Instant.now().isBefore(blockedUntil)) {
+                block(ServerException.fatal(message), Instant.MAX);
             }
             return;
         }
@@ -105,19 +103,19 @@ final class BasicLogin implements Login {
             throw ServerException.retriable(message);
         }
         boolean mayBeOneNode = hasWorked || nodes != Nodes.AGREE;
-        if (++refusals < PROMPT_OFFERS && mayBeOneNode) {
+        if (++refusals < IMMEDIATE_TRIES && mayBeOneNode) {
             return;
         }
         if (hasWorked) {
-            hold(ServerException.retriable(message), Instant.now().plus(settings.timeToSync()));
+            block(ServerException.retriable(message), Instant.now().plus(settings.timeToSync()));
         } else {
-            hold(ServerException.fatal(message), Instant.MAX);
+            block(ServerException.fatal(message), Instant.MAX);
         }
     }
 
-    private void hold(ServerException failure, Instant until) {
-        held = failure;
-        heldUntil = until;
+    private void block(ServerException failure, Instant until) {
+        blockedBy = failure;
+        blockedUntil = until;
     }
 
     private enum Nodes {
@@ -126,7 +124,7 @@ final class BasicLogin implements Login {
         UNKNOWN
     }
 
-    /** A node that lacks the users lacks the databases too. */
+    /** Whether some node has yet to sync. One that lacks the users lacks the databases too, which anyone may ask about. */
     private Nodes compareNodes() throws InterruptedException {
         try {
             transport.reconnect();
