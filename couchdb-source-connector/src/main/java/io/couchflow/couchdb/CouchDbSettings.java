@@ -154,7 +154,7 @@ public final class CouchDbSettings {
     }
 
     CouchDbConnectionSettings connection() {
-        return new CouchDbConnectionSettings(config, databases().stream().findFirst(), feed().patience());
+        return new CouchDbConnectionSettings(config, databases().stream().findFirst(), feed().retryTimeout());
     }
 
     List<String> databases() {

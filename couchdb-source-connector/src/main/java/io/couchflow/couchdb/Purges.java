@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchdb;
 
-import static java.util.concurrent.TimeUnit.SECONDS;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.google.common.base.Strings;
 import com.google.common.collect.Sets;
@@ -10,7 +10,9 @@ import io.couchflow.errors.ServerException;
 import io.couchflow.feed.Change;
 import io.couchflow.feed.ChangePage;
 import io.couchflow.feed.Position;
+import io.couchflow.feed.ReaderSettings;
 import io.couchflow.feed.SourceMessages;
+import io.couchflow.retry.RetryPolicy;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
@@ -43,7 +45,9 @@ final class Purges {
     /** Each replica's purge counter when the list was last read. A replica may purge late, and a rebuilt one counts anew. */
     private final Map<ShardCopy, String> counters = new HashMap<>();
 
-    private int failures;
+    private final RetryPolicy retry =
+            new RetryPolicy(ReaderSettings.FOR_EVER, warning -> {}).withDelaysMs(1000, MAX_BACKOFF.toMillis());
+
     private long restEndNanos = System.nanoTime();
 
     Purges(RemoteDatabase database, SourceMessages reporting) {
@@ -93,20 +97,19 @@ final class Purges {
         boolean due = uncounted(from, info) > 0
                 || from.mark(PENDING) != null
                 || !counters.entrySet().containsAll(present.entrySet());
-        if (!due || (start - restEndNanos < 0 && (!idle || failures > 0))) {
+        if (!due || (start - restEndNanos < 0 && (!idle || retry.failures() > 0))) {
             return null;
         }
         Position counted = counted(from, info);
+        long backoff = 0;
         try {
             ChangePage page = lookUp(from, counted, info);
             counters.putAll(present);
-            failures = 0;
+            retry.succeeded();
             return page;
         } catch (ServerException e) {
-            if (!e.isRetriable()) {
-                throw e;
-            }
-            if (failures++ == 0) {
+            backoff = MILLISECONDS.toNanos(retry.delayAfter(e));
+            if (retry.failures() == 1) {
                 reporting
                         .warnings()
                         .accept("The purges of " + database + " cannot be listed, and their documents stay in the"
@@ -115,7 +118,6 @@ final class Purges {
             return page(from, counted, List.of());
         } finally {
             long end = System.nanoTime();
-            long backoff = failures == 0 ? 0 : SECONDS.toNanos(1L << Math.min(failures - 1, 30));
             restEndNanos = end + Math.min(MAX_BACKOFF.toNanos(), Math.max(backoff, (end - start) * REST_PER_WORK));
         }
     }

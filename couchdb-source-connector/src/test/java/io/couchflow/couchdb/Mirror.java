@@ -162,7 +162,7 @@ final class Mirror implements AutoCloseable {
                             new SourceMessages(warnings::add, "Reload it."),
                             names -> names.stream().anyMatch(positions::containsKey)),
                     names -> positions,
-                    new ReaderSettings(feed.connections(), feed::batchSize, feed.patience()),
+                    new ReaderSettings(feed.connections(), feed::batchSize, feed.retryTimeout()),
                     warnings::add);
         }
         try {

@@ -5,8 +5,8 @@ import com.google.common.base.Stopwatch;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.couchflow.cli.CommandException;
 import io.couchflow.cli.Console;
-import io.couchflow.errors.ServerException;
 import io.couchflow.json.Json;
+import io.couchflow.retry.RetryPolicy;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -149,23 +149,11 @@ final class Deployer {
     }
 
     private <T> T patiently(Supplier<T> request) {
-        Stopwatch waited = Stopwatch.createStarted();
-        return ConnectClient.once(() -> {
-            for (boolean said = false; ; Uninterruptibles.sleepUninterruptibly(PAUSE)) {
-                try {
-                    return request.get();
-                } catch (ServerException e) {
-                    if (e.remedy() != ServerException.Remedy.RETRY
-                            || waited.elapsed().compareTo(patience) > 0) {
-                        throw e;
-                    }
-                    if (!said && waited.elapsed().compareTo(SETTLED) > 0) {
-                        out.println(shown("Waiting for the worker. " + e.getMessage()));
-                        said = true;
-                    }
-                }
-            }
-        });
+        RetryPolicy retry = new RetryPolicy(patience, line -> out.println(shown("Waiting for the worker. " + line)))
+                .withDelaysMs(PAUSE.toMillis(), 1000)
+                .withQuietPeriod(SETTLED)
+                .timedFromNow();
+        return ConnectClient.once(() -> retry.get(request));
     }
 
     /** A worker that cannot resolve a reference uses the reference itself as the password. */

@@ -119,7 +119,7 @@ public final class VerifyCommand implements Callable<Integer> {
         plan.check(this::warn);
         try (Source server = plan.open(this::warn)) {
             Set<String> databases = new TreeSet<>(
-                    new RetryPolicy(CopyRun.paceOfOnePass(plan).patience(), this::warn).call(server::awaitChanged));
+                    new RetryPolicy(CopyRun.paceOfOnePass(plan).retryTimeout(), this::warn).call(server::awaitChanged));
             if (databases.isEmpty()) {
                 throw ServerException.fatal("No database matches --db-regex, which must match a whole name.");
             }

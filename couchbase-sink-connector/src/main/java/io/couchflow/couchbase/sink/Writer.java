@@ -7,10 +7,10 @@ import com.couchbase.client.core.error.InvalidArgumentException;
 import com.couchbase.client.core.error.ValueTooLargeException;
 import com.google.common.util.concurrent.RateLimiter;
 import io.couchflow.couchbase.connection.Connection;
+import io.couchflow.retry.RetryPolicy;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +30,8 @@ final class Writer {
     private final SinkSettings.Mode mode;
     private final long retryLimit;
     private final Duration retryTimeout;
+
+    /** Shared by all writes, since thousands fail together. */
     private final RateLimiter warnings = RateLimiter.create(0.1);
 
     Writer(Connection connection, SinkSettings settings, SinkMetrics metrics) {
@@ -69,7 +71,10 @@ final class Writer {
         private final CompletableFuture<Boolean> outcome = new CompletableFuture<>();
         private final long startNanos = System.nanoTime();
         private final Write write;
-        private long retries;
+        private final RetryPolicy retry = new RetryPolicy(retryTimeout, warning -> {})
+                .withDelaysMs(FIRST_DELAY_MS, MAX_DELAY_MS)
+                .withMaxRetries(retryLimit)
+                .timedFromNow();
 
         Attempts(Write write) {
             this.write = write;
@@ -102,22 +107,19 @@ final class Writer {
                         "The document " + write.target + " cannot be stored. " + refusal, error));
             } else if (write.abandoned || !TransientErrors.include(error)) {
                 giveUp("", error);
-            } else if (retries >= retryLimit) {
-                giveUp(" within " + SinkSettings.RETRY_LIMIT, error);
-            } else if (Duration.ofNanos(System.nanoTime() - startNanos).compareTo(retryTimeout) >= 0) {
-                giveUp(" within " + SinkSettings.RETRY_TIMEOUT, error);
             } else {
-                retryLater(error);
+                retry.nextDelay(error).ifPresentOrElse(delay -> retryLater(delay, error), () -> {
+                    boolean counted = retry.failures() > retryLimit;
+                    giveUp(" within " + (counted ? SinkSettings.RETRY_LIMIT : SinkSettings.RETRY_TIMEOUT), error);
+                });
             }
         }
 
-        private void retryLater(Throwable error) {
+        private void retryLater(long delay, Throwable error) {
             metrics.retries.increment();
             if (warnings.tryAcquire()) {
                 LOG.warn("Trying to write {} again: {}", write.target, error.toString());
             }
-            long ceiling = Math.min(MAX_DELAY_MS, FIRST_DELAY_MS << Math.min(retries++, 10));
-            long delay = ThreadLocalRandom.current().nextLong(ceiling / 2, ceiling + 1);
             CompletableFuture.delayedExecutor(delay, TimeUnit.MILLISECONDS, Runnable::run)
                     .execute(this::next);
         }

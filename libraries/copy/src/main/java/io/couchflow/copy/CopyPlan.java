@@ -57,7 +57,7 @@ public record CopyPlan(
     void check(Consumer<String> warnings, BooleanSupplier stop) throws InterruptedException {
         // Opening makes no request, and refuses settings that are wrong together as the mistake that they are.
         open(warning -> {}).close();
-        RetryPolicy retry = new RetryPolicy(CopyRun.paceOfCheck(this).patience(), warnings);
+        RetryPolicy retry = new RetryPolicy(CopyRun.paceOfCheck(this).retryTimeout(), warnings);
         do {
             try {
                 origin.check(config, (setting, problem) -> {

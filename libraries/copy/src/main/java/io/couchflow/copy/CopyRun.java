@@ -210,7 +210,7 @@ public final class CopyRun {
     }
 
     private static Duration patience(CopyPlan plan, Duration usual) {
-        Duration given = new FeedSettings(plan.config()).patience();
+        Duration given = new FeedSettings(plan.config()).retryTimeout();
         return given.equals(ReaderSettings.FOR_EVER) ? usual : given;
     }
 }

@@ -116,7 +116,7 @@ public final class FeedReader implements AutoCloseable {
     }
 
     private void watch() throws InterruptedException {
-        RetryPolicy retry = new RetryPolicy(pace.patience(), warnings);
+        RetryPolicy retry = new RetryPolicy(pace.retryTimeout(), warnings);
         while (!threads.isShutdown()) {
             try {
                 follow(source.awaitChanged());
@@ -192,7 +192,7 @@ public final class FeedReader implements AutoCloseable {
     private final class Follower {
         private final String database;
         private final Feed feed;
-        private final RetryPolicy retry = new RetryPolicy(pace.patience(), warnings);
+        private final RetryPolicy retry = new RetryPolicy(pace.retryTimeout(), warnings);
         private @Nullable Position reached;
         private boolean caughtUp;
         private boolean gone;

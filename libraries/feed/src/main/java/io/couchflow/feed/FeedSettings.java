@@ -112,7 +112,7 @@ public final class FeedSettings {
         return config.getInt(CONNECTIONS);
     }
 
-    public Duration patience() {
+    public Duration retryTimeout() {
         String timeout = config.getString(RETRY_TIMEOUT);
         return timeout.isEmpty() ? ReaderSettings.FOR_EVER : Durations.parse(timeout);
     }

@@ -8,8 +8,8 @@ import java.util.function.IntSupplier;
  * How hard a reader works, and how long it keeps trying.
  *
  * @param pageLimit the most changes to ask for in the next page
- * @param patience how long a feed may fail before the reader stops
+ * @param retryTimeout how long a feed may fail before the reader stops
  */
-public record ReaderSettings(int connections, IntSupplier pageLimit, Duration patience) {
+public record ReaderSettings(int connections, IntSupplier pageLimit, Duration retryTimeout) {
     public static final Duration FOR_EVER = Duration.ofNanos(Long.MAX_VALUE);
 }

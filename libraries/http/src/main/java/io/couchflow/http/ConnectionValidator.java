@@ -2,6 +2,7 @@
 package io.couchflow.http;
 
 import io.couchflow.errors.ServerException;
+import io.couchflow.retry.RetryPolicy;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.function.BiConsumer;
@@ -13,7 +14,7 @@ import java.util.function.BooleanSupplier;
  */
 public final class ConnectionValidator implements BiConsumer<String, String> {
     /** Behind a balancer, each try may reach another node. */
-    private static final int TRIES = 6;
+    private static final int RETRIES = 5;
 
     private static final long PAUSE_MS = 50;
     private static final Duration TIME_LIMIT = Duration.ofSeconds(25);
@@ -59,7 +60,15 @@ public final class ConnectionValidator implements BiConsumer<String, String> {
     private void attempt(String setting, Attempt attempt, boolean needed) {
         Instant deadline = Instant.now().plus(TIME_LIMIT);
         try {
-            repeat(attempt, deadline);
+            new RetryPolicy(TIME_LIMIT, warning -> {})
+                    .withMaxRetries(RETRIES)
+                    .withDelaysMs(PAUSE_MS, PAUSE_MS)
+                    .call(
+                            () -> {
+                                attempt.run();
+                                return true;
+                            },
+                            e -> e instanceof ServerException failure && isWorthRepeating(failure, deadline));
         } catch (ServerException e) {
             if (isWorthRepeating(e, deadline) && !needed) {
                 return;
@@ -73,20 +82,6 @@ public final class ConnectionValidator implements BiConsumer<String, String> {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             accept(setting, "The check was interrupted.");
-        }
-    }
-
-    private static void repeat(Attempt attempt, Instant deadline) throws InterruptedException {
-        for (int tries = 1; ; tries++) {
-            try {
-                attempt.run();
-                return;
-            } catch (ServerException e) {
-                if (tries == TRIES || !isWorthRepeating(e, deadline)) {
-                    throw e;
-                }
-                Thread.sleep(PAUSE_MS);
-            }
         }
     }
 

@@ -10,4 +10,9 @@ public class CouchflowException extends RuntimeException {
     public CouchflowException(String message, Throwable cause) {
         super(message, cause);
     }
+
+    /** Whether a later attempt may succeed. */
+    public boolean isRetriable() {
+        return false;
+    }
 }

@@ -41,6 +41,7 @@ public final class ServerException extends CouchflowException {
         return remedy;
     }
 
+    @Override
     public boolean isRetriable() {
         return remedy == Remedy.RETRY;
     }

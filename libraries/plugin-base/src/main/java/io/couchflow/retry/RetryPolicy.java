@@ -1,36 +1,73 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.retry;
 
-import io.couchflow.errors.ServerException;
+import static java.util.Objects.requireNonNull;
+
+import io.couchflow.errors.CouchflowException;
 import java.time.Duration;
+import java.util.OptionalLong;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/** Decides, for one loop of requests, whether a failure is tried again and when. */
+/**
+ * Decides whether a failure is retried, after what delay, and whether the user is warned. Delays double, with jitter.
+ * An instance counts the consecutive failures of one loop, so one thread at a time may use it.
+ */
 public final class RetryPolicy {
-    private static final long FIRST_DELAY_MS = 100;
-    private static final long MAX_DELAY_MS = 10_000;
+    /** Warnings come after 1, 2, 4... failures, and then after every so many. */
+    private static final int MAX_FAILURES_PER_WARNING = 32;
 
     private final Consumer<String> warnings;
-    private final Duration laterPatience;
-    private Duration patience;
-    private int failures;
-    private long firstFailureNanos;
+    private final Duration laterTimeout;
+    private Duration timeout;
+    private Duration quietPeriod = Duration.ZERO;
+    private long firstDelayMs = 100;
+    private long maxDelayMs = 10_000;
+    private long maxRetries = Long.MAX_VALUE;
 
-    public RetryPolicy(Duration patience, Consumer<String> warnings) {
-        this(patience, patience, warnings);
+    private long failures;
+    private long nextWarning;
+    private boolean timing;
+    private long startNanos;
+    private @Nullable RuntimeException lastFailure;
+
+    /** @param timeout counts from the first of the consecutive failures */
+    public RetryPolicy(Duration timeout, Consumer<String> warnings) {
+        this(timeout, timeout, warnings);
     }
 
-    /** The first patience holds until something has succeeded. */
-    public RetryPolicy(Duration firstPatience, Duration laterPatience, Consumer<String> warnings) {
+    /** The first timeout holds, without warnings, until something has succeeded. */
+    public RetryPolicy(Duration firstTimeout, Duration laterTimeout, Consumer<String> warnings) {
         this.warnings = warnings;
-        this.patience = firstPatience;
-        this.laterPatience = laterPatience;
+        this.timeout = firstTimeout;
+        this.laterTimeout = laterTimeout;
     }
 
-    public void succeeded() {
-        failures = 0;
-        patience = laterPatience;
+    public RetryPolicy withDelaysMs(long first, long max) {
+        firstDelayMs = first;
+        maxDelayMs = max;
+        return this;
+    }
+
+    public RetryPolicy withMaxRetries(long max) {
+        maxRetries = max;
+        return this;
+    }
+
+    /** Gives no warning about failures that end within the period. */
+    public RetryPolicy withQuietPeriod(Duration period) {
+        quietPeriod = period;
+        return this;
+    }
+
+    /** Counts the first attempt's own time against the timeout. */
+    public RetryPolicy timedFromNow() {
+        timing = true;
+        startNanos = System.nanoTime();
+        return this;
     }
 
     /** Requests that can be repeated from their start. */
@@ -38,37 +75,76 @@ public final class RetryPolicy {
         T run() throws InterruptedException;
     }
 
+    /** Repeats the call while it fails with a retriable {@link CouchflowException}. */
     public <T> T call(Call<T> call) throws InterruptedException {
+        return call(call, RetryPolicy::isRetriable);
+    }
+
+    public <T> T call(Call<T> call, Predicate<RuntimeException> retriable) throws InterruptedException {
         while (true) {
             try {
                 T result = call.run();
                 succeeded();
                 return result;
-            } catch (ServerException e) {
-                Thread.sleep(delayAfter(e));
+            } catch (RuntimeException e) {
+                lastFailure = e;
+                Thread.sleep(delayAfter(e, retriable.test(e)));
             }
         }
     }
 
-    public long delayAfter(ServerException failure) {
-        return delayAfter(failure, failure.isRetriable());
+    /** Like {@link #call}, but an interrupt stays set, and ends the wait with the last failure. */
+    public <T> T get(Supplier<T> call) {
+        try {
+            return call(call::get);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw requireNonNull(lastFailure);
+        }
+    }
+
+    public void succeeded() {
+        failures = 0;
+        nextWarning = 0;
+        timing = false;
+        timeout = laterTimeout;
+    }
+
+    /** How many attempts have failed since the last success. */
+    public long failures() {
+        return failures;
+    }
+
+    public long delayAfter(RuntimeException failure) {
+        return delayAfter(failure, isRetriable(failure));
     }
 
     /** The milliseconds to wait before the next attempt. Throws the failure if there is to be none. */
     public long delayAfter(RuntimeException failure, boolean retriable) {
-        if (failures == 0) {
-            firstFailureNanos = System.nanoTime();
-        }
-        failures++;
-        if (!retriable
-                || Duration.ofNanos(System.nanoTime() - firstFailureNanos).compareTo(patience) >= 0) {
+        if (!retriable) {
             throw failure;
         }
-        // A hiccup at the very start is not worth a line, and a long outage is not worth a flood of them.
-        if (patience.equals(laterPatience) && (Integer.bitCount(failures) == 1 || failures % 32 == 0)) {
+        return nextDelay(failure).orElseThrow(() -> failure);
+    }
+
+    /** Counts a retriable failure. Empty once the retries or the time are used up. */
+    public OptionalLong nextDelay(Throwable failure) {
+        if (!timing) {
+            timedFromNow();
+        }
+        Duration elapsed = Duration.ofNanos(System.nanoTime() - startNanos);
+        if (++failures > maxRetries || elapsed.compareTo(timeout) >= 0) {
+            return OptionalLong.empty();
+        }
+        if (timeout.equals(laterTimeout) && failures >= nextWarning && elapsed.compareTo(quietPeriod) >= 0) {
+            nextWarning = failures + Math.min(failures, MAX_FAILURES_PER_WARNING);
             warnings.accept(failure.getMessage() + " Trying again (failure " + failures + ").");
         }
-        long ceiling = Math.min(MAX_DELAY_MS, FIRST_DELAY_MS << Math.min(failures - 1, 16));
-        return ThreadLocalRandom.current().nextLong(ceiling / 2, ceiling + 1);
+        long ceiling = Math.min(maxDelayMs, firstDelayMs << Math.min(failures - 1, 16));
+        return OptionalLong.of(ThreadLocalRandom.current().nextLong(ceiling / 2, ceiling + 1));
+    }
+
+    private static boolean isRetriable(RuntimeException failure) {
+        return failure instanceof CouchflowException known && known.isRetriable();
     }
 }

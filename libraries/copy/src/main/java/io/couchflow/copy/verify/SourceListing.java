@@ -74,7 +74,7 @@ final class SourceListing implements AutoCloseable {
 
     private void drain(Feed feed, Consumer<ChangePage> pages) throws InterruptedException {
         ReaderSettings pace = CopyRun.paceOfOnePass(plan);
-        RetryPolicy retry = new RetryPolicy(pace.patience(), warnings);
+        RetryPolicy retry = new RetryPolicy(pace.retryTimeout(), warnings);
         for (boolean caughtUp = false; !caughtUp; ) {
             ChangePage page = retry.call(() -> feed.next(pace.pageLimit().getAsInt(), false));
             pages.accept(transform.apply(page));

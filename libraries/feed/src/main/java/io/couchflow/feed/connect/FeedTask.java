@@ -68,7 +68,7 @@ public abstract class FeedTask extends SourceTask {
     }
 
     private RecordPoller follow(FeedSettings settings, Source source) {
-        CatalogRetry retry = CatalogRetry.upTo(settings.patience(), log::warn);
+        CatalogRetry retry = CatalogRetry.upTo(settings.retryTimeout(), log::warn);
         TopicRouter router;
         try {
             router = settings.pipeline()

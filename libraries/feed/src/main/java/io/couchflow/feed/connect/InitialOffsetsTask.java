@@ -43,7 +43,7 @@ final class InitialOffsetsTask implements RecordPoller {
     InitialOffsetsTask(FeedSettings settings, Source source, Consumer<String> warnings) {
         this.source = source;
         this.records = new SourceRecords(settings, null);
-        this.pace = new ReaderSettings(settings.connections(), settings::batchSize, settings.patience());
+        this.pace = new ReaderSettings(settings.connections(), settings::batchSize, settings.retryTimeout());
         this.warnings = warnings;
         this.threads = Executors.newFixedThreadPool(
                 settings.connections(),
@@ -111,7 +111,7 @@ final class InitialOffsetsTask implements RecordPoller {
     }
 
     private <T> T retrying(RetryPolicy.Call<T> request) throws InterruptedException {
-        return new RetryPolicy(pace.patience(), warnings).call(request);
+        return new RetryPolicy(pace.retryTimeout(), warnings).call(request);
     }
 
     private static <T> T result(Future<T> future) throws InterruptedException {

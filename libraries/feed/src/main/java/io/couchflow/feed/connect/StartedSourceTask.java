@@ -53,7 +53,7 @@ final class StartedSourceTask implements RecordPoller {
         ReaderSettings pace = new ReaderSettings(
                 settings.connections(),
                 () -> router == null ? batchSize : Math.min(batchSize, router.pageLimit()),
-                settings.patience());
+                settings.retryTimeout());
         this.metrics = new SourceMetrics(published);
         this.reader = FeedReader.start(
                 source,

@@ -26,7 +26,8 @@ public final class CatalogException extends InputException {
     }
 
     /** Whether the brokers did not answer, so that a later attempt may succeed. */
-    public boolean isOutage() {
+    @Override
+    public boolean isRetriable() {
         return outage;
     }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.tables.catalog;
 
+import io.couchflow.retry.RetryPolicy;
 import java.time.Duration;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -17,31 +18,11 @@ public interface CatalogRetry {
         return new CatalogRetry() {
             @Override
             public <T> T run(Supplier<T> call) {
-                long start = System.nanoTime();
-                while (true) {
-                    try {
-                        return call.get();
-                    } catch (CatalogException e) {
-                        boolean late =
-                                Duration.ofNanos(System.nanoTime() - start).compareTo(timeout) >= 0;
-                        if (!e.isOutage() || late) {
-                            throw e;
-                        }
-                        warnings.accept(e.getMessage() + " Trying again.");
-                        pause(e);
-                    }
-                }
+                return new RetryPolicy(timeout, warnings)
+                        .withDelaysMs(1000, 1000)
+                        .timedFromNow()
+                        .get(call);
             }
         };
-    }
-
-    /** Kafka's clients back off by themselves until they time out, but a name that does not resolve fails at once. */
-    private static void pause(CatalogException failure) {
-        try {
-            Thread.sleep(1000);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw failure;
-        }
     }
 }

@@ -92,7 +92,7 @@ public final class TopicCreator implements AutoCloseable {
         try {
             return CatalogException.translating(brokers, () -> create(topic));
         } catch (CatalogException e) {
-            if (e.isOutage() || Thread.currentThread().isInterrupted()) {
+            if (e.isRetriable() || Thread.currentThread().isInterrupted()) {
                 throw e;
             }
             if (!warned
