@@ -50,7 +50,7 @@ final class ChangesRequests {
         if (!details.contains(Detail.SEQS)) {
             url.addQueryParameter("seq_interval", Integer.toString(request.limit()));
         }
-        ChangeRows page = ChangeRows.parse(database.send(url, null, request.allowance()));
+        ChangeRows page = ChangeRows.parse(database.send(url, null, request.requestLimits()));
         return new Page(rows(page, details), page.lastSeq, page.rows.size() < request.limit(), page.pending);
     }
 
@@ -66,10 +66,10 @@ final class ChangesRequests {
     Page of(Set<String> ids, String since, PageRequest request, Set<Detail> details) throws InterruptedException {
         if (request.hold()) {
             // Writes to other documents would keep a filtered long poll open past its timeout.
-            Page unused = all(since, new PageRequest(1, true, request.allowance()), Set.of());
+            Page unused = all(since, new PageRequest(1, true, request.requestLimits()), Set.of());
         }
         HttpUrl.Builder url = url(since, request.atOnce(), details).addQueryParameter("filter", "_doc_ids");
-        HttpReply reply = database.post(url, JsonFields.list("doc_ids", ids), request.allowance());
+        HttpReply reply = database.post(url, JsonFields.list("doc_ids", ids), request.requestLimits());
         if (reply == null) {
             Page all = all(since, request.atOnce(), details);
             List<ChangeRow> wanted =

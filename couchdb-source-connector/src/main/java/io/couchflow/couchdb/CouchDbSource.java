@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchdb;
 
-import static java.util.Objects.requireNonNullElse;
+import static io.couchflow.couchdb.CouchDbMarks.SELECTION;
 
 import com.google.common.base.Suppliers;
 import io.couchflow.couchdb.connection.CouchDbConnection;
@@ -27,35 +27,38 @@ import org.jspecify.annotations.Nullable;
 /** The databases of one CouchDB or Cloudant server. The connector and the command line both read through this. */
 public final class CouchDbSource implements Source {
     private final CouchDbSettings settings;
-    private final SourceMessages reporting;
+    private final SourceMessages messages;
     private final CouchDbConnection server;
     private final DatabaseWatch watch;
     private final MapFunctions functions = new MapFunctions();
     private final Supplier<Boolean> hasRunBefore;
 
     /** Makes no request yet. The config's definition is {@link CouchDbSettings#definition}. */
-    public CouchDbSource(AbstractConfig config, TaskAssignment share, SourceMessages reporting) {
-        this(config, share, reporting, databases -> false);
+    public CouchDbSource(AbstractConfig config, TaskAssignment assignment, SourceMessages messages) {
+        this(config, assignment, messages, databases -> false);
     }
 
     /** The predicate tells whether any of some databases has a stored position. */
     CouchDbSource(
-            AbstractConfig config, TaskAssignment share, SourceMessages reporting, Predicate<Set<String>> anyStored) {
-        this(new CouchDbSettings(config), share, reporting, anyStored);
+            AbstractConfig config,
+            TaskAssignment assignment,
+            SourceMessages messages,
+            Predicate<Set<String>> anyStored) {
+        this(new CouchDbSettings(config), assignment, messages, anyStored);
     }
 
     private CouchDbSource(
             CouchDbSettings settings,
-            TaskAssignment share,
-            SourceMessages reporting,
+            TaskAssignment assignment,
+            SourceMessages messages,
             Predicate<Set<String>> anyStored) {
         this.settings = settings;
         settings.check((name, message) -> {
             throw new ConfigException(message);
         });
-        this.reporting = reporting;
+        this.messages = messages;
         this.server = new CouchDbConnection(settings.connection());
-        DatabaseWatch found = new DatabaseWatch(server, settings, share);
+        DatabaseWatch found = new DatabaseWatch(server, settings, assignment);
         this.watch = found;
         this.hasRunBefore = Suppliers.memoize(() -> anyStored.test(found.matchedAtStart()));
     }
@@ -64,24 +67,25 @@ public final class CouchDbSource implements Source {
      * Gives each document as {@code {}}, which spares the server most of its work. Its positions are the usual ones. It
      * is not for a selector or a view, which decide by the body.
      */
-    public static CouchDbSource withoutBodies(AbstractConfig config, SourceMessages reporting) {
-        return new CouchDbSource(new CouchDbSettings(config, false), TaskAssignment.ALL, reporting, databases -> false);
+    public static CouchDbSource withoutBodies(AbstractConfig config, SourceMessages messages) {
+        return new CouchDbSource(new CouchDbSettings(config, false), TaskAssignment.ALL, messages, databases -> false);
     }
 
     /** Whether two positions were reached with the same selector, view definition and {@code couchdb.include.*}. */
     public static boolean selectAlike(Position one, Position other) {
-        String selection = one.mark(DatabaseFeed.SELECTION);
-        return selection == null || selection.equals(requireNonNullElse(other.mark(DatabaseFeed.SELECTION), selection));
+        return !one.has(SELECTION)
+                || !other.has(SELECTION)
+                || one.get(SELECTION).equals(other.get(SELECTION));
     }
 
     /** Whether rows may be left from other settings, or from a run that was cut short, under the right revisions. */
     public static boolean isRereading(Position position) {
-        return position.mark(SelectedChanges.REREADING) != null;
+        return position.has(CouchDbMarks.REREADING);
     }
 
     /** The position to store while rows are written that did not come from it. A run from there reads everything again. */
     public static Position duringRepair(Position position) {
-        return position.with(DatabaseFeed.REPAIRING, "true");
+        return position.with(CouchDbMarks.REPAIRING, true);
     }
 
     /** The documents of the very revisions that a feed has listed, whichever replica it read. Not for a view. */
@@ -133,7 +137,7 @@ public final class CouchDbSource implements Source {
                 remote,
                 settings,
                 Selection.of(remote, settings, functions),
-                reporting,
+                messages,
                 stored != null ? stored : Position.of(start(database)),
                 stored != null || !watch.isListed(database),
                 info -> watch.seen(database, info));
@@ -150,7 +154,7 @@ public final class CouchDbSource implements Source {
     @Override
     public Position now(String database) throws InterruptedException {
         DatabaseInfo info = new RemoteDatabase(server, database).info();
-        return RestoreDetector.withInstance(Position.of(info.updateSeq()), info);
+        return Position.of(info.updateSeq()).with(CouchDbMarks.INSTANCE, info.instance());
     }
 
     /** A database that has appeared since the connector's first start is read whole: "now" would skip its documents. */

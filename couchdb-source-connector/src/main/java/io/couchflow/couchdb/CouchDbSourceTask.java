@@ -17,8 +17,8 @@ public final class CouchDbSourceTask extends FeedTask {
     }
 
     @Override
-    protected Source source(AbstractConfig config, TaskAssignment share, Consumer<String> warnings) {
+    protected Source source(AbstractConfig config, TaskAssignment assignment, Consumer<String> warnings) {
         // Under "now" the starting offsets are stored by this time, so a database without one is new.
-        return new CouchDbSource(config, share, SourceMessages.onWorker(warnings), databases -> true);
+        return new CouchDbSource(config, assignment, SourceMessages.onWorker(warnings), databases -> true);
     }
 }

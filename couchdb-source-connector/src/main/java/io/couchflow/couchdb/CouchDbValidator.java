@@ -39,9 +39,7 @@ final class CouchDbValidator {
         if (regex != null) {
             problems.attempt(
                     CouchDbSettings.DATABASES_REGEX,
-                    () -> DatabaseWatch.allDatabases(server).stream()
-                            .filter(name ->
-                                    !name.startsWith("_") && regex.matcher(name).matches())
+                    () -> DatabaseWatch.matching(server, regex).stream()
                             .findFirst()
                             .ifPresent(names::add));
         }

@@ -1,10 +1,15 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchdb;
 
+import static io.couchflow.couchdb.CouchDbMarks.INSTANCE;
+import static io.couchflow.couchdb.CouchDbMarks.PURGES;
+import static io.couchflow.couchdb.CouchDbMarks.REPAIRING;
+import static io.couchflow.couchdb.CouchDbMarks.REREADING;
+import static io.couchflow.couchdb.CouchDbMarks.SELECTION;
+import static io.couchflow.couchdb.CouchDbMarks.SENT_DESIGN_DOCS;
+import static io.couchflow.couchdb.CouchDbMarks.TOMBSTONE_SEQ;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
-import com.google.common.base.Strings;
 import com.google.common.hash.Hashing;
 import io.couchflow.errors.ServerException;
 import io.couchflow.feed.Change;
@@ -22,28 +27,18 @@ import org.jspecify.annotations.Nullable;
 
 /** One database's feed: it reads a selection page by page, and makes sure that the position still means the same. */
 final class DatabaseFeed implements Feed {
-    static final String SELECTION = "selection";
-
-    /** Marks a position that rows may have been written against, as by a repair that was cut short. */
-    static final String REPAIRING = "repairing";
-
-    /** Marks a position before which design documents may have been sent. */
-    private static final String DESIGN_DOCS = "design.docs";
-
-    /** Under a selector, release 0.1.0 sent tombstones from this second seq. Either of the two may be the earlier. */
-    private static final String SWEPT = "swept";
 
     private static final long INFO_INTERVAL_NANOS = Duration.ofSeconds(1).toNanos();
 
-    /** Looking for the witness is a query, of which Cloudant allows few. So an idle feed seldom does. */
-    private static final long WITNESS_INTERVAL_NANOS = Duration.ofMinutes(1).toNanos();
+    /** Checking the last document sent is a query, of which Cloudant allows few. So an idle feed seldom does. */
+    private static final long CHECK_INTERVAL_NANOS = Duration.ofMinutes(1).toNanos();
 
     private final RemoteDatabase database;
     private final CouchDbSettings settings;
-    private final SourceMessages reporting;
+    private final SourceMessages messages;
     private final Consumer<DatabaseInfo> aboutToRead;
     private final SelectedChanges changes;
-    private final RestoreDetector history;
+    private final RestoreDetector restores;
     private final Purges purges;
     private Position position;
     private boolean mayVanish;
@@ -52,38 +47,38 @@ final class DatabaseFeed implements Feed {
     private @Nullable DatabaseInfo lastInfo;
 
     private long infoNanos;
-    private long witnessNanos;
+    private long checkNanos;
 
     /** Whether the last page was empty, as when a database is replaced, or the feed was parked after it. */
     private boolean idle;
 
-    /** Whether it has been idle since the witness was last looked for. */
-    private boolean needsWitness;
+    /** Whether it has been idle since the last document sent was checked. */
+    private boolean needsCheck;
 
     /**
      * Makes no request yet.
      *
      * @param start a stored position, a seq, or {@link Seqs#NOW}
      * @param mayVanish whether a missing database is no mistake in the settings
-     * @param aboutToRead hears of a state of the database that the next pages will reach
+     * @param aboutToRead is given each state of the database that the next pages will reach
      */
     DatabaseFeed(
             RemoteDatabase database,
             CouchDbSettings settings,
             Selection selection,
-            SourceMessages reporting,
+            SourceMessages messages,
             Position start,
             boolean mayVanish,
             Consumer<DatabaseInfo> aboutToRead) {
         this.database = database;
         this.settings = settings;
-        this.reporting = reporting;
+        this.messages = messages;
         this.position = start;
         this.mayVanish = mayVanish;
         this.aboutToRead = aboutToRead;
         this.changes = new SelectedChanges(database, settings, selection);
-        this.history = new RestoreDetector(database);
-        this.purges = new Purges(database, reporting);
+        this.restores = new RestoreDetector(database);
+        this.purges = new Purges(database, messages);
     }
 
     @Override
@@ -104,7 +99,7 @@ final class DatabaseFeed implements Feed {
             } else {
                 idle = false;
             }
-            needsWitness |= idle;
+            needsCheck |= idle;
             position = page.to();
             mayVanish = true;
             return page;
@@ -120,24 +115,25 @@ final class DatabaseFeed implements Feed {
     /** Returns a page if something other than the feed moves the position. */
     private @Nullable ChangePage check(DatabaseInfo info) throws InterruptedException {
         if (position.seq().equals(Seqs.NOW)) {
-            return jump(Position.of(info.updateSeq()));
+            return emptyPageTo(Position.of(info.updateSeq()));
         }
-        boolean askWitness =
-                lastInfo == null || (needsWitness && System.nanoTime() - witnessNanos >= WITNESS_INTERVAL_NANOS);
-        Optional<String> loss = loss(position, info, askWitness);
-        if (loss.isPresent()) {
-            return replaced(loss.get());
+        boolean checkLastSent =
+                lastInfo == null || (needsCheck && System.nanoTime() - checkNanos >= CHECK_INTERVAL_NANOS);
+        Optional<String> restore = detectRestore(position, info, checkLastSent);
+        if (restore.isPresent()) {
+            return replaced(restore.get());
         }
-        position = RestoreDetector.withInstance(position, info);
+        position = position.with(INSTANCE, info.instance());
         return purges.next(position, info, idle || lastInfo == null);
     }
 
-    private Optional<String> loss(Position from, DatabaseInfo info, boolean askWitness) throws InterruptedException {
-        if (askWitness) {
-            needsWitness = false;
-            witnessNanos = System.nanoTime();
+    private Optional<String> detectRestore(Position from, DatabaseInfo info, boolean checkLastSent)
+            throws InterruptedException {
+        if (checkLastSent) {
+            needsCheck = false;
+            checkNanos = System.nanoTime();
         }
-        return history.loss(from, info, askWitness);
+        return restores.detect(from, info, checkLastSent);
     }
 
     private ChangePage read(int limit, boolean wait, DatabaseInfo info) throws InterruptedException {
@@ -145,35 +141,36 @@ final class DatabaseFeed implements Feed {
                 .hashString(changes.fingerprint() + includes(), UTF_8)
                 .toString()
                 .substring(0, 16);
-        if (!fingerprint.equals(requireNonNullElse(position.mark(SELECTION), fingerprint))) {
+        if (!fingerprint.equals(position.get(SELECTION).orElse(fingerprint))) {
             return reread("The selector, the ids, the view or what is included changed");
         }
-        if (position.mark(REPAIRING) != null) {
+        if (position.has(REPAIRING)) {
             return reread("A repair was cut short");
         }
         boolean designDocs = settings.flag(CouchDbSettings.DESIGN_DOCS);
-        Position from = Purges.noted(designDocs ? position.with(DESIGN_DOCS, "true") : position)
+        // The purge counter is stored even as 0: without it, a position counts as one from before the first load.
+        Position from = (designDocs ? position.with(SENT_DESIGN_DOCS, true) : position)
+                .with(PURGES, position.get(PURGES).orElse(0L))
                 .with(SELECTION, fingerprint);
         ChangePage page = changes.read(from, limit, wait);
         boolean replay = isReplay(page);
-        // The witness is about to be replaced, so this is its last chance to tell of a loss.
-        if (replay || (needsWitness && !page.changes().isEmpty())) {
-            Optional<String> loss = loss(from, replay ? database.info() : info, true);
-            if (loss.isPresent()) {
-                return replaced(loss.get());
+        // The position is about to name another last document, so a restore must be detected now.
+        if (replay || (needsCheck && !page.changes().isEmpty())) {
+            Optional<String> restore = detectRestore(from, replay ? database.info() : info, true);
+            if (restore.isPresent()) {
+                return replaced(restore.get());
             }
         }
         purges.sent(page.changes());
-        Position to = replay ? countReplay(RestoreDetector.withWitness(page)) : RestoreDetector.withWitness(page);
+        Position to = replay ? countReplay(RestoreDetector.withLastSent(page)) : RestoreDetector.withLastSent(page);
         List<Change> wanted = designDocs ? page.changes() : withoutDesignDocs(page.changes(), from);
-        String swept = from.mark(SWEPT);
-        if (page.caughtUp() && swept != null) {
-            return new ChangePage(database.name(), from, to.at(swept).with(SWEPT, null), wanted, false, 0);
+        if (page.caughtUp() && from.has(TOMBSTONE_SEQ)) {
+            Position second = to.at(from.get(TOMBSTONE_SEQ).orElseThrow()).without(TOMBSTONE_SEQ);
+            return new ChangePage(database.name(), from, second, wanted, false, 0);
         }
-        // A replica that is behind can bring, at any later time, a document that another has sent under the old
-        // settings.
+        // Among replicas the marks stay: one that lags may still bring a document that was sent under the old settings.
         if (page.caughtUp() && !info.hasReplicas()) {
-            to = to.with(SelectedChanges.REREADING, null).with(DESIGN_DOCS, designDocs ? "true" : null);
+            to = to.without(REREADING).with(SENT_DESIGN_DOCS, designDocs);
         }
         return new ChangePage(database.name(), from, to, wanted, page.caughtUp(), page.pending());
     }
@@ -189,7 +186,7 @@ final class DatabaseFeed implements Feed {
         for (Change change : changes) {
             if (!change.id().startsWith("_design/")) {
                 kept.add(change);
-            } else if (from.mark(DESIGN_DOCS) != null) {
+            } else if (from.has(SENT_DESIGN_DOCS)) {
                 kept.add(change.withJson(null));
             }
         }
@@ -205,33 +202,31 @@ final class DatabaseFeed implements Feed {
     }
 
     private Position countReplay(Position to) {
-        long replays = Seqs.counter(Strings.nullToEmpty(to.mark(Position.REPLAYS))) + 1;
-        reporting
-                .warnings()
-                .accept("CouchDB is sending changes of " + database + " again, as it does after a failover."
-                        + " No change is lost (replay " + replays + ").");
-        return to.with(Position.REPLAYS, Long.toString(replays));
+        long replays = to.get(Position.REPLAYS).orElse(0L) + 1;
+        messages.warn("CouchDB is sending changes of " + database + " again, as it does after a failover."
+                + " No change is lost (replay " + replays + ").");
+        return to.with(Position.REPLAYS, replays);
     }
 
-    private ChangePage replaced(String loss) {
-        String what = "The database " + database + " " + loss + ", so the copy may hold documents that it does not. ";
+    private ChangePage replaced(String cause) {
+        String what = "The database " + database + " " + cause + ", so the copy may hold documents that it does not. ";
         if (settings.failsWhenReplaced()) {
-            throw ServerException.fatal(what + reporting.reload());
+            throw ServerException.fatal(what + messages.reload());
         }
-        reporting.warnings().accept(what + "It is read again from the beginning.");
-        return jump(Position.of(Seqs.BEGINNING).with(SelectedChanges.REREADING, "true"));
+        messages.warn(what + "It is read again from the beginning.");
+        return emptyPageTo(Position.of(Seqs.BEGINNING).with(REREADING, true));
     }
 
     private ChangePage reread(String cause) {
-        reporting.warnings().accept(cause + ", so " + database + " is read again.");
-        return jump(position.at(Seqs.BEGINNING)
-                .with(SELECTION, null)
-                .with(REPAIRING, null)
-                .with(SWEPT, null)
-                .with(SelectedChanges.REREADING, "true"));
+        messages.warn(cause + ", so " + database + " is read again.");
+        return emptyPageTo(position.at(Seqs.BEGINNING)
+                .without(SELECTION)
+                .without(REPAIRING)
+                .without(TOMBSTONE_SEQ)
+                .with(REREADING, true));
     }
 
-    private ChangePage jump(Position to) {
+    private ChangePage emptyPageTo(Position to) {
         return new ChangePage(database.name(), position, to, List.of(), false, 0);
     }
 }

@@ -4,7 +4,6 @@ package io.couchflow.couchdb;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
-import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
 import io.couchflow.couchdb.connection.CouchDbConnection;
 import io.couchflow.errors.ServerException;
@@ -26,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 final class DatabaseWatch {
     /** A node that has yet to sync lists too few databases, which a single pass would never make up for. */
     private static final int FIRST_LISTINGS = 3;
-    /** Looking at every database is work for the server, so it takes a tenth of the time at most. */
+    /** Polling every database is work for the server, so it takes a tenth of the time at most. */
     private static final int REST_PER_WORK = 9;
     /** {@code _db_updates} gives hints, and may miss a new database. */
     private static final Duration LIST_INTERVAL = Duration.ofMinutes(1);
@@ -34,7 +33,7 @@ final class DatabaseWatch {
     private static final Duration MIN_PAUSE = Duration.ofMillis(100);
 
     private final CouchDbConnection server;
-    private final TaskAssignment share;
+    private final TaskAssignment assignment;
     private final List<String> listed;
     private final @Nullable Pattern regex;
     private final Duration pollInterval;
@@ -50,21 +49,21 @@ final class DatabaseWatch {
     private final UpdateSeqs updateSeqs;
 
     private volatile @Nullable Set<String> first;
-    private Duration lastLook = Duration.ZERO;
+    private Duration lastPollTime = Duration.ZERO;
     private long listedNanos;
 
-    /** Whether a look has begun and not ended. Until one does, nothing covers the time before {@code _db_updates}. */
-    private boolean looking;
+    /** Whether a poll has begun and not ended. Until one ends, nothing covers the time before {@code _db_updates}. */
+    private boolean polling;
 
-    DatabaseWatch(CouchDbConnection server, CouchDbSettings settings, TaskAssignment share) {
+    DatabaseWatch(CouchDbConnection server, CouchDbSettings settings, TaskAssignment assignment) {
         this.server = server;
         this.updates = new DatabaseUpdates(server);
         this.updateSeqs = new UpdateSeqs(server);
-        this.share = share;
+        this.assignment = assignment;
         this.regex = settings.regex();
         this.listed = regex == null
-                ? share.of(settings.databases())
-                : settings.databases().stream().filter(share::owns).toList();
+                ? assignment.of(settings.databases())
+                : settings.databases().stream().filter(assignment::owns).toList();
         this.pollInterval =
                 Collections.max(List.of(MIN_PAUSE, Durations.parse(settings.text(CouchDbSettings.POLL_INTERVAL))));
         this.connections = settings.feed().connections();
@@ -91,7 +90,7 @@ final class DatabaseWatch {
     }
 
     Set<String> awaitChanged() throws InterruptedException {
-        Set<String> changed = first == null ? begin() : updates.isFollowed() && !looking ? awaitUpdates() : look();
+        Set<String> changed = first == null ? begin() : updates.isFollowed() && !polling ? awaitUpdates() : poll();
         dropped.removeAll(changed);
         known.addAll(changed);
         known.removeAll(dropped);
@@ -122,28 +121,29 @@ final class DatabaseWatch {
     }
 
     private Set<String> matching() throws InterruptedException {
-        Set<String> names = regex == null
-                ? Set.of()
-                : allDatabases(server).stream().filter(this::matches).collect(toSet());
+        Set<String> names = regex == null ? Set.of() : Set.copyOf(matching(server, regex));
         listedNanos = System.nanoTime();
         return names;
     }
 
     private Set<String> own(Set<String> matched) {
-        return Stream.concat(listed.stream(), matched.stream().filter(share::owns))
+        return Stream.concat(listed.stream(), matched.stream().filter(assignment::owns))
                 .collect(toSet());
     }
 
-    static List<String> allDatabases(CouchDbConnection server) throws InterruptedException {
+    static List<String> matching(CouchDbConnection server, Pattern regex) throws InterruptedException {
         HttpReply reply = server.get(server.url("_all_dbs"));
         if (!reply.isOk()) {
             throw ServerException.fatal(
                     CouchDbSettings.DATABASES_REGEX + " needs a user who may list the databases: " + reply.describe());
         }
-        return Lists.transform(reply.tree().elements(), JsonTree::text);
+        return reply.tree().elements().stream()
+                .map(JsonTree::text)
+                .filter(name -> matches(regex, name))
+                .toList();
     }
 
-    private boolean matches(String name) {
+    private static boolean matches(@Nullable Pattern regex, String name) {
         return regex != null && !name.startsWith("_") && regex.matcher(name).matches();
     }
 
@@ -156,8 +156,8 @@ final class DatabaseWatch {
         for (JsonTree update : updates.await()) {
             String name = update.text("db_name");
             if (isListed(name)
-                    || (matches(name)
-                            && share.owns(name)
+                    || (matches(regex, name)
+                            && assignment.owns(name)
                             && !update.text("type").equals("deleted"))) {
                 changed.add(name);
             } else if (known.contains(name)) {
@@ -173,10 +173,10 @@ final class DatabaseWatch {
         return new HashSet<>(Sets.difference(existing, known));
     }
 
-    private Set<String> look() throws InterruptedException {
-        Thread.sleep(Math.max(pollInterval.toMillis(), lastLook.toMillis() * REST_PER_WORK));
-        // First, so that this look covers what came before.
-        looking = true;
+    private Set<String> poll() throws InterruptedException {
+        Thread.sleep(Math.max(pollInterval.toMillis(), lastPollTime.toMillis() * REST_PER_WORK));
+        // First, so that this poll covers the time before _db_updates is followed.
+        polling = true;
         tryUpdates();
         long start = System.nanoTime();
         Set<String> names = own(matching());
@@ -184,8 +184,8 @@ final class DatabaseWatch {
         if (known.size() + ending.size() >= connections) {
             changed.addAll(updateSeqs.changed(names));
         }
-        lastLook = Duration.ofNanos(System.nanoTime() - start);
-        looking = false;
+        lastPollTime = Duration.ofNanos(System.nanoTime() - start);
+        polling = false;
         return changed;
     }
 }

@@ -20,7 +20,7 @@ final class DeletedBodies {
      * For each delete its own body, if it was written with one; or else the revision before it, until compaction
      * removes that; or else the bare stub. Each has {@code "_deleted":true}.
      */
-    static Map<String, byte[]> of(Revisions revisions, List<ChangeRow> rows, RequestLimits allowance)
+    static Map<String, byte[]> of(Revisions revisions, List<ChangeRow> rows, RequestLimits limits)
             throws InterruptedException {
         Map<String, byte[]> bodies = new HashMap<>();
         Map<String, String> bare = new HashMap<>();
@@ -35,7 +35,7 @@ final class DeletedBodies {
             }
         }
         revisions
-                .bodies(revisions.parents(bare, allowance), false, allowance)
+                .bodies(revisions.parents(bare, limits), false, limits)
                 .forEach((id, body) -> bodies.put(id, markDeleted(body)));
         return bodies;
     }

@@ -4,17 +4,16 @@ package io.couchflow.couchdb;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.core.JsonParser;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Lists;
 import io.couchflow.couchdb.ChangesRequests.Detail;
+import io.couchflow.couchdb.mango.JsonValues;
 import io.couchflow.couchdb.mango.Selector;
 import io.couchflow.errors.ServerException;
 import io.couchflow.feed.changes.ChangeRow;
 import io.couchflow.json.Json;
 import io.couchflow.json.JsonFields;
 import io.couchflow.json.JsonTree;
-import java.io.IOException;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -84,7 +83,7 @@ record FilterSelection(String fingerprint, Selector selector, Set<String> ids, b
     }
 
     static void checkSelector(String text) {
-        if (parse(text).path("selector").isObject()) {
+        if (new JsonTree(JsonValues.parse(text)).path("selector").isObject()) {
             throw new IllegalArgumentException("Give the selector itself, without {\"selector\": ...} around it."
                     + " For a field of that name, write {\"$and\": [{\"selector\": ...}]}.");
         }
@@ -96,22 +95,10 @@ record FilterSelection(String fingerprint, Selector selector, Set<String> ids, b
             return new TreeSet<>(
                     Splitter.on(',').trimResults().omitEmptyStrings().splitToList(text));
         }
-        List<JsonTree> ids = parse(text).elements();
+        List<JsonTree> ids = new JsonTree(JsonValues.parse(text)).elements();
         if (ids.isEmpty() || !ids.stream().allMatch(id -> id.value() instanceof String)) {
             throw new IllegalArgumentException("An array of ids holds one or more strings.");
         }
         return new TreeSet<>(Lists.transform(ids, JsonTree::text));
-    }
-
-    private static JsonTree parse(String text) {
-        try (JsonParser parser = Json.FACTORY.createParser(text.getBytes(UTF_8))) {
-            JsonTree value = JsonTree.read(parser);
-            if (parser.nextToken() != null) {
-                throw new IllegalArgumentException("The text is not one JSON value.");
-            }
-            return value;
-        } catch (IOException e) {
-            throw new IllegalArgumentException("The text " + Json.fault(e) + ".");
-        }
     }
 }

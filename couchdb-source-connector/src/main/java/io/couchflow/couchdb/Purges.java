@@ -1,14 +1,18 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchdb;
 
+import static io.couchflow.couchdb.CouchDbMarks.LAST_SENT;
+import static io.couchflow.couchdb.CouchDbMarks.PENDING_PURGES;
+import static io.couchflow.couchdb.CouchDbMarks.PURGES;
+import static io.couchflow.couchdb.CouchDbMarks.UNLISTED_PURGES;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import com.google.common.base.Strings;
 import com.google.common.collect.Sets;
 import io.couchflow.couchdb.ShardCounters.ShardCopy;
 import io.couchflow.errors.ServerException;
 import io.couchflow.feed.Change;
 import io.couchflow.feed.ChangePage;
+import io.couchflow.feed.Mark;
 import io.couchflow.feed.Position;
 import io.couchflow.feed.ReaderSettings;
 import io.couchflow.feed.SourceMessages;
@@ -25,11 +29,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns purges into tombstones. A purge gives no row in the feed: it moves a counter, and may be in a {@link PurgeList}. */
 final class Purges {
-    private static final String SEEN = "purges";
-    private static final String UNLISTED = "purges.unlisted";
-
-    /** How many purges have been counted but not looked up. While it is there, the list is to be read again. */
-    private static final String PENDING = "purges.pending";
 
     /** Reading the list takes a tenth of the time at most, so that a steady purge job does not starve the feed. */
     private static final int REST_PER_WORK = 9;
@@ -37,7 +36,7 @@ final class Purges {
     private static final Duration MAX_BACKOFF = Duration.ofMinutes(10);
 
     private final RemoteDatabase database;
-    private final SourceMessages reporting;
+    private final SourceMessages messages;
 
     /** The listed ids for which a tombstone is the last thing that was sent. */
     private final Set<String> tombstoned = new HashSet<>();
@@ -48,11 +47,11 @@ final class Purges {
     private final RetryPolicy retry =
             new RetryPolicy(ReaderSettings.FOR_EVER, warning -> {}).withDelaysMs(1000, MAX_BACKOFF.toMillis());
 
-    private long restEndNanos = System.nanoTime();
+    private long nextReadNanos = System.nanoTime();
 
-    Purges(RemoteDatabase database, SourceMessages reporting) {
+    Purges(RemoteDatabase database, SourceMessages messages) {
         this.database = database;
-        this.reporting = reporting;
+        this.messages = messages;
     }
 
     /** Whether a document that was sent before a position may have been purged since. Among replicas no count tells. */
@@ -61,23 +60,18 @@ final class Purges {
     }
 
     static boolean anyBefore(Position position) {
-        return count(position, SEEN) > 0;
+        return count(position, PURGES) > 0;
     }
 
     private static long uncounted(Position position, DatabaseInfo info) {
-        return Math.max(0, info.purges() - count(position, SEEN));
+        return Math.max(0, info.purges() - count(position, PURGES));
     }
 
     static boolean wereUndone(Position position, DatabaseInfo info) {
-        return info.purges() < count(position, SEEN);
+        return info.purges() < count(position, PURGES);
     }
 
-    /** Marks a position as having met no purge, unless it knows of some. */
-    static Position noted(Position position) {
-        return position.with(SEEN, Long.toString(count(position, SEEN)));
-    }
-
-    /** Hears of the feed's changes, in which a purged document may be back. */
+    /** Notes the feed's changes, since a purged document may have been written again. */
     void sent(List<Change> changes) {
         if (!tombstoned.isEmpty()) {
             changes.stream().filter(change -> change.json() != null).forEach(change -> tombstoned.remove(change.id()));
@@ -85,8 +79,9 @@ final class Purges {
     }
 
     /**
-     * A page of tombstones, or null if there is nothing to do now. A list that fails holds up no change: it waits for
-     * every replica, a frozen one too, and CouchDB 3.4.0 to 3.4.2 fail for good once compaction has trimmed it.
+     * A page of tombstones, or null if there is nothing to do now. A failure to read the list does not stop the feed,
+     * because that request waits for every replica, a frozen one too, and CouchDB
+     * 3.4.0 to 3.4.2 fail for good once compaction has trimmed it.
      *
      * @param idle whether the feed has nothing else to do
      */
@@ -95,9 +90,9 @@ final class Purges {
         long start = System.nanoTime();
         Map<ShardCopy, String> present = mayBeNew(from, info) ? ShardCounters.of(info.purgeSeq()) : Map.of();
         boolean due = uncounted(from, info) > 0
-                || from.mark(PENDING) != null
+                || from.has(PENDING_PURGES)
                 || !counters.entrySet().containsAll(present.entrySet());
-        if (!due || (start - restEndNanos < 0 && (!idle || retry.failures() > 0))) {
+        if (!due || (start - nextReadNanos < 0 && (!idle || retry.failures() > 0))) {
             return null;
         }
         Position counted = counted(from, info);
@@ -110,24 +105,22 @@ final class Purges {
         } catch (ServerException e) {
             backoff = MILLISECONDS.toNanos(retry.delayAfter(e));
             if (retry.failures() == 1) {
-                reporting
-                        .warnings()
-                        .accept("The purges of " + database + " cannot be listed, and their documents stay in the"
-                                + " copy until they can. " + e.getMessage());
+                messages.warn("The purges of " + database + " cannot be listed, and their documents stay in the"
+                        + " copy until they can. " + e.getMessage());
             }
             return page(from, counted, List.of());
         } finally {
             long end = System.nanoTime();
-            restEndNanos = end + Math.min(MAX_BACKOFF.toNanos(), Math.max(backoff, (end - start) * REST_PER_WORK));
+            nextReadNanos = end + Math.min(MAX_BACKOFF.toNanos(), Math.max(backoff, (end - start) * REST_PER_WORK));
         }
     }
 
     /** The purges before a first load cannot have left a row behind. */
     private static Position counted(Position from, DatabaseInfo info) {
         long fresh = uncounted(from, info);
-        return (fresh > 0 ? RestoreDetector.withoutWitness(from) : from)
-                .with(SEEN, Long.toString(count(from, SEEN) + fresh))
-                .with(PENDING, Long.toString(count(from, PENDING) + (from.mark(SEEN) == null ? 0 : fresh)));
+        return (fresh > 0 ? from.without(LAST_SENT) : from)
+                .with(PURGES, count(from, PURGES) + fresh)
+                .with(PENDING_PURGES, count(from, PENDING_PURGES) + (from.has(PURGES) ? fresh : 0));
     }
 
     private ChangePage lookUp(Position from, Position counted, DatabaseInfo info) throws InterruptedException {
@@ -139,16 +132,14 @@ final class Purges {
             // The feed may have sent it from a replica that is ahead of the quorum.
             gone.removeAll(new Revisions(database).onAnyReplica(gone));
         }
-        Position to = counted.with(PENDING, null);
-        long unlisted = list.mayLack(count(counted, PENDING), count(counted, SEEN));
+        Position to = counted.without(PENDING_PURGES);
+        long unlisted = list.mayLack(count(counted, PENDING_PURGES), count(counted, PURGES));
         if (unlisted > 0) {
-            to = to.with(UNLISTED, Long.toString(count(from, UNLISTED) + unlisted));
-            reporting
-                    .warnings()
-                    .accept("The database " + database + " has had "
-                            + (list.ids().isEmpty() ? "" : "up to ") + unlisted
-                            + " purges that the server does not list, so those documents stay in the copy. "
-                            + reporting.reload());
+            to = to.with(UNLISTED_PURGES, count(from, UNLISTED_PURGES) + unlisted);
+            messages.warn("The database " + database + " has had "
+                    + (list.ids().isEmpty() ? "" : "up to ") + unlisted
+                    + " purges that the server does not list, so those documents stay in the copy. "
+                    + messages.reload());
         }
         tombstoned.retainAll(list.ids());
         tombstoned.addAll(gone);
@@ -161,7 +152,7 @@ final class Purges {
         return new ChangePage(database.name(), from, to, tombstones, false, 0);
     }
 
-    private static long count(Position position, String mark) {
-        return Seqs.counter(Strings.nullToEmpty(position.mark(mark)));
+    private static long count(Position position, Mark<Long> mark) {
+        return position.get(mark).orElse(0L);
     }
 }

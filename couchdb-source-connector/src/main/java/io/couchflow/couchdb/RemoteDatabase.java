@@ -32,18 +32,17 @@ record RemoteDatabase(CouchDbConnection server, String name) {
     }
 
     /** Returns only a successful answer. */
-    HttpReply send(HttpUrl.Builder target, byte @Nullable [] body, RequestLimits allowance)
-            throws InterruptedException {
-        return successful(server.send(target, body, allowance));
+    HttpReply send(HttpUrl.Builder target, byte @Nullable [] body, RequestLimits limits) throws InterruptedException {
+        return successful(server.send(target, body, limits));
     }
 
     /** For a read that can also be made by GETs. Null if a proxy refuses it, as one does that keeps a server read-only. */
     @Nullable
-    HttpReply post(HttpUrl.Builder target, byte[] body, RequestLimits allowance) throws InterruptedException {
+    HttpReply post(HttpUrl.Builder target, byte[] body, RequestLimits limits) throws InterruptedException {
         if (server.refusesPosts()) {
             return null;
         }
-        HttpReply reply = server.confirmed(target, body, allowance);
+        HttpReply reply = server.confirmed(target, body, limits);
         // A denial that is CouchDB's own comes again for the GET.
         if (reply.isDenied() || reply.status() == 405) {
             server.noteThatItRefusesPosts();

@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchdb;
 
+import static io.couchflow.couchdb.CouchDbMarks.INSTANCE;
+import static io.couchflow.couchdb.CouchDbMarks.LAST_SENT;
+
 import com.google.common.collect.Lists;
+import io.couchflow.couchdb.CouchDbMarks.Revision;
 import io.couchflow.feed.Change;
 import io.couchflow.feed.ChangePage;
 import io.couchflow.feed.Position;
@@ -10,19 +14,13 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Tells whether a database still has the past that a position was read from. CouchDB takes any seq without a word, even
- * one from a database that has since been recreated or restored.
+ * Detects that a database was recreated or restored since a position was read from it. CouchDB gives no error for a
+ * seq from before that.
  */
 final class RestoreDetector {
-    private static final String INSTANCE = "instance";
-    /** The last document that was sent. A database that has lost that revision has lost its past. */
-    private static final String WITNESS_ID = "witness.id";
-
-    private static final String WITNESS_REV = "witness.rev";
-    private static final int MAX_WITNESS_CHARS = 256;
+    private static final int MAX_STORED_ID_CHARS = 256;
 
     private static final Duration RECHECK_PAUSE = Duration.ofSeconds(1);
     private static final int RECHECKS = 3;
@@ -35,41 +33,35 @@ final class RestoreDetector {
         this.database = database;
     }
 
-    static Position withInstance(Position position, DatabaseInfo info) {
-        return position.with(INSTANCE, info.instance());
-    }
-
-    /** The position after a page. A witness speaks only of the replicas that it came from, so it goes at a failover. */
-    static Position withWitness(ChangePage page) {
+    /** The position after a page. Other replicas may lack the last document sent, so it is dropped at a failover. */
+    static Position withLastSent(ChangePage page) {
         for (Change change : Lists.reverse(page.changes())) {
-            if (change.json() != null && change.rev() != null && change.id().length() <= MAX_WITNESS_CHARS) {
-                return page.to().with(WITNESS_ID, change.id()).with(WITNESS_REV, change.rev());
+            if (change.json() != null && change.rev() != null && change.id().length() <= MAX_STORED_ID_CHARS) {
+                return page.to().with(LAST_SENT, new Revision(change.id(), change.rev()));
             }
         }
-        return nameSameReplicas(page.from().seq(), page.to().seq()) ? page.to() : withoutWitness(page.to());
-    }
-
-    static Position withoutWitness(Position position) {
-        return position.with(WITNESS_ID, null).with(WITNESS_REV, null);
+        return nameSameReplicas(page.from().seq(), page.to().seq())
+                ? page.to()
+                : page.to().without(LAST_SENT);
     }
 
     /**
-     * What became of the database, or nothing if it is the same one.
+     * What happened to the database, as the end of a sentence. Empty if it is the same one.
      *
-     * @param askWitness whether to spend a request on looking for the last document that was sent
+     * @param checkLastSent whether to spend a request on looking for the last document that was sent
      */
-    Optional<String> loss(Position position, DatabaseInfo info, boolean askWitness) throws InterruptedException {
-        Optional<String> loss = suspicion(position, info, askWitness);
-        for (int i = 0; loss.isPresent() && i < (info.hasReplicas() ? RECHECKS_WITH_REPLICAS : RECHECKS); i++) {
+    Optional<String> detect(Position position, DatabaseInfo info, boolean checkLastSent) throws InterruptedException {
+        Optional<String> sign = findSign(position, info, checkLastSent);
+        for (int i = 0; sign.isPresent() && i < (info.hasReplicas() ? RECHECKS_WITH_REPLICAS : RECHECKS); i++) {
             Thread.sleep(RECHECK_PAUSE.toMillis());
-            loss = suspicion(position, database.info(), true);
+            sign = findSign(position, database.info(), true);
         }
-        return loss;
+        return sign;
     }
 
-    private Optional<String> suspicion(Position position, DatabaseInfo info, boolean askWitness)
+    private Optional<String> findSign(Position position, DatabaseInfo info, boolean checkLastSent)
             throws InterruptedException {
-        String instance = position.mark(INSTANCE);
+        String instance = position.get(INSTANCE).orElse("");
         if (isKnown(instance) && isKnown(info.instance()) && !info.instance().equals(instance)) {
             return Optional.of("was deleted and created again");
         }
@@ -83,23 +75,21 @@ final class RestoreDetector {
         if (Purges.wereUndone(position, info) && info.copies() == 1) {
             return Optional.of("was restored from a backup or created again: it has had fewer purges than before");
         }
-        String id = position.mark(WITNESS_ID);
-        String rev = position.mark(WITNESS_REV);
-        if (askWitness
-                && id != null
-                && rev != null
+        Revision sent = position.get(LAST_SENT).orElse(null);
+        if (checkLastSent
+                && sent != null
                 && !Purges.mayBeNew(position, info)
-                && isLost(id, rev)
-                && (!info.hasReplicas() || areUp(position))) {
-            return Optional.of("was restored from a backup or created again: it no longer has revision " + rev + " of "
-                    + Json.quote(id));
+                && isLost(sent.id(), sent.rev())
+                && (!info.hasReplicas() || replicasAreUp(position))) {
+            return Optional.of("was restored from a backup or created again: it no longer has revision " + sent.rev()
+                    + " of " + Json.quote(sent.id()));
         }
         return Optional.empty();
     }
 
     /** Before CouchDB 3.3 every database's instance is "0", and an upgrade changes that. */
-    private static boolean isKnown(@Nullable String instance) {
-        return instance != null && !instance.isEmpty() && !instance.equals("0");
+    private static boolean isKnown(String instance) {
+        return !instance.isEmpty() && !instance.equals("0");
     }
 
     /** A revision far enough behind the winner is dropped from the history, and one that lost a conflict is not. */
@@ -109,8 +99,8 @@ final class RestoreDetector {
                 && !new Revisions(database).unknown(Map.of(id, rev)).isEmpty();
     }
 
-    /** Whether a position's own replicas answer. The others may never have had the witness. */
-    private boolean areUp(Position position) throws InterruptedException {
+    /** Whether a position's own replicas answer. The others may never have had the last document sent. */
+    private boolean replicasAreUp(Position position) throws InterruptedException {
         return nameSameReplicas(
                 position.seq(),
                 new ChangesRequests(database).first(position.seq()).next());

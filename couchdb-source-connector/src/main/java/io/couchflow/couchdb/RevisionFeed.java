@@ -34,7 +34,8 @@ final class RevisionFeed implements Feed {
     private ChangePage read(PageRequest request) throws InterruptedException {
         int count = Math.min(request.limit(), left.size());
         List<Change> changes = new Revisions(database)
-                .withBodies(left.subList(0, count), settings.flag(CouchDbSettings.ATTACHMENTS), request.allowance());
+                .withBodies(
+                        left.subList(0, count), settings.flag(CouchDbSettings.ATTACHMENTS), request.requestLimits());
         StoredCredentials credentials = new StoredCredentials(database.name(), settings);
         changes = changes.stream()
                 .map(change -> change.withJson(credentials.removeFrom(change.id(), requireNonNull(change.json()))))

@@ -39,11 +39,11 @@ final class Revisions {
      * Gives changes the bodies of their revisions. It leaves out one that compaction has removed: a later revision has
      * taken its place, and that is still to come in the feed.
      */
-    List<Change> withBodies(List<Change> changes, boolean attachments, RequestLimits allowance)
+    List<Change> withBodies(List<Change> changes, boolean attachments, RequestLimits limits)
             throws InterruptedException {
         Map<String, String> revs = new HashMap<>();
         changes.forEach(change -> revs.put(change.id(), requireNonNull(change.rev())));
-        Map<String, byte[]> bodies = bodies(revs, attachments, allowance);
+        Map<String, byte[]> bodies = bodies(revs, attachments, limits);
         revs.keySet().removeAll(bodies.keySet());
         Set<String> unknown = unknown(revs);
         if (!unknown.isEmpty()) {
@@ -57,7 +57,7 @@ final class Revisions {
     }
 
     /** Replaces the stubs of attachments with their bodies. */
-    List<Change> withAttachments(List<Change> changes, RequestLimits allowance) throws InterruptedException {
+    List<Change> withAttachments(List<Change> changes, RequestLimits limits) throws InterruptedException {
         List<Change> result = new ArrayList<>(changes.size());
         Map<String, Change> withStubs = new HashMap<>();
         for (Change change : changes) {
@@ -67,7 +67,7 @@ final class Revisions {
                 result.add(change);
             }
         }
-        for (Change whole : withBodies(List.copyOf(withStubs.values()), true, allowance)) {
+        for (Change whole : withBodies(List.copyOf(withStubs.values()), true, limits)) {
             byte[] listed =
                     requireNonNull(requireNonNull(withStubs.get(whole.id())).json());
             byte[] attachments = DocumentFields.of(requireNonNull(whole.json())).get(DocumentFields.ATTACHMENTS);
@@ -77,10 +77,10 @@ final class Revisions {
     }
 
     /** The bodies that the server still has, by id. */
-    Map<String, byte[]> bodies(Map<String, String> revs, boolean attachments, RequestLimits allowance)
+    Map<String, byte[]> bodies(Map<String, String> revs, boolean attachments, RequestLimits limits)
             throws InterruptedException {
         HttpUrl.Builder url = bulkGet().addQueryParameter("attachments", Boolean.toString(attachments));
-        return revs.isEmpty() ? Map.of() : bodiesIn(database.send(url, request(revs), allowance));
+        return revs.isEmpty() ? Map.of() : bodiesIn(database.send(url, request(revs), limits));
     }
 
     private static Map<String, byte[]> bodiesIn(HttpReply reply) {
@@ -128,12 +128,12 @@ final class Revisions {
     }
 
     /** The revision before each of the given ones, where there is one. */
-    Map<String, String> parents(Map<String, String> revs, RequestLimits allowance) throws InterruptedException {
+    Map<String, String> parents(Map<String, String> revs, RequestLimits limits) throws InterruptedException {
         Map<String, String> parents = new HashMap<>();
         if (revs.isEmpty()) {
             return parents;
         }
-        HttpReply reply = database.send(bulkGet().addQueryParameter("revs", "true"), request(revs), allowance);
+        HttpReply reply = database.send(bulkGet().addQueryParameter("revs", "true"), request(revs), limits);
         for (JsonTree result : reply.tree().path("results").elements()) {
             JsonTree history = result.path("docs").element(0).path("ok", "_revisions");
             String parent = history.path("ids").element(1).text();

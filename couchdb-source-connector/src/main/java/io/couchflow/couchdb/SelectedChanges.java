@@ -8,6 +8,7 @@ import io.couchflow.feed.Position;
 import io.couchflow.feed.changes.ChangeRow;
 import io.couchflow.feed.changes.PageRequest;
 import io.couchflow.feed.changes.PageSize;
+import io.couchflow.feed.connect.TransformChain;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -16,8 +17,6 @@ import java.util.Set;
 
 /** Reads pages of the feed, and gives what a selection makes of each document, or a tombstone. */
 final class SelectedChanges {
-    /** Marks a position before which any document may have been sent, under other settings. */
-    static final String REREADING = "rereading";
 
     /** @param meanBytes of what the server sent, whether it was selected or not */
     private record Selected(ChangePage page, long meanBytes) {}
@@ -43,7 +42,7 @@ final class SelectedChanges {
         this.revisions = new Revisions(database);
         this.credentials = new StoredCredentials(database.name(), settings);
         // A database that is replaced and read again can give an id a second first revision.
-        this.marksNew = settings.feed().splitsByField() && settings.failsWhenReplaced();
+        this.marksNew = new TransformChain(settings.feed().config()).splitsByField() && settings.failsWhenReplaced();
     }
 
     /** Differs whenever the same database would give other records, apart from what is included. */
@@ -64,7 +63,7 @@ final class SelectedChanges {
     }
 
     private Selected read(Position from, PageRequest request) throws InterruptedException {
-        boolean rereading = from.mark(REREADING) != null;
+        boolean rereading = from.has(CouchDbMarks.REREADING);
         Set<Detail> details = details();
         ChangesRequests.Page page = selection.ids().isEmpty() || rereading
                 ? changes.all(from.seq(), request, details)
@@ -74,7 +73,7 @@ final class SelectedChanges {
                 && page.rows().stream().anyMatch(ChangeRow::isFirstState)
                 && hasNeverPurged();
         Map<String, byte[]> lastBodies = settings.flag(CouchDbSettings.DELETED_BODY)
-                ? DeletedBodies.of(revisions, page.rows(), request.allowance())
+                ? DeletedBodies.of(revisions, page.rows(), request.requestLimits())
                 : Map.of();
 
         List<Change> sent = new ArrayList<>(page.rows().size());
@@ -90,12 +89,12 @@ final class SelectedChanges {
             }
         }
         if (includes(CouchDbSettings.ATTACHMENTS) && !details.contains(Detail.ATTACHMENTS)) {
-            sent = revisions.withAttachments(sent, request.allowance());
+            sent = revisions.withAttachments(sent, request.requestLimits());
         }
-        long read = PageSize.bytes(page.rows().stream().map(ChangeRow::change).toList());
+        long read = Change.bytesOf(page.rows().stream().map(ChangeRow::change).toList());
         return new Selected(
                 new ChangePage(database.name(), from, from.at(page.next()), sent, page.last(), page.pending()),
-                Math.max(read, PageSize.bytes(sent)) / Math.max(1, page.rows().size()));
+                Math.max(read, Change.bytesOf(sent)) / Math.max(1, page.rows().size()));
     }
 
     /** A selection sees attachments as stubs, as on the server, and those of the other documents are never read. */

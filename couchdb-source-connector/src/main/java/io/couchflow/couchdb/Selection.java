@@ -14,28 +14,15 @@ import org.jspecify.annotations.Nullable;
  */
 interface Selection {
     /** Every document, as it is. */
-    Selection ALL = new Selection() {
-        @Override
-        public String fingerprint() {
-            return "all";
-        }
-
-        @Override
-        public Set<ChangesRequests.Detail> details() {
-            return Set.of();
-        }
-
-        @Override
-        public byte @Nullable [] valueOf(ChangeRow row) {
-            return row.change().json();
-        }
-    };
+    Selection ALL = () -> "all";
 
     /** Differs whenever the same database would give other records. It is asked for before each page. */
     String fingerprint() throws InterruptedException;
 
     /** What the feed's rows must hold for a verdict. */
-    Set<ChangesRequests.Detail> details();
+    default Set<ChangesRequests.Detail> details() {
+        return Set.of();
+    }
 
     /** The only ids that can be selected, or none for any id. */
     default Set<String> ids() {
@@ -43,7 +30,9 @@ interface Selection {
     }
 
     /** What is sent for a live document, or null if it is not selected. */
-    byte @Nullable [] valueOf(ChangeRow row);
+    default byte @Nullable [] valueOf(ChangeRow row) {
+        return row.change().json();
+    }
 
     static Selection of(RemoteDatabase database, CouchDbSettings settings, MapFunctions functions) {
         String view = settings.text(CouchDbSettings.VIEW);

@@ -11,6 +11,7 @@ import io.couchflow.feed.ChangePage;
 import io.couchflow.feed.FeedReader;
 import io.couchflow.feed.FeedSettings;
 import io.couchflow.feed.Position;
+import io.couchflow.feed.ReaderListener;
 import io.couchflow.feed.ReaderSettings;
 import io.couchflow.feed.SourceMessages;
 import io.couchflow.feed.TaskAssignment;
@@ -163,7 +164,8 @@ final class Mirror implements AutoCloseable {
                             names -> names.stream().anyMatch(positions::containsKey)),
                     names -> positions,
                     new ReaderSettings(feed.connections(), feed::batchSize, feed.retryTimeout()),
-                    warnings::add);
+                    warnings::add,
+                    new ReaderListener() {});
         }
         try {
             ChangePage page = reader.poll(timeout);

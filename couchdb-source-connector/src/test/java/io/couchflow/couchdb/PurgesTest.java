@@ -68,7 +68,7 @@ class PurgesTest {
 
         mirror.catchUp().catchUp();
         assertThat(mirror.warnings).singleElement().asString().contains("had 1 purges that the server does not list");
-        assertThat(mirror.position().mark("purges.unlisted")).isEqualTo("1");
+        assertThat(mirror.position().marks().get("purges.unlisted")).isEqualTo("1");
     }
 
     @Test

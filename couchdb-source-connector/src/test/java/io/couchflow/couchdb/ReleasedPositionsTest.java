@@ -5,6 +5,7 @@ import static io.couchflow.couchdb.Mirror.doc;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.couchflow.feed.Change;
+import io.couchflow.feed.Mark;
 import io.couchflow.feed.Position;
 import io.couchflow.testkit.CouchDb;
 import io.couchflow.testkit.Database;
@@ -34,7 +35,7 @@ class ReleasedPositionsTest {
                                 + "'v':{'map':'function (doc) { emit(doc._local_seq, {}) }'}}"));
         try (Mirror mirror =
                 Mirror.of(database, "couchdb.selector", selector, "couchdb.ids", ids, "couchdb.view", view)) {
-            mirror.positions.put(database.name(), Position.of(now()).with("selection", hash));
+            mirror.positions.put(database.name(), Position.of(now()).with(Mark.text("selection"), hash));
             database.put(doc("b", "'on':true"));
             assertThat(mirror.catchUp().changes).extracting(Change::id).containsExactly("b");
             assertThat(mirror.warnings).isEmpty();
@@ -55,7 +56,7 @@ class ReleasedPositionsTest {
                     database.name(),
                     mirror.position()
                             .at(tombstonesAhead ? earlier : now())
-                            .with("swept", tombstonesAhead ? now() : earlier));
+                            .with(Mark.text("swept"), tombstonesAhead ? now() : earlier));
 
             assertThat(mirror.catchUp().documents()).containsOnlyKeys("stays", "new");
             assertThat(mirror.changes).hasSize(2);

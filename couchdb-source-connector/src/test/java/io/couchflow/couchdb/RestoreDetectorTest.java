@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.couchflow.feed.Mark;
 import io.couchflow.testkit.CouchDb;
 import io.couchflow.testkit.Database;
 import io.couchflow.testkit.Fault;
@@ -42,7 +43,7 @@ class RestoreDetectorTest {
     void aRecreatedDatabaseStopsTheFeedEvenWithTheSameDocuments() {
         database.put(doc("a", ""));
         mirror.catchUp().close();
-        long created = Long.parseLong(mirror.position().mark("instance"));
+        long created = Long.parseLong(mirror.position().marks().get("instance"));
         await().until(() -> Instant.now().getEpochSecond() > created);
         recreate(List.of(doc("a", "")));
         if (couch.isAtLeast("3.3")) {
@@ -58,7 +59,7 @@ class RestoreDetectorTest {
     void isNoticedWithoutAnInstanceTimeAsBeforeCouchDb33() {
         database.put(doc("vanishes", ""));
         mirror.catchUp().close();
-        mirror.positions.put(database.name(), mirror.position().with("instance", "0"));
+        mirror.positions.put(database.name(), mirror.position().with(Mark.text("instance"), "0"));
         recreate(docs(10, i -> ""));
         assertThatThrownBy(mirror::catchUp).hasMessageContaining("no longer has revision");
     }
@@ -68,7 +69,7 @@ class RestoreDetectorTest {
         database.put(doc("purged", ""), doc("vanishes", ""));
         purge("purged");
         mirror.catchUp().close();
-        mirror.positions.put(database.name(), mirror.position().with("instance", "0"));
+        mirror.positions.put(database.name(), mirror.position().with(Mark.text("instance"), "0"));
         recreate(docs(10, i -> ""));
         assertThatThrownBy(mirror::catchUp).hasMessageContaining("created again");
     }
@@ -119,7 +120,7 @@ class RestoreDetectorTest {
                 .toString();
         proxy.inject(request -> request.contains("/_changes"), Fault.reply(200, fromZero, Map.of()));
         assertThat(mirror.catchUp().changes).hasSize(10);
-        assertThat(mirror.position().mark("replays")).isEqualTo("1");
+        assertThat(mirror.position().marks().get("replays")).isEqualTo("1");
     }
 
     @Test

@@ -59,8 +59,8 @@ class StoredCredentialsTest {
         try (Mirror mirror = Mirror.of(users, "couchdb.include.credentials", "true");
                 Mirror ordinary = Mirror.of(other)) {
             assertThat(mirror.catchUp().documents().get(id).has("derived_key")).isTrue();
-            assertThat(mirror.position().mark(DatabaseFeed.SELECTION))
-                    .isEqualTo(ordinary.catchUp().position().mark(DatabaseFeed.SELECTION));
+            assertThat(mirror.position().get(CouchDbMarks.SELECTION))
+                    .isEqualTo(ordinary.catchUp().position().get(CouchDbMarks.SELECTION));
 
             mirror.with("couchdb.include.credentials", "false").catchUp();
             assertThat(mirror.documents().get(id).fieldNames())

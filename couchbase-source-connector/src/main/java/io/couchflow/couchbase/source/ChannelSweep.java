@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchbase.source;
 
-import static java.util.Objects.requireNonNull;
+import static io.couchflow.couchbase.source.GatewayMarks.EMPTY_CHANNELS;
+import static io.couchflow.couchbase.source.GatewayMarks.SWEEP_SEQ;
 
 import io.couchflow.feed.Change;
 import io.couchflow.feed.ChangePage;
@@ -15,14 +16,12 @@ import java.util.Set;
 import okhttp3.HttpUrl;
 
 /**
- * One pass over all that the user can read, which buries what no followed channel shows. The gateway sends no row for
- * a document whose followed channel is revoked, as long as a channel outside the filter lets the user read it.
+ * One pass over all that the user can read, which sends a tombstone for each document in no followed channel. The gateway
+ * sends no row when a followed channel is revoked, as long as a channel outside the filter lets the user read the document.
  *
- * <p>The filtered feed waits meanwhile. So a write or a grant that makes a buried document wanted comes after its tombstone.
+ * <p>The filtered feed waits meanwhile, so a write or a grant that brings a document back comes after its tombstone.
  */
 final class ChannelSweep {
-    /** While a sweep is due, its token in the unfiltered feed. */
-    private static final String PLACE = "sweep";
 
     private final RemoteKeyspace keyspace;
     private final FeedHead head;
@@ -32,42 +31,29 @@ final class ChannelSweep {
         this.head = FeedHead.of(keyspace);
     }
 
-    static Position begun(Position position) {
-        return position.with(PLACE, SequenceToken.BEGINNING);
-    }
-
-    static Position ended(Position position) {
-        return position.with(PLACE, null);
-    }
-
-    static boolean isDue(Position position) {
-        return position.mark(PLACE) != null;
-    }
-
     ChangePage next(Position from, PageRequest request) throws InterruptedException {
-        HttpUrl.Builder url = keyspace.rowsUrl(requireNonNull(from.mark(PLACE)), request.limit(), List.of());
-        ChangeRows page = keyspace.changes(url, request.allowance());
+        HttpUrl.Builder url = keyspace.rowsUrl(from.get(SWEEP_SEQ).orElseThrow(), request.limit(), List.of());
+        ChangeRows page = keyspace.changes(url, request.requestLimits());
         if (page.rows.isEmpty() && !head.isReachedBy(page, request, keyspace)) {
-            page = keyspace.awaitChanges(url, request.allowance(), FeedHead.PROOF);
+            page = keyspace.awaitChanges(url, request.requestLimits(), FeedHead.EMPTY_POLL_TIME);
         }
         boolean done = page.rows.isEmpty() || head.isReachedBy(page, request, keyspace);
         return new ChangePage(
                 keyspace.name,
                 from,
-                from.with(PLACE, done ? null : page.lastSeq),
-                tombstones(page, from, request.allowance()),
+                done ? from.without(SWEEP_SEQ) : from.with(SWEEP_SEQ, page.lastSeq),
+                tombstones(page, from, request.requestLimits()),
                 false,
                 0);
     }
 
     /** Deletes and removals count too: the filtered feed does not tell of those that came after the revocation. */
-    private List<Change> tombstones(ChangeRows page, Position from, RequestLimits allowance)
-            throws InterruptedException {
+    private List<Change> tombstones(ChangeRows page, Position from, RequestLimits limits) throws InterruptedException {
         List<ChangeRow> documents = GatewayRows.documents(page.rows);
         // This spares a filter of one channel the need for _all_docs.
-        Set<String> followed = ChannelWatch.silent(from).containsAll(keyspace.channels)
+        Set<String> followed = from.get(EMPTY_CHANNELS).orElse(List.of()).containsAll(keyspace.channels)
                 ? Set.of()
-                : new DocumentLookups(keyspace, allowance)
+                : new DocumentLookups(keyspace, limits)
                         .inChannels(
                                 documents.stream().map(ChangeRow::id).distinct().toList());
         return documents.stream()

@@ -22,9 +22,9 @@ final class ChannelVisibility {
     private final RemoteKeyspace keyspace;
     private final DocumentLookups lookups;
 
-    ChannelVisibility(RemoteKeyspace keyspace, RequestLimits allowance) {
+    ChannelVisibility(RemoteKeyspace keyspace, RequestLimits limits) {
         this.keyspace = keyspace;
-        this.lookups = new DocumentLookups(keyspace, allowance);
+        this.lookups = new DocumentLookups(keyspace, limits);
     }
 
     List<Change> changes(List<ChangeRow> rows) throws InterruptedException {

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchbase.source;
 
+import static io.couchflow.couchbase.source.GatewayMarks.EMPTY_CHANNELS;
+import static io.couchflow.couchbase.source.GatewayMarks.HEAD_BEFORE_LOAD;
+import static io.couchflow.couchbase.source.GatewayMarks.SWEEP_SEQ;
 import static java.util.Objects.requireNonNullElse;
 
-import com.google.common.base.Splitter;
-import com.google.common.base.Strings;
 import io.couchflow.feed.Position;
 import io.couchflow.feed.changes.ChangeRow;
 import java.time.Duration;
@@ -23,14 +24,9 @@ import okhttp3.HttpUrl;
 final class ChannelWatch {
     static final Duration INTERVAL = Duration.ofSeconds(30);
 
-    /** The followed channels that showed nothing when last asked. One that is lost looks like one that is empty. */
-    private static final String SILENT = "silent";
-    /** During a first load, the head before it. A change of access up to there took nothing from the copy. */
-    private static final String BEGAN = "began";
-
     private final RemoteKeyspace keyspace;
     private final InstantSource clock;
-    private Instant nextLook = Instant.MIN;
+    private Instant nextCheck = Instant.MIN;
 
     /** Whether this is known to be the public port. */
     private boolean hasUser;
@@ -40,46 +36,36 @@ final class ChannelWatch {
         this.clock = clock;
     }
 
-    static List<String> silent(Position position) {
-        return Splitter.on(',').omitEmptyStrings().splitToList(Strings.nullToEmpty(position.mark(SILENT)));
-    }
-
-    /** For a feed that no longer has a filter. */
-    static Position ended(Position position) {
-        return ChannelSweep.ended(position).with(SILENT, null).with(BEGAN, null);
-    }
-
     Position beforeFirstLoad(Position position, FeedHead head) throws InterruptedException {
-        return withSilent(position.with(BEGAN, Long.toString(head.seq())), silentAmong(keyspace.channels, true));
+        return position.with(HEAD_BEFORE_LOAD, head.seq()).with(EMPTY_CHANNELS, emptyAmong(keyspace.channels, true));
     }
 
     /** The position after some rows of the filtered feed. */
     Position after(List<ChangeRow> rows, Position to, boolean caughtUp) throws InterruptedException {
         boolean userChanged = hasUserChanged(rows, to);
-        boolean looksAtAll = userChanged || (caughtUp && !clock.instant().isBefore(nextLook));
-        List<String> before = silent(to);
+        boolean checksAll = userChanged || (caughtUp && !clock.instant().isBefore(nextCheck));
+        List<String> before = to.get(EMPTY_CHANNELS).orElse(List.of());
         hasUser |= !before.isEmpty() || rows.stream().anyMatch(GatewayRows::isUser);
         List<String> now = before;
-        if (looksAtAll || !rows.isEmpty()) {
-            // Rows may be the first of a silent channel, whose loss then matters.
-            now = silentAmong(looksAtAll ? keyspace.channels : before, false);
+        if (checksAll || !rows.isEmpty()) {
+            // Rows may be the first of an empty channel, whose loss then matters.
+            now = emptyAmong(checksAll ? keyspace.channels : before, false);
         }
-        // After a crash, the copy can hold documents of a channel that the stored offset still calls silent.
-        List<String> harmless = userChanged ? List.of() : before;
-        if (!harmless.containsAll(now)) {
+        // After a crash, the copy can hold documents of a channel that the stored offset still calls empty.
+        List<String> alreadyEmpty = userChanged ? List.of() : before;
+        if (!alreadyEmpty.containsAll(now)) {
             // A gateway that trails its cluster shows nothing of a channel that was just granted.
-            now = silentAmong(now, true);
+            now = emptyAmong(now, true);
         }
-        if (looksAtAll) {
-            nextLook = clock.instant().plus(INTERVAL);
+        if (checksAll) {
+            nextCheck = clock.instant().plus(INTERVAL);
         }
-        Position moved = withSilent(caughtUp ? to.with(BEGAN, null) : to, now);
-        return harmless.containsAll(now) ? moved : ChannelSweep.begun(moved);
+        Position moved = (caughtUp ? to.without(HEAD_BEFORE_LOAD) : to).with(EMPTY_CHANNELS, now);
+        return alreadyEmpty.containsAll(now) ? moved : moved.with(SWEEP_SEQ, SequenceToken.BEGINNING);
     }
 
     private static boolean hasUserChanged(List<ChangeRow> rows, Position to) {
-        long began = SequenceToken.parse(requireNonNullElse(to.mark(BEGAN), SequenceToken.BEGINNING))
-                .seq();
+        long began = to.get(HEAD_BEFORE_LOAD).orElse(0L);
         return rows.stream()
                 .filter(GatewayRows::isUser)
                 .anyMatch(row ->
@@ -89,25 +75,25 @@ final class ChannelWatch {
     }
 
     /**
-     * Asks for all at once first, which settles the usual case of channels that stay silent.
+     * Asks for all at once first, which settles the usual case of channels that stay empty.
      *
      * @param current whether the gateway must first catch up with the bucket, which can take seconds
      */
-    private List<String> silentAmong(List<String> channels, boolean current) throws InterruptedException {
-        if (channels.size() > 1 && areSilent(channels, current)) {
+    private List<String> emptyAmong(List<String> channels, boolean current) throws InterruptedException {
+        if (channels.size() > 1 && areEmpty(channels, current)) {
             return channels;
         }
-        List<String> silent = new ArrayList<>();
+        List<String> empty = new ArrayList<>();
         for (String channel : channels) {
-            if (areSilent(List.of(channel), current)) {
-                silent.add(channel);
+            if (areEmpty(List.of(channel), current)) {
+                empty.add(channel);
             }
         }
-        return silent;
+        return empty;
     }
 
-    /** They give just the user's own row. None at all comes from a failing feed, or the admin port, which loses no channel. */
-    private boolean areSilent(List<String> channels, boolean current) throws InterruptedException {
+    /** Empty channels give just the user's own row. No row at all means a failing feed, or the admin port, which has no user. */
+    private boolean areEmpty(List<String> channels, boolean current) throws InterruptedException {
         HttpUrl.Builder url = keyspace.rowsUrl(SequenceToken.BEGINNING, 2, channels)
                 .addQueryParameter("request_plus", Boolean.toString(current));
         List<ChangeRow> rows = keyspace.changes(url, keyspace.gateway.settings.defaultLimits()).rows;
@@ -116,9 +102,5 @@ final class ChannelWatch {
             throw keyspace.endedEarly();
         }
         return !rows.isEmpty() && rows.stream().allMatch(GatewayRows::isUser);
-    }
-
-    private static Position withSilent(Position position, List<String> channels) {
-        return position.with(SILENT, Strings.emptyToNull(String.join(",", channels)));
     }
 }

@@ -3,6 +3,7 @@ package io.couchflow.couchbase.source;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.google.common.base.Strings;
+import com.google.common.collect.Lists;
 import io.couchflow.errors.ServerException;
 import io.couchflow.feed.Change;
 import io.couchflow.http.HttpReply;
@@ -21,8 +22,8 @@ import okhttp3.MediaType;
 import okhttp3.MultipartReader;
 import okhttp3.ResponseBody;
 
-/** Asks for the current state of documents. One counts as gone only on the gateway's word about that very id. */
-record DocumentLookups(RemoteKeyspace keyspace, RequestLimits allowance) {
+/** Asks for the current state of documents. One counts as gone only if the gateway says so of that id. */
+record DocumentLookups(RemoteKeyspace keyspace, RequestLimits limits) {
     /** Forbidden, and deleted or purged. */
     private static final Set<String> GONE = Set.of("403", "404");
 
@@ -32,7 +33,7 @@ record DocumentLookups(RemoteKeyspace keyspace, RequestLimits allowance) {
             return Set.of();
         }
         HttpUrl.Builder url = keyspace.gateway.url(keyspace.name, "_all_docs").addQueryParameter("channels", "true");
-        HttpReply reply = keyspace.gateway.send(url, JsonFields.list("keys", ids), allowance);
+        HttpReply reply = keyspace.gateway.send(url, JsonFields.list("keys", ids), limits);
         if (reply.status() == 403) {
             throw ServerException.fatal(reply.describe() + " With several channels, only _all_docs tells whether a"
                     + " document has left them all. Allow it, use the admin port, or leave " + GatewaySettings.CHANNELS
@@ -60,7 +61,7 @@ record DocumentLookups(RemoteKeyspace keyspace, RequestLimits allowance) {
             return Map.of();
         }
         HttpReply reply = keyspace.successful(
-                keyspace.gateway.send(keyspace.gateway.url(keyspace.name, "_bulk_get"), bulkGet(ids), allowance));
+                keyspace.gateway.send(keyspace.gateway.url(keyspace.name, "_bulk_get"), bulkGet(ids), limits));
         MediaType type = MediaType.parse(Strings.nullToEmpty(reply.headers().get("Content-Type")));
         Map<String, Change> documents = new HashMap<>();
         try (MultipartReader parts = new MultipartReader(ResponseBody.create(reply.body(), type))) {
@@ -96,16 +97,6 @@ record DocumentLookups(RemoteKeyspace keyspace, RequestLimits allowance) {
     }
 
     private static byte[] bulkGet(List<String> ids) {
-        return Json.write(json -> {
-            json.writeStartObject();
-            json.writeArrayFieldStart("docs");
-            for (String id : ids) {
-                json.writeStartObject();
-                json.writeStringField("id", id);
-                json.writeEndObject();
-            }
-            json.writeEndArray();
-            json.writeEndObject();
-        });
+        return new JsonTree(Map.of("docs", Lists.transform(ids, id -> Map.of("id", id)))).toJson();
     }
 }

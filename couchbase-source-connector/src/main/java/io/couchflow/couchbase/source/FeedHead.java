@@ -9,14 +9,14 @@ import java.time.Duration;
 import okhttp3.HttpUrl;
 
 /**
- * How far a database has got, by the word of one gateway.
+ * How far a database has got, according to one gateway.
  *
  * @param seq the last sequence that this gateway gave out. Others in its cluster may be further on.
  * @param cluster the Couchbase cluster's UUID, or an empty text
  */
 record FeedHead(long seq, String cluster) {
     /** How long a long poll must stay empty to show that a feed has no more. */
-    static final Duration PROOF = Duration.ofSeconds(1);
+    static final Duration EMPTY_POLL_TIME = Duration.ofSeconds(1);
 
     static FeedHead of(RemoteKeyspace keyspace) throws InterruptedException {
         JsonTree info = keyspace.databaseInfo();
@@ -45,7 +45,7 @@ record FeedHead(long seq, String cluster) {
         RequestLimits usual = keyspace.gateway.settings.defaultLimits();
         HttpUrl.Builder current = keyspace.changesUrl(before, 1).addQueryParameter("request_plus", "true");
         return keyspace.changes(current, usual).rows.isEmpty()
-                && keyspace.awaitChanges(keyspace.changesUrl(before, 1), usual, PROOF)
+                && keyspace.awaitChanges(keyspace.changesUrl(before, 1), usual, EMPTY_POLL_TIME)
                         .rows
                         .isEmpty();
     }

@@ -5,41 +5,35 @@ import io.couchflow.errors.ServerException;
 import io.couchflow.feed.Feed;
 import io.couchflow.feed.Lag;
 import io.couchflow.feed.Position;
-import io.couchflow.feed.Source;
 import io.couchflow.feed.SourceMessages;
 import io.couchflow.feed.TaskAssignment;
 import io.couchflow.feed.changes.ChangeRows;
 import io.couchflow.http.ConnectionValidator;
 import io.couchflow.json.Json;
 import java.time.Duration;
-import java.util.Set;
 import java.util.function.BiConsumer;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigException;
 import org.jspecify.annotations.Nullable;
 
 /** The keyspaces of one Sync Gateway, by REST. The connector and the command line both read through this. */
-public final class GatewaySource implements Source {
+public final class GatewaySource extends PolledSource {
     /** For a task with too many keyspaces to give each a long poll. */
     private static final Duration POLL_INTERVAL = Duration.ofSeconds(2);
 
-    /** Sequences have gaps, so a lag is counted row by row, up to here. */
-    static final int MAX_COUNTED = 10_000;
-
     private final GatewaySettings settings;
-    private final SourceMessages reporting;
+    private final SourceMessages messages;
     private final GatewayClient gateway;
-    private final PeriodicPoll rounds;
 
     /** Makes no request yet. The config's definition includes {@link GatewaySettings#definition}. */
-    public GatewaySource(AbstractConfig config, TaskAssignment share, SourceMessages reporting) {
+    public GatewaySource(AbstractConfig config, TaskAssignment assignment, SourceMessages messages) {
+        super(assignment.of(new GatewaySettings(config).keyspaces()), POLL_INTERVAL);
         this.settings = new GatewaySettings(config);
         settings.check((name, message) -> {
             throw new ConfigException(message);
         });
-        this.reporting = reporting;
+        this.messages = messages;
         this.gateway = new GatewayClient(settings.http());
-        this.rounds = new PeriodicPoll(share.of(settings.keyspaces()), POLL_INTERVAL);
     }
 
     /** Connects, and reports each problem with the name of the setting that causes it. */
@@ -67,18 +61,8 @@ public final class GatewaySource implements Source {
     }
 
     @Override
-    public Set<String> awaitChanged() throws InterruptedException {
-        return rounds.awaitNext();
-    }
-
-    @Override
-    public boolean hasForgotten(String name) {
-        return false;
-    }
-
-    @Override
     public Feed feed(String keyspace, @Nullable Position stored) {
-        return new KeyspaceFeed(new RemoteKeyspace(gateway, keyspace, settings.channels()), reporting, stored);
+        return new KeyspaceFeed(new RemoteKeyspace(gateway, keyspace, settings.channels()), messages, stored);
     }
 
     @Override
@@ -87,11 +71,6 @@ public final class GatewaySource implements Source {
         String since = stored == null ? SequenceToken.BEGINNING : stored.seq();
         ChangeRows page = keyspace.changes(keyspace.changesUrl(since, MAX_COUNTED), gateway.settings.defaultLimits());
         return Lag.ofPage(page.rows.size(), MAX_COUNTED);
-    }
-
-    @Override
-    public Position now(String name) {
-        throw ServerException.fatal("This source cannot start from now.");
     }
 
     @Override

@@ -30,11 +30,11 @@ final class IndexFeed implements Feed {
     private final SequenceIndex index;
     private final Duration pollInterval;
     private final InstantSource clock;
-    private final SourceMessages reporting;
+    private final SourceMessages messages;
     private final SentSequences sent = new SentSequences();
     private final PageSize size = new PageSize();
 
-    private QueryPosition cursors;
+    private QueryPosition current;
     private boolean rescansTurn;
     private boolean warned;
 
@@ -44,13 +44,13 @@ final class IndexFeed implements Feed {
             QueryPosition start,
             Duration pollInterval,
             InstantSource clock,
-            SourceMessages reporting) {
+            SourceMessages messages) {
         this.name = name;
         this.index = index;
-        this.cursors = start;
+        this.current = start;
         this.pollInterval = pollInterval;
         this.clock = clock;
-        this.reporting = reporting;
+        this.messages = messages;
     }
 
     @Override
@@ -58,7 +58,7 @@ final class IndexFeed implements Feed {
         if (wait) {
             Thread.sleep(pollInterval.toMillis());
         }
-        Optional<Rescan> due = rescansTurn ? cursors.due(clock.millis()) : Optional.empty();
+        Optional<Rescan> due = rescansTurn ? current.due(clock.millis()) : Optional.empty();
         ChangePage page = size.read(
                 limit, false, Duration.ZERO, request -> due.isPresent() ? rescan(due.get(), request) : newest(request));
         rescansTurn = due.isEmpty();
@@ -67,7 +67,7 @@ final class IndexFeed implements Feed {
 
     /** The scan begins on the last sequence, to learn whether the index still reaches that far. */
     private ChangePage newest(PageRequest request) throws InterruptedException {
-        long after = cursors.newest();
+        long after = current.newest();
         List<SequenceIndex.Entry> entries = index.scan(after - 1, SequenceIndex.END, request.limit() + 1);
         noteReach(after == 0 || !entries.isEmpty());
         List<SequenceIndex.Entry> fresh = entries.stream()
@@ -75,20 +75,20 @@ final class IndexFeed implements Feed {
                 .limit(request.limit())
                 .toList();
         Batch batch = fetch(fresh, after, request);
-        return advance(cursors.withNewest(batch.last()), batch.changes(), batch.reachedEnd());
+        return advance(current.withNewest(batch.last()), batch.changes(), batch.reachedEnd());
     }
 
     private ChangePage rescan(Rescan rescan, PageRequest request) throws InterruptedException {
         Batch batch = fetch(index.scan(rescan.through(), rescan.target(), request.limit()), rescan.through(), request);
         return advance(
-                cursors.with(rescan.at(batch.reachedEnd() ? rescan.target() : batch.last())), batch.changes(), false);
+                current.with(rescan.at(batch.reachedEnd() ? rescan.target() : batch.last())), batch.changes(), false);
     }
 
     private Batch fetch(List<SequenceIndex.Entry> entries, long after, PageRequest request)
             throws InterruptedException {
         List<SequenceIndex.Entry> unsent =
                 entries.stream().filter(entry -> !sent.contains(entry.seq())).toList();
-        List<Change> changes = index.fetch(unsent, request.allowance().bytes());
+        List<Change> changes = index.fetch(unsent, request.requestLimits().bytes());
         changes.forEach(change -> sent.add(Long.parseLong(requireNonNull(change.seq()))));
         if (changes.size() < unsent.size()) {
             return new Batch(changes, unsent.get(changes.size() - 1).seq(), false);
@@ -98,27 +98,25 @@ final class IndexFeed implements Feed {
     }
 
     private ChangePage advance(QueryPosition moved, List<Change> changes, boolean atEnd) {
-        Position from = cursors.position();
+        Position from = current.position();
         long now = clock.millis();
-        cursors = moved.aimed(now);
-        sent.forgetBelow(cursors.watermark());
+        current = moved.withNextTargets(now);
+        sent.forgetBelow(current.watermark());
         return new ChangePage(
                 name,
                 from,
-                cursors.position(),
+                current.position(),
                 changes,
-                atEnd && cursors.due(now).isEmpty(),
+                atEnd && current.due(now).isEmpty(),
                 0);
     }
 
     /** It does not fail the task, because a purge of the newest document looks the same. */
     private void noteReach(boolean reaches) {
         if (!reaches && !warned) {
-            reporting
-                    .warnings()
-                    .accept("The index of " + Json.quote(name) + " ends below its offset, " + cursors.newest()
-                            + ". Unless its newest document was purged, the bucket was flushed or restored, and changes are"
-                            + " being missed. " + reporting.reload());
+            messages.warn("The index of " + Json.quote(name) + " ends below its offset, " + current.newest()
+                    + ". Unless its newest document was purged, the bucket was flushed or restored, and changes are"
+                    + " being missed. " + messages.reload());
         }
         warned = !reaches;
     }

@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchbase.source;
 
+import static io.couchflow.couchbase.source.GatewayMarks.CHANNELS;
+import static io.couchflow.couchbase.source.GatewayMarks.CLUSTER;
+import static io.couchflow.couchbase.source.GatewayMarks.EMPTY_CHANNELS;
+import static io.couchflow.couchbase.source.GatewayMarks.HEAD_BEFORE_LOAD;
+import static io.couchflow.couchbase.source.GatewayMarks.SWEEP_SEQ;
 import static java.util.Objects.requireNonNullElse;
 
-import com.google.common.base.Splitter;
 import io.couchflow.errors.ServerException;
 import io.couchflow.feed.Change;
 import io.couchflow.feed.ChangePage;
@@ -22,12 +26,11 @@ import org.jspecify.annotations.Nullable;
 
 /** One keyspace's {@code _changes}, page by page. */
 final class KeyspaceFeed implements Feed {
-    static final String CHANNELS = "channels";
-    private static final String CLUSTER = "cluster";
+
     private static final long NEVER = -1;
 
     private final RemoteKeyspace keyspace;
-    private final SourceMessages reporting;
+    private final SourceMessages messages;
     private final ChannelWatch watch;
     private final PageSize size = new PageSize();
 
@@ -35,7 +38,7 @@ final class KeyspaceFeed implements Feed {
     /** What there is to catch up with. It is looked up anew after catching up, and after a failure. */
     private @Nullable FeedHead goal;
 
-    /** The head at which the feed last caught up. An empty page is believed only while that stands and nothing fails. */
+    /** The head at which the feed last caught up. An empty page is trusted only at that head, and not after a failure. */
     private long caughtUpAt = NEVER;
 
     private boolean failed;
@@ -44,9 +47,9 @@ final class KeyspaceFeed implements Feed {
     private boolean unread;
 
     /** Makes no request yet. */
-    KeyspaceFeed(RemoteKeyspace keyspace, SourceMessages reporting, @Nullable Position stored) {
+    KeyspaceFeed(RemoteKeyspace keyspace, SourceMessages messages, @Nullable Position stored) {
         this.keyspace = keyspace;
-        this.reporting = reporting;
+        this.messages = messages;
         this.watch = new ChannelWatch(keyspace, InstantSource.system());
         this.position = withChannels(requireNonNullElse(stored, Position.of(SequenceToken.BEGINNING)));
         this.unread = stored == null;
@@ -57,7 +60,7 @@ final class KeyspaceFeed implements Feed {
 
     @Override
     public ChangePage next(int limit, boolean wait) throws InterruptedException {
-        boolean doubtful = failed;
+        boolean afterFailure = failed;
         failed = true;
         FeedHead head = goal == null ? checkedHead() : goal;
         goal = null;
@@ -69,7 +72,7 @@ final class KeyspaceFeed implements Feed {
                 limit,
                 wait,
                 keyspace.gateway.settings.timeout(),
-                request -> ChannelSweep.isDue(position) ? sweep(request) : read(request, head, doubtful));
+                request -> position.has(SWEEP_SEQ) ? sweep(request) : read(request, head, afterFailure));
         failed = false;
         keyspace.hasWorked();
         position = page.to();
@@ -79,21 +82,21 @@ final class KeyspaceFeed implements Feed {
     }
 
     /** A plain request comes first, because a long poll's timeout would also cut a slow query short. */
-    private ChangePage read(PageRequest request, FeedHead head, boolean doubtful) throws InterruptedException {
-        ChangeRows page = keyspace.changes(url(request.limit()), request.allowance());
+    private ChangePage read(PageRequest request, FeedHead head, boolean afterFailure) throws InterruptedException {
+        ChangeRows page = keyspace.changes(url(request.limit()), request.requestLimits());
         boolean quiet = page.rows.isEmpty() && head.seq() == caughtUpAt;
         if (page.rows.isEmpty()
-                && (request.hold() || doubtful || !(quiet || head.isReachedBy(page, request, keyspace)))) {
-            Duration hold = request.hold() ? request.allowance().silence() : FeedHead.PROOF;
-            page = keyspace.awaitChanges(url(request.limit()), request.allowance(), hold);
+                && (request.hold() || afterFailure || !(quiet || head.isReachedBy(page, request, keyspace)))) {
+            Duration hold = request.hold() ? request.requestLimits().silence() : FeedHead.EMPTY_POLL_TIME;
+            page = keyspace.awaitChanges(url(request.limit()), request.requestLimits(), hold);
             quiet = page.rows.isEmpty();
         }
         for (int limit = request.limit();
                 page.rows.size() >= limit && SequenceToken.parse(page.lastSeq).overshoots(); ) {
             limit *= 2;
-            page = keyspace.changes(url(limit), request.allowance());
+            page = keyspace.changes(url(limit), request.requestLimits());
         }
-        List<Change> changes = new ChannelVisibility(keyspace, request.allowance()).changes(page.rows);
+        List<Change> changes = new ChannelVisibility(keyspace, request.requestLimits()).changes(page.rows);
         Position to = page.rows.isEmpty() ? position : position.at(page.lastSeq);
         boolean atHead = quiet || head.isReachedBy(page, request, keyspace);
         if (!keyspace.channels.isEmpty()) {
@@ -103,13 +106,13 @@ final class KeyspaceFeed implements Feed {
         long pending = atHead
                 ? 0
                 : Math.max(0, head.seq() - SequenceToken.parse(to.seq()).seq());
-        return new ChangePage(keyspace.name, position, to, changes, atHead && !ChannelSweep.isDue(to), pending);
+        return new ChangePage(keyspace.name, position, to, changes, atHead && !to.has(SWEEP_SEQ), pending);
     }
 
     private ChangePage sweep(PageRequest request) throws InterruptedException {
         ChannelSweep current = sweep == null ? new ChannelSweep(keyspace) : sweep;
         ChangePage page = current.next(position, request);
-        sweep = ChannelSweep.isDue(page.to()) ? current : null;
+        sweep = page.to().has(SWEEP_SEQ) ? current : null;
         return page;
     }
 
@@ -120,7 +123,7 @@ final class KeyspaceFeed implements Feed {
     private FeedHead checkedHead() throws InterruptedException {
         FeedHead head = FeedHead.of(keyspace);
         if (!head.cluster().isEmpty()) {
-            if (!head.cluster().equals(requireNonNullElse(position.mark(CLUSTER), head.cluster()))) {
+            if (!head.cluster().equals(position.get(CLUSTER).orElse(head.cluster()))) {
                 throw needsReload(keyspace + " is on another Couchbase cluster than its offset was made on.");
             }
             position = position.with(CLUSTER, head.cluster());
@@ -134,22 +137,23 @@ final class KeyspaceFeed implements Feed {
 
     /** The gateway neither backfills a channel that joins the filter, nor withdraws one that leaves it. */
     private Position withChannels(Position stored) {
-        String now = keyspace.channels.isEmpty() ? GatewaySettings.ALL_CHANNELS : String.join(",", keyspace.channels);
-        String before = requireNonNullElse(stored.mark(CHANNELS), now);
+        List<String> now = keyspace.channels.isEmpty() ? List.of(GatewaySettings.ALL_CHANNELS) : keyspace.channels;
+        List<String> before = stored.get(CHANNELS).orElse(now);
         if (before.equals(now)) {
             return stored.with(CHANNELS, now);
         }
-        if (!keyspace.channels.isEmpty()
-                && !keyspace.channels.containsAll(Splitter.on(',').splitToList(before))) {
-            throw needsReload(keyspace + " was read with the channels " + Json.quote(before) + ", and "
-                    + GatewaySettings.CHANNELS + " now leaves some out.");
+        if (!keyspace.channels.isEmpty() && !keyspace.channels.containsAll(before)) {
+            throw needsReload(keyspace + " was read with the channels " + Json.quote(String.join(",", before))
+                    + ", and " + GatewaySettings.CHANNELS + " now leaves some out.");
         }
-        reporting.warnings().accept("There are more channels to follow, so " + keyspace + " is read again.");
+        messages.warn("There are more channels to follow, so " + keyspace + " is read again.");
         Position again = stored.at(SequenceToken.BEGINNING).with(CHANNELS, now);
-        return keyspace.channels.isEmpty() ? ChannelWatch.ended(again) : again;
+        return keyspace.channels.isEmpty()
+                ? again.without(SWEEP_SEQ).without(EMPTY_CHANNELS).without(HEAD_BEFORE_LOAD)
+                : again;
     }
 
     private ServerException needsReload(String cause) {
-        return ServerException.fatal(cause + " The copy may hold documents that it should not. " + reporting.reload());
+        return ServerException.fatal(cause + " The copy may hold documents that it should not. " + messages.reload());
     }
 }

@@ -21,7 +21,7 @@ record QueryPosition(long newest, List<Rescan> rescans) {
         QueryPosition stored = new QueryPosition(
                 token.seq(),
                 fresh.stream()
-                        .map(unmoved -> Rescan.storedIn(position, unmoved.delay())
+                        .map(unmoved -> position.get(Rescan.mark(unmoved.delay()))
                                 .filter(rescan -> rescan.target() <= token.seq())
                                 .orElse(unmoved))
                         .toList());
@@ -31,7 +31,7 @@ record QueryPosition(long newest, List<Rescan> rescans) {
     Position position() {
         Position position = Position.of(watermark() == newest ? Long.toString(newest) : watermark() + "::" + newest);
         for (Rescan rescan : rescans) {
-            position = rescan.storeIn(position);
+            position = position.with(Rescan.mark(rescan.delay()), rescan);
         }
         return position;
     }
@@ -54,7 +54,7 @@ record QueryPosition(long newest, List<Rescan> rescans) {
     }
 
     /** Gives the rescans that have finished their next target. */
-    QueryPosition aimed(long nowMillis) {
+    QueryPosition withNextTargets(long nowMillis) {
         return change(rescan -> rescan.following(newest, nowMillis));
     }
 

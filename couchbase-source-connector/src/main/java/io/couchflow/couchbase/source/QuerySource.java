@@ -10,7 +10,6 @@ import io.couchflow.errors.ServerException;
 import io.couchflow.feed.Feed;
 import io.couchflow.feed.Lag;
 import io.couchflow.feed.Position;
-import io.couchflow.feed.Source;
 import io.couchflow.feed.SourceMessages;
 import io.couchflow.feed.TaskAssignment;
 import io.couchflow.http.ConnectionValidator;
@@ -24,36 +23,44 @@ import org.apache.kafka.common.config.ConfigException;
 import org.jspecify.annotations.Nullable;
 
 /** The collections of one bucket that Sync Gateway writes to, read without the gateway. */
-final class QuerySource implements Source {
+final class QuerySource extends PolledSource {
     private final QuerySettings settings;
-    private final SourceMessages reporting;
-    private final PeriodicPoll rounds;
+    private final SourceMessages messages;
+
     private final Connection connection;
 
     /** Connects in the background. */
-    QuerySource(AbstractConfig config, TaskAssignment share, SourceMessages reporting) {
-        this.settings = new QuerySettings(config);
+    QuerySource(AbstractConfig config, TaskAssignment assignment, SourceMessages messages) {
+        this(checked(new QuerySettings(config)), assignment, messages);
+    }
+
+    private QuerySource(QuerySettings settings, TaskAssignment assignment, SourceMessages messages) {
+        super(assignment.of(List.copyOf(settings.keyspaces().keySet())), settings.pollInterval());
+        this.settings = settings;
+        this.messages = messages;
+        this.connection = Connection.open(settings.connection());
+    }
+
+    private static QuerySettings checked(QuerySettings settings) {
         settings.check((name, message) -> {
             throw new ConfigException(message);
         });
-        this.reporting = reporting;
-        this.rounds = new PeriodicPoll(share.of(List.copyOf(settings.keyspaces().keySet())), settings.pollInterval());
-        this.connection = Connection.open(settings.connection());
+        return settings;
     }
 
     /** Connects, and reports each problem with the name of the setting that causes it. */
     static void check(AbstractConfig config, BiConsumer<String, String> problems) {
         QuerySettings settings = new QuerySettings(config);
-        ConnectionValidator findings = new ConnectionValidator(problems);
-        settings.check(findings);
-        if (findings.any()) {
+        ConnectionValidator validator = new ConnectionValidator(problems);
+        settings.check(validator);
+        if (validator.any()) {
             return;
         }
-        Connection.check(settings.connection(), findings, connection -> {
+        Connection.check(settings.connection(), validator, connection -> {
             for (Keyspace keyspace : settings.keyspaces().values()) {
                 connection.reach(keyspace, ConnectionSettings.BUCKET, QuerySettings.COLLECTIONS);
                 SequenceIndex index = new AllDocsIndex(connection, keyspace, 1);
-                findings.attempt(QuerySettings.COLLECTIONS, () -> index.fetch(index.scan(0, SequenceIndex.END, 1), 0));
+                validator.attempt(QuerySettings.COLLECTIONS, () -> index.fetch(index.scan(0, SequenceIndex.END, 1), 0));
             }
         });
     }
@@ -68,44 +75,29 @@ final class QuerySource implements Source {
     }
 
     @Override
-    public Set<String> awaitChanged() throws InterruptedException {
-        return rounds.awaitNext();
-    }
-
-    @Override
-    public boolean hasForgotten(String name) {
-        return false;
-    }
-
-    @Override
     public Feed feed(String name, @Nullable Position stored) {
         // An offset of the REST feed covers only the documents that its user and its channels saw.
-        Position start = stored == null || stored.mark(KeyspaceFeed.CHANNELS) != null
-                ? Position.of(SequenceToken.BEGINNING)
-                : stored;
+        Position start =
+                stored == null || stored.has(GatewayMarks.CHANNELS) ? Position.of(SequenceToken.BEGINNING) : stored;
         return new IndexFeed(
                 name,
                 index(name),
                 QueryPosition.of(start, settings.rescans()),
                 settings.pollInterval(),
                 InstantSource.system(),
-                reporting);
+                messages);
     }
 
     @Override
     public Lag lag(String name, @Nullable Position stored) throws InterruptedException {
         long after = stored == null ? 0 : SequenceToken.parse(stored.seq()).seq();
-        int limit = GatewaySource.MAX_COUNTED;
-        return Lag.ofPage(index(name).scan(after, SequenceIndex.END, limit).size(), limit);
+
+        return Lag.ofPage(
+                index(name).scan(after, SequenceIndex.END, MAX_COUNTED).size(), MAX_COUNTED);
     }
 
     private SequenceIndex index(String name) {
         return new AllDocsIndex(connection, requireNonNull(settings.keyspaces().get(name)), settings.concurrency());
-    }
-
-    @Override
-    public Position now(String name) {
-        throw ServerException.fatal("This source cannot start from now.");
     }
 
     @Override

@@ -73,16 +73,16 @@ final class RemoteKeyspace {
     }
 
     /** The answer may be short or empty although there is more: that is how the gateway reports its own failures. */
-    ChangeRows changes(HttpUrl.Builder url, RequestLimits allowance) throws InterruptedException {
-        return ChangeRows.parse(successful(gateway.send(url, null, allowance)));
+    ChangeRows changes(HttpUrl.Builder url, RequestLimits limits) throws InterruptedException {
+        return ChangeRows.parse(successful(gateway.send(url, null, limits)));
     }
 
     /** A long poll. It comes back empty only if the gateway held it to the end, which a failing feed does not. */
-    ChangeRows awaitChanges(HttpUrl.Builder url, RequestLimits allowance, Duration wanted) throws InterruptedException {
+    ChangeRows awaitChanges(HttpUrl.Builder url, RequestLimits limits, Duration wanted) throws InterruptedException {
         long millis = Math.min(wanted.toMillis(), Long.parseLong(gateway.settings.longPollMillis()));
         url.addQueryParameter("feed", "longpoll").addQueryParameter("timeout", Long.toString(millis));
         long start = System.nanoTime();
-        ChangeRows page = changes(url, allowance);
+        ChangeRows page = changes(url, limits);
         if (page.rows.isEmpty() && TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start) < millis * 9 / 10) {
             throw endedEarly();
         }

@@ -80,11 +80,11 @@ public final class SyncGatewaySourceConnector extends FeedConnector {
                 warning -> {});
     }
 
-    static Source source(AbstractConfig config, TaskAssignment share, Consumer<String> warnings) {
-        SourceMessages reporting = SourceMessages.onWorker(warnings);
+    static Source source(AbstractConfig config, TaskAssignment assignment, Consumer<String> warnings) {
+        SourceMessages messages = SourceMessages.onWorker(warnings);
         return isQuery(config)
-                ? new QuerySource(config, share, reporting)
-                : new GatewaySource(config, share, reporting);
+                ? new QuerySource(config, assignment, messages)
+                : new GatewaySource(config, assignment, messages);
     }
 
     @Override

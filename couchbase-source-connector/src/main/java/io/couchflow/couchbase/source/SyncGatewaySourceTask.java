@@ -16,7 +16,7 @@ public final class SyncGatewaySourceTask extends FeedTask {
     }
 
     @Override
-    protected Source source(AbstractConfig config, TaskAssignment share, Consumer<String> warnings) {
-        return SyncGatewaySourceConnector.source(config, share, warnings);
+    protected Source source(AbstractConfig config, TaskAssignment assignment, Consumer<String> warnings) {
+        return SyncGatewaySourceConnector.source(config, assignment, warnings);
     }
 }

@@ -21,7 +21,7 @@ final class Copy {
     final Map<String, String> revisions = new HashMap<>();
 
     final List<String> warnings = new CopyOnWriteArrayList<>();
-    final SourceMessages reporting = new SourceMessages(warnings::add, "Reload.");
+    final SourceMessages messages = new SourceMessages(warnings::add, "Reload.");
 
     /** As it would come back from storage. Null until a page has been read. */
     Position position;

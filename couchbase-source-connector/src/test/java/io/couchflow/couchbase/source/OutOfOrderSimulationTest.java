@@ -113,7 +113,7 @@ class OutOfOrderSimulationTest {
 
         private void restart() {
             feed = new IndexFeed(
-                    "db", cluster, QueryPosition.of(flushed, rescans), Duration.ZERO, cluster, copy.reporting);
+                    "db", cluster, QueryPosition.of(flushed, rescans), Duration.ZERO, cluster, copy.messages);
         }
     }
 }

@@ -82,7 +82,7 @@ class QueryPartsTest {
 
     @Test
     void anOffsetKeepsEachRescanAndItsTime() {
-        QueryPosition cursors = QueryPosition.of(Position.of("10::20"), DELAYS).aimed(1000);
+        QueryPosition cursors = QueryPosition.of(Position.of("10::20"), DELAYS).withNextTargets(1000);
         cursors = cursors.with(cursors.rescans().get(0).at(15));
 
         assertThat(cursors.position().toOffset())
@@ -93,8 +93,9 @@ class QueryPartsTest {
 
     @Test
     void aSeqThatAUserSetsWinsOverTheRescansBesideIt() {
-        Position stored =
-                QueryPosition.of(Position.of("10::20"), DELAYS).aimed(1000).position();
+        Position stored = QueryPosition.of(Position.of("10::20"), DELAYS)
+                .withNextTargets(1000)
+                .position();
 
         assertThat(QueryPosition.of(stored.at("3"), DELAYS)).isEqualTo(QueryPosition.of(Position.of("3"), DELAYS));
         assertThat(QueryPosition.of(stored.at("3::20"), DELAYS).rescans()).allMatch(rescan -> rescan.through() == 3);

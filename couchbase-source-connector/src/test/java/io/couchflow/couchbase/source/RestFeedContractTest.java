@@ -292,7 +292,7 @@ class RestFeedContractTest extends GatewayFixture {
         drain(asUser("red"));
         db.grant("green");
         Feed feed = open(asUser("red"));
-        await().until(() -> ChannelSweep.isDue(copy.add(feed.next(10, false)).to()));
+        await().until(() -> copy.add(feed.next(10, false)).to().has(GatewayMarks.SWEEP_SEQ));
 
         assertThat(ids(drain(asUser("")))).containsExactly("a");
     }

@@ -82,15 +82,15 @@ class RoleChannelsTest extends GatewayFixture {
                 new GatewaySettings(new AbstractConfig(GatewaySettings.definition(), asUser("red"), false));
         try (GatewayClient port = new GatewayClient(settings.http())) {
             ChannelWatch watch = new ChannelWatch(new RemoteKeyspace(port, db.name(), List.of("red")), now::get);
-            assertThat(ChannelSweep.isDue(watch.after(List.of(), copy.position, true)))
+            assertThat(watch.after(List.of(), copy.position, true).has(GatewayMarks.SWEEP_SEQ))
                     .isFalse();
 
             giveTheRole();
 
-            assertThat(ChannelSweep.isDue(watch.after(List.of(), copy.position, true)))
+            assertThat(watch.after(List.of(), copy.position, true).has(GatewayMarks.SWEEP_SEQ))
                     .isFalse();
             now.set(Instant.EPOCH.plus(ChannelWatch.INTERVAL));
-            assertThat(ChannelSweep.isDue(watch.after(List.of(), copy.position, true)))
+            assertThat(watch.after(List.of(), copy.position, true).has(GatewayMarks.SWEEP_SEQ))
                     .isTrue();
         }
     }

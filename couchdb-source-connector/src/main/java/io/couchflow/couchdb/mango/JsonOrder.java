@@ -18,10 +18,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param rank tells apart the types, and true from false
  */
-record JsonOrder(ToIntFunction<@Nullable Object> rank, Comparator<String> strings)
+public record JsonOrder(ToIntFunction<@Nullable Object> rank, Comparator<String> strings)
         implements Comparator<@Nullable Object> {
-    /** Erlang's own order, which selectors use for {@code _id}. */
-    static final JsonOrder RAW = new JsonOrder(JsonOrder::erlangRank, JsonOrder::byCodePoint);
+    /** Erlang's own order, which selectors use for {@code _id}, and views for the values of equal keys. */
+    public static final JsonOrder RAW = new JsonOrder(JsonOrder::erlangRank, JsonOrder::byCodePoint);
 
     /** Also tells 1 from 1.0, as {@code $all} does. */
     static final JsonOrder EXACT =

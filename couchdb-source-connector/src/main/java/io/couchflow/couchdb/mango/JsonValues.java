@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchdb.mango;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import io.couchflow.json.Json;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.util.ArrayDeque;
@@ -15,8 +18,21 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads JSON into maps and lists as CouchDB does, and without recursion, since it stores any depth. */
-final class JsonValues {
+public final class JsonValues {
     private JsonValues() {}
+
+    /** Reads a setting. Throws an IllegalArgumentException unless it is one JSON value, or empty. */
+    public static @Nullable Object parse(String text) {
+        try (JsonParser parser = Json.FACTORY.createParser(text.getBytes(UTF_8))) {
+            Object value = parser.nextToken() == null ? null : read(parser);
+            if (parser.nextToken() != null) {
+                throw new IllegalArgumentException("The text is not one JSON value.");
+            }
+            return value;
+        } catch (IOException e) {
+            throw new IllegalArgumentException("The text " + Json.fault(e) + ".");
+        }
+    }
 
     /** Reads the value that starts at the current token. */
     static @Nullable Object read(JsonParser parser) throws IOException {

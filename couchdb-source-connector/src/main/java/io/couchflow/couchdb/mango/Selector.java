@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchdb.mango;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.core.JsonParser;
 import io.couchflow.json.Json;
 import java.io.IOException;
@@ -34,17 +32,10 @@ public final class Selector {
 
     /** Throws an IllegalArgumentException that names what is invalid, or cannot be evaluated here. */
     public static Selector parse(String json) {
-        try (JsonParser parser = Json.FACTORY.createParser(json.getBytes(UTF_8))) {
-            if (parser.nextToken() == null || !(JsonValues.read(parser) instanceof Map<?, ?> selector)) {
-                throw new IllegalArgumentException("A selector is a JSON object, such as {\"type\": \"order\"}.");
-            }
-            if (parser.nextToken() != null) {
-                throw new IllegalArgumentException("The text is not one JSON value.");
-            }
-            return new Selector(selector);
-        } catch (IOException e) {
-            throw new IllegalArgumentException("The text " + Json.fault(e) + ".");
+        if (!(JsonValues.parse(json) instanceof Map<?, ?> selector)) {
+            throw new IllegalArgumentException("A selector is a JSON object, such as {\"type\": \"order\"}.");
         }
+        return new Selector(selector);
     }
 
     /** Takes a JSON object, and reads no further than the last field that the selector needs. */

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.core.JsonParser;
 import io.couchflow.couchdb.mango.Collation;
+import io.couchflow.couchdb.mango.JsonOrder;
 import io.couchflow.json.Json;
 import io.couchflow.json.JsonFields;
 import io.couchflow.json.JsonTree;
@@ -27,7 +28,7 @@ public final class ViewRows {
     /** The server sorts rows with equal keys as Erlang sorts their values. */
     private static final Comparator<Decoded> VIEW_ORDER = Comparator.<Decoded, Object>comparing(
                     Decoded::key, Collation::compare)
-            .thenComparing(Decoded::value, ErlangOrder::compare);
+            .thenComparing(Decoded::value, JsonOrder.RAW);
 
     /** Both as JSON. */
     private record Row(String key, String value) {

@@ -3,16 +3,16 @@ package io.couchflow.copy;
 
 import io.couchflow.feed.Change;
 import io.couchflow.feed.ChangePage;
+import io.couchflow.feed.Mark;
 import io.couchflow.feed.Position;
 import io.couchflow.tables.TableSettings;
 import io.couchflow.tables.flatten.UnmatchedPaths;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
 /** Keeps a copy's {@link UnmatchedPaths} in its checkpoints, since a run that resumes sees only the later documents. */
 final class PathWatch {
-    private static final String MARK = "unmatched.";
+    private static final Mark<Map<String, String>> UNMATCHED = Mark.group("unmatched.");
 
     private final UnmatchedPaths paths;
 
@@ -22,17 +22,8 @@ final class PathWatch {
 
     /** Returns a stored position as its source made it. */
     Position resume(Position stored) {
-        Map<String, String> state = new HashMap<>();
-        Map<String, String> others = new HashMap<>();
-        stored.marks().forEach((name, value) -> {
-            if (name.startsWith(MARK)) {
-                state.put(name.substring(MARK.length()), value);
-            } else {
-                others.put(name, value);
-            }
-        });
-        paths.resume(state);
-        return new Position(stored.seq(), others);
+        paths.resume(stored.get(UNMATCHED).orElse(Map.of()));
+        return stored.without(UNMATCHED);
     }
 
     /** Returns the page as it is to be stored. */
@@ -45,17 +36,11 @@ final class PathWatch {
         }
         return new ChangePage(
                 page.database(),
-                marked(page.from()),
-                marked(page.to()),
+                page.from().with(UNMATCHED, paths.state()),
+                page.to().with(UNMATCHED, paths.state()),
                 page.changes(),
                 page.caughtUp(),
                 page.pending());
-    }
-
-    private Position marked(Position position) {
-        Map<String, String> marks = new HashMap<>(position.marks());
-        paths.state().forEach((name, nearest) -> marks.put(MARK + name, nearest));
-        return new Position(position.seq(), marks);
     }
 
     List<String> report() {

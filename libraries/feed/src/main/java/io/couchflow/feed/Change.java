@@ -43,6 +43,10 @@ public record Change(
         return new Change(id, rev, replacement, seq, headers, false);
     }
 
+    public static long bytesOf(List<Change> changes) {
+        return changes.stream().mapToLong(Change::bytes).sum();
+    }
+
     /** About the memory that it takes. */
     public long bytes() {
         return OVERHEAD_BYTES + id.length() + (json == null ? 0 : json.length) + (seq == null ? 0 : seq.length());

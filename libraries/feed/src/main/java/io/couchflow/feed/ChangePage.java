@@ -14,11 +14,10 @@ public record ChangePage(
 
     /** Whether the server went back over changes that it had sent. */
     public boolean isReplay() {
-        String count = to.mark(Position.REPLAYS);
-        return count != null && !count.equals(from.mark(Position.REPLAYS));
+        return to.has(Position.REPLAYS) && !to.get(Position.REPLAYS).equals(from.get(Position.REPLAYS));
     }
 
     public long bytes() {
-        return OVERHEAD_BYTES + changes.stream().mapToLong(Change::bytes).sum();
+        return OVERHEAD_BYTES + Change.bytesOf(changes);
     }
 }

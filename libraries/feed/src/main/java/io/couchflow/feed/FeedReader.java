@@ -45,9 +45,9 @@ public final class FeedReader implements AutoCloseable {
 
     private final Source source;
     private final Function<Set<String>, Map<String, Position>> storedPositions;
-    private final ReaderSettings pace;
+    private final ReaderSettings settings;
     private final Consumer<String> warnings;
-    private final ReaderListener events;
+    private final ReaderListener listener;
     private final PageQueue queue = new PageQueue(QUEUE_BYTES);
     private final Map<String, Follower> followers = new ConcurrentHashMap<>();
     /** Where the feeds of dropped databases ended. A stored position may be older, and hide that one was recreated. */
@@ -59,18 +59,10 @@ public final class FeedReader implements AutoCloseable {
     public static FeedReader start(
             Source source,
             Function<Set<String>, Map<String, Position>> storedPositions,
-            ReaderSettings pace,
-            Consumer<String> warnings) {
-        return start(source, storedPositions, pace, warnings, ReaderListener.IGNORED);
-    }
-
-    public static FeedReader start(
-            Source source,
-            Function<Set<String>, Map<String, Position>> storedPositions,
-            ReaderSettings pace,
+            ReaderSettings settings,
             Consumer<String> warnings,
-            ReaderListener events) {
-        FeedReader reader = new FeedReader(source, storedPositions, pace, warnings, events);
+            ReaderListener listener) {
+        FeedReader reader = new FeedReader(source, storedPositions, settings, warnings, listener);
         reader.schedule(reader::watch, 0);
         return reader;
     }
@@ -78,17 +70,17 @@ public final class FeedReader implements AutoCloseable {
     private FeedReader(
             Source source,
             Function<Set<String>, Map<String, Position>> storedPositions,
-            ReaderSettings pace,
+            ReaderSettings settings,
             Consumer<String> warnings,
-            ReaderListener events) {
-        this.events = events;
+            ReaderListener listener) {
+        this.listener = listener;
         this.source = source;
         this.storedPositions = storedPositions;
-        this.pace = pace;
+        this.settings = settings;
         this.warnings = warnings;
         // One more than the feeds use, for the watch.
         this.threads = new ScheduledThreadPoolExecutor(
-                pace.connections() + 1,
+                settings.connections() + 1,
                 new ThreadFactoryBuilder()
                         .setNameFormat("couchflow-feed-%d")
                         .setDaemon(true)
@@ -116,14 +108,14 @@ public final class FeedReader implements AutoCloseable {
     }
 
     private void watch() throws InterruptedException {
-        RetryPolicy retry = new RetryPolicy(pace.retryTimeout(), warnings);
+        RetryPolicy retry = new RetryPolicy(settings.retryTimeout(), warnings);
         while (!threads.isShutdown()) {
             try {
                 follow(source.awaitChanged());
                 retry.succeeded();
-                events.watched(true);
+                listener.watched(true);
             } catch (ServerException e) {
-                events.watched(false);
+                listener.watched(false);
                 Thread.sleep(delay(retry, e));
             }
         }
@@ -137,7 +129,7 @@ public final class FeedReader implements AutoCloseable {
             Position last = ended.remove(name);
             Position start = last != null ? last : stored.get(name);
             followers.put(name, new Follower(name, start));
-            events.following(name, start);
+            listener.following(name, start);
         }
         databases.forEach(name -> requireNonNull(followers.get(name)).wake());
     }
@@ -148,11 +140,11 @@ public final class FeedReader implements AutoCloseable {
             return false;
         }
         followers.remove(database);
-        events.dropped(database);
+        listener.dropped(database);
         if (reached != null) {
             ended.put(database, reached);
         }
-        if (followers.size() < pace.connections()) {
+        if (followers.size() < settings.connections()) {
             // So few feeds get no hints, and must hold their requests open again.
             followers.values().forEach(Follower::wake);
         }
@@ -192,14 +184,14 @@ public final class FeedReader implements AutoCloseable {
     private final class Follower {
         private final String database;
         private final Feed feed;
-        private final RetryPolicy retry = new RetryPolicy(pace.retryTimeout(), warnings);
+        private final RetryPolicy retry = new RetryPolicy(settings.retryTimeout(), warnings);
         private @Nullable Position reached;
         private boolean caughtUp;
         private boolean gone;
 
         private boolean parked = true;
         private boolean hinted;
-        private @Nullable Future<?> alarm;
+        private @Nullable Future<?> wakeUp;
 
         Follower(String database, @Nullable Position start) {
             this.database = database;
@@ -211,8 +203,8 @@ public final class FeedReader implements AutoCloseable {
             hinted = true;
             if (parked) {
                 parked = false;
-                if (alarm != null) {
-                    alarm.cancel(false);
+                if (wakeUp != null) {
+                    wakeUp.cancel(false);
                 }
                 schedule(this::read, 0);
             }
@@ -223,7 +215,7 @@ public final class FeedReader implements AutoCloseable {
             if (hinted) {
                 wake();
             } else {
-                alarm = schedule(this::wake, ThreadLocalRandom.current().nextLong(maxMs / 2, maxMs));
+                wakeUp = schedule(this::wake, ThreadLocalRandom.current().nextLong(maxMs / 2, maxMs));
             }
         }
 
@@ -231,12 +223,12 @@ public final class FeedReader implements AutoCloseable {
             synchronized (this) {
                 hinted = false;
             }
-            boolean mayWait = followers.size() < pace.connections();
+            boolean mayWait = followers.size() < settings.connections();
             boolean wait = caughtUp && mayWait;
             long start = System.nanoTime();
             ChangePage page;
             try {
-                page = feed.next(pace.pageLimit().getAsInt(), wait);
+                page = feed.next(settings.pageLimit().getAsInt(), wait);
             } catch (ServerException e) {
                 failed(e, mayWait);
                 return;
@@ -245,7 +237,7 @@ public final class FeedReader implements AutoCloseable {
             gone = false;
             reached = page.to();
             caughtUp = page.caughtUp();
-            events.read(page);
+            listener.read(page);
             queue.put(page);
             if (caughtUp && !mayWait) {
                 park(PARKED_MS);
@@ -257,7 +249,7 @@ public final class FeedReader implements AutoCloseable {
 
         private void failed(ServerException failure, boolean mayWait) throws InterruptedException {
             caughtUp = false;
-            events.failed(database, failure);
+            listener.failed(database, failure);
             if (failure.remedy() != ServerException.Remedy.SET_ASIDE) {
                 schedule(this::read, delay(retry, failure));
                 return;

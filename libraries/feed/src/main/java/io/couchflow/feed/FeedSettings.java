@@ -3,12 +3,10 @@ package io.couchflow.feed;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.couchflow.feed.connect.TransformChain;
 import io.couchflow.settings.Durations;
 import io.couchflow.settings.Validators;
 import io.couchflow.tables.TableSettings;
 import io.couchflow.tables.catalog.TableNames;
-import io.couchflow.tables.routing.Split;
 import java.time.Duration;
 import java.util.List;
 import org.apache.kafka.common.config.AbstractConfig;
@@ -117,14 +115,6 @@ public final class FeedSettings {
         return timeout.isEmpty() ? ReaderSettings.FOR_EVER : Durations.parse(timeout);
     }
 
-    /** Whether a document's table follows from a field of it, as the server sent it. */
-    public boolean splitsByField() {
-        Split own = TableSettings.split(config);
-        return own.equals(Split.NONE)
-                ? pipeline().splitting().filter(found -> !found.deferred()).isPresent()
-                : own instanceof Split.ByField;
-    }
-
     public Duration heartbeatInterval() {
         return Durations.parse(config.getString(HEARTBEAT_INTERVAL));
     }
@@ -144,7 +134,7 @@ public final class FeedSettings {
         return stated > 0 ? stated : (Integer) ConfigDef.parseType(PRODUCER_MAX_REQUEST, producer, ConfigDef.Type.INT);
     }
 
-    public TransformChain pipeline() {
-        return new TransformChain(config);
+    public AbstractConfig config() {
+        return config;
     }
 }

@@ -1,23 +1,24 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.feed;
 
+import com.google.common.collect.Maps;
 import io.couchflow.errors.ServerException;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Where a feed resumes.
  *
  * @param seq the server's token, verbatim. Tokens cannot be ordered.
- * @param marks whatever else the source must remember in order to resume exactly
+ * @param marks the stored form of its {@link Mark}s. Those that a reader does not know are carried along.
  */
 public record Position(String seq, Map<String, String> marks) {
-    /** The mark that counts the pages in which the server went back over changes that it had sent. */
-    public static final String REPLAYS = "replays";
+    /** Counts the pages in which the server sent changes again. */
+    public static final Mark<Long> REPLAYS = Mark.number("replays");
 
     /** CouchDB's counter in front, or the parts of a Sync Gateway token. */
     private static final Pattern NUMBERS = Pattern.compile("\\G(\\d{1,18}):*");
@@ -73,14 +74,21 @@ public record Position(String seq, Map<String, String> marks) {
         return new Position(next, marks);
     }
 
-    public @Nullable String mark(String name) {
-        return marks.get(name);
+    public <T> Optional<T> get(Mark<T> mark) {
+        return Optional.ofNullable(mark.read().apply(marks));
     }
 
-    /** Sets a mark, or removes it if the value is null. */
-    public Position with(String name, @Nullable String value) {
-        Map<String, String> changed = new HashMap<>(marks);
-        changed.compute(name, (unused, old) -> value);
+    public boolean has(Mark<?> mark) {
+        return get(mark).isPresent();
+    }
+
+    public <T> Position with(Mark<T> mark, T value) {
+        Map<String, String> changed = new HashMap<>(without(mark).marks);
+        changed.putAll(mark.write().apply(value));
         return new Position(seq, changed);
+    }
+
+    public Position without(Mark<?> mark) {
+        return new Position(seq, Maps.filterKeys(marks, mark.owns().negate()::test));
     }
 }

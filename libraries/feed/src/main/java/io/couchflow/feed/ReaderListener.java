@@ -4,9 +4,8 @@ package io.couchflow.feed;
 import io.couchflow.errors.ServerException;
 import org.jspecify.annotations.Nullable;
 
-/** Hears how a {@link FeedReader} fares, on the reader's threads. */
+/** The events of a {@link FeedReader}. They come on the reader's threads. */
 public interface ReaderListener {
-    ReaderListener IGNORED = new ReaderListener() {};
 
     /** The source was asked for its new and changed databases. If it answered, the new ones are being followed. */
     default void watched(boolean answered) {}

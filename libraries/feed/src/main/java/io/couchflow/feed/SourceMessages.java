@@ -13,6 +13,10 @@ public record SourceMessages(Consumer<String> warnings, String reload) {
             "To reload: stop the connector, empty the database's topics and tables, reset its"
                     + " offset (DELETE or PATCH /connectors/NAME/offsets), and resume.";
 
+    public void warn(String line) {
+        warnings.accept(line);
+    }
+
     /** For a task of Kafka Connect. */
     public static SourceMessages onWorker(Consumer<String> warnings) {
         return new SourceMessages(warnings, RELOAD_ON_WORKER);

@@ -27,7 +27,7 @@ class FeedReaderTest {
         return new ChangePage("db", Position.of("" + (number - 1)), Position.of("" + number), changes, false, 0);
     }
 
-    private FeedReader read(Feed feed, Duration patience) {
+    private FeedReader read(Feed feed, Duration retryTimeout) {
         CountDownLatch never = new CountDownLatch(1);
         AtomicBoolean listed = new AtomicBoolean();
         Source source = new Source() {
@@ -63,7 +63,11 @@ class FeedReaderTest {
             public void close() {}
         };
         return FeedReader.start(
-                source, databases -> Map.of(), new ReaderSettings(2, () -> 10, patience), warnings::add);
+                source,
+                databases -> Map.of(),
+                new ReaderSettings(2, () -> 10, retryTimeout),
+                warnings::add,
+                new ReaderListener() {});
     }
 
     @Test

@@ -8,8 +8,8 @@ import io.couchflow.http.RequestLimits;
  *
  * @param hold whether the server should hold the request open while there is nothing new
  */
-public record PageRequest(int limit, boolean hold, RequestLimits allowance) {
+public record PageRequest(int limit, boolean hold, RequestLimits requestLimits) {
     public PageRequest atOnce() {
-        return new PageRequest(limit, false, allowance);
+        return new PageRequest(limit, false, requestLimits);
     }
 }

@@ -6,7 +6,6 @@ import io.couchflow.feed.Change;
 import io.couchflow.feed.ChangePage;
 import io.couchflow.http.RequestLimits;
 import java.time.Duration;
-import java.util.List;
 import java.util.function.ToLongFunction;
 
 /** Fits the number of changes in a page to the size of the documents and the server's speed, which show only afterwards. */
@@ -40,7 +39,8 @@ public final class PageSize {
                 hold,
                 timeout,
                 reading,
-                page -> bytes(page.changes()) / Math.max(1, page.changes().size()));
+                page -> Change.bytesOf(page.changes())
+                        / Math.max(1, page.changes().size()));
     }
 
     /** The same, for a reader that hands on other changes than the server sent. */
@@ -80,10 +80,6 @@ public final class PageSize {
         if (timedOut) {
             timeoutFactor = Math.min(MAX_TIMEOUT_FACTOR, timeoutFactor * 2);
         }
-    }
-
-    public static long bytes(List<Change> changes) {
-        return changes.stream().mapToLong(Change::bytes).sum();
     }
 
     private static Duration since(long nanos) {

@@ -36,7 +36,7 @@ public abstract class FeedTask extends SourceTask {
     /** The connector's settings, {@link FeedSettings#define} included. */
     protected abstract ConfigDef definition();
 
-    protected abstract Source source(AbstractConfig config, TaskAssignment share, Consumer<String> warnings);
+    protected abstract Source source(AbstractConfig config, TaskAssignment assignment, Consumer<String> warnings);
 
     @Override
     public final String version() {
@@ -68,11 +68,11 @@ public abstract class FeedTask extends SourceTask {
     }
 
     private RecordPoller follow(FeedSettings settings, Source source) {
+        TransformChain chain = new TransformChain(settings.config());
         CatalogRetry retry = CatalogRetry.upTo(settings.retryTimeout(), log::warn);
         TopicRouter router;
         try {
-            router = settings.pipeline()
-                    .splitting()
+            router = chain.splitting()
                     .map(splitting ->
                             new TopicRouter(splitting, splitting.catalog().open(retry), log::warn))
                     .orElse(null);
@@ -84,7 +84,7 @@ public abstract class FeedTask extends SourceTask {
         return new StartedSourceTask(
                 settings,
                 router,
-                settings.pipeline().topicCreator(retry, log::warn).orElse(null),
+                chain.topicCreator(retry, log::warn).orElse(null),
                 source,
                 this::storedPositions,
                 log::warn,

@@ -12,9 +12,9 @@ import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.couchflow.errors.ServerException;
 import io.couchflow.feed.FeedSettings;
 import io.couchflow.feed.Position;
-import io.couchflow.feed.ReaderSettings;
 import io.couchflow.feed.Source;
 import io.couchflow.retry.RetryPolicy;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -35,7 +35,7 @@ import org.apache.kafka.connect.source.SourceRecord;
 final class InitialOffsetsTask implements RecordPoller {
     private final Source source;
     private final SourceRecords records;
-    private final ReaderSettings pace;
+    private final Duration retryTimeout;
     private final Consumer<String> warnings;
     private final ExecutorService threads;
     private final Queue<Future<List<SourceRecord>>> heartbeats = new ArrayDeque<>();
@@ -43,7 +43,7 @@ final class InitialOffsetsTask implements RecordPoller {
     InitialOffsetsTask(FeedSettings settings, Source source, Consumer<String> warnings) {
         this.source = source;
         this.records = new SourceRecords(settings, null);
-        this.pace = new ReaderSettings(settings.connections(), settings::batchSize, settings.retryTimeout());
+        this.retryTimeout = settings.retryTimeout();
         this.warnings = warnings;
         this.threads = Executors.newFixedThreadPool(
                 settings.connections(),
@@ -111,7 +111,7 @@ final class InitialOffsetsTask implements RecordPoller {
     }
 
     private <T> T retrying(RetryPolicy.Call<T> request) throws InterruptedException {
-        return new RetryPolicy(pace.retryTimeout(), warnings).call(request);
+        return new RetryPolicy(retryTimeout, warnings).call(request);
     }
 
     private static <T> T result(Future<T> future) throws InterruptedException {

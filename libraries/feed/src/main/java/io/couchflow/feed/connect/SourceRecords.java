@@ -9,6 +9,7 @@ import io.couchflow.errors.ServerException;
 import io.couchflow.feed.Change;
 import io.couchflow.feed.ChangePage;
 import io.couchflow.feed.FeedSettings;
+import io.couchflow.feed.Mark;
 import io.couchflow.feed.Position;
 import io.couchflow.feed.SourceMessages;
 import io.couchflow.json.Json;
@@ -30,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 final class SourceRecords {
     static final String PARTITION_KEY = "database";
 
-    private static final String SPLIT = "split";
+    private static final Mark<String> SPLIT = Mark.text("split");
 
     /** Room for the headers and Kafka's framing. */
     private static final int RECORD_OVERHEAD_BYTES = 400;
@@ -51,7 +52,7 @@ final class SourceRecords {
     private final String split;
 
     SourceRecords(FeedSettings settings, @Nullable TopicRouter router) {
-        TransformChain pipeline = settings.pipeline();
+        TransformChain pipeline = new TransformChain(settings.config());
         this.settings = settings;
         this.router = router;
         this.split = pipeline.splitName();
@@ -122,7 +123,7 @@ final class SourceRecords {
 
     /** Refuses a position that was reached under another split, whose tables would keep their rows for ever. */
     void checkSplit(String database, Position stored) {
-        String before = requireNonNullElse(stored.mark(SPLIT), split);
+        String before = stored.get(SPLIT).orElse(split);
         if (!before.equals(split)) {
             throw ServerException.fatal(
                     "The split of " + Json.quote(database) + " was " + Json.quote(before) + " and is now "

@@ -50,7 +50,7 @@ final class StartedSourceTask implements RecordPoller {
         SourceRecords made = new SourceRecords(settings, router);
         this.records = made;
         this.heartbeatInterval = settings.heartbeatInterval();
-        ReaderSettings pace = new ReaderSettings(
+        ReaderSettings readerSettings = new ReaderSettings(
                 settings.connections(),
                 () -> router == null ? batchSize : Math.min(batchSize, router.pageLimit()),
                 settings.retryTimeout());
@@ -62,7 +62,7 @@ final class StartedSourceTask implements RecordPoller {
                     stored.forEach(made::checkSplit);
                     return stored;
                 },
-                pace,
+                readerSettings,
                 warnings,
                 metrics);
     }

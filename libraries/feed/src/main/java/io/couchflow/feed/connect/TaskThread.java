@@ -38,7 +38,7 @@ final class TaskThread implements AutoCloseable {
             .setDaemon(true)
             .build());
 
-    private @Nullable RecordPoller supply;
+    private @Nullable RecordPoller poller;
     private @Nullable Future<List<SourceRecord>> pending;
 
     /** Waits a moment, so that a task with a mistake in its settings fails before it is reported as running. */
@@ -46,7 +46,7 @@ final class TaskThread implements AutoCloseable {
         Map<String, String> logContext = requireNonNullElse(MDC.getCopyOfContextMap(), Map.of());
         pending = thread.submit(() -> {
             MDC.setContextMap(logContext);
-            supply = opener.call();
+            poller = opener.call();
             return List.of();
         });
         try {
@@ -58,7 +58,7 @@ final class TaskThread implements AutoCloseable {
 
     List<SourceRecord> poll() throws InterruptedException {
         if (pending == null) {
-            pending = thread.submit(() -> requireNonNull(supply).poll());
+            pending = thread.submit(() -> requireNonNull(poller).poll());
         }
         return await(POLL_MS);
     }
@@ -85,8 +85,8 @@ final class TaskThread implements AutoCloseable {
             pending.cancel(true);
         }
         thread.execute(() -> {
-            if (supply != null) {
-                supply.close();
+            if (poller != null) {
+                poller.close();
             }
         });
         thread.shutdown();

@@ -30,7 +30,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Finds in a split's own topics which table each document was in when the task started, so that its next change need not
- * clear them all. It reads in turns, each earned by many tombstones, so a quiet source never does.
+ * clear them all. After each 10,000 tombstones it blocks poll() for up to 2 s to read on, so a quiet source never
+ * reads its topics.
  *
  * <p>A document counts only if one topic has it, with no tombstone after it. Any other may have been caught in a move.
  */
@@ -69,7 +70,7 @@ final class TopicReadBack {
         return finished.contains(source) ? index.get(document) : null;
     }
 
-    /** Takes a turn at a source's topics if the tombstones so far have earned one. */
+    /** Counts tombstones, and reads on in a source's topics once there have been enough. */
     void sent(String source, int tombstones) {
         Reading reading = unfinished.get(source);
         if (reading == null || (reading.tombstones += tombstones) < TOMBSTONES_PER_TURN) {
@@ -77,7 +78,7 @@ final class TopicReadBack {
         }
         reading.tombstones = 0;
         try (var consumer = new KafkaConsumer<>(client, new StringDeserializer(), new ByteBufferDeserializer())) {
-            if (reading.takeTurn(consumer)) {
+            if (reading.readOn(consumer)) {
                 unfinished.remove(source);
                 finished.add(source);
             }
@@ -105,7 +106,7 @@ final class TopicReadBack {
         }
 
         /** Says whether all has been read. */
-        boolean takeTurn(KafkaConsumer<String, ByteBuffer> consumer) {
+        boolean readOn(KafkaConsumer<String, ByteBuffer> consumer) {
             if (ends.isEmpty()) {
                 ends = consumer.endOffsets(partitions(consumer));
                 // Not from each one's start: the fetch must fail if retention has deleted anything.

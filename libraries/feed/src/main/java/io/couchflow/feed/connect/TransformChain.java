@@ -83,6 +83,14 @@ public final class TransformChain {
         return Optional.empty();
     }
 
+    /** Whether a document's table follows from a field of it, as the server sent it. */
+    public boolean splitsByField() {
+        Split own = TableSettings.split(config);
+        return own.equals(Split.NONE)
+                ? splitting().filter(found -> !found.deferred()).isPresent()
+                : own instanceof Split.ByField;
+    }
+
     /** Empty if the source cannot tell which topics its records will reach. */
     Optional<TopicCreator> topicCreator(CatalogRetry retry, Consumer<String> warnings) {
         if (transforms.stream().allMatch(name -> typeOf(name).equals(SCRIPT))) {

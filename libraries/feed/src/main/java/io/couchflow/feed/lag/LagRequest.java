@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.feed.lag;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.jr.ob.JSON;
 import io.couchflow.json.Json;
 import io.couchflow.json.JsonTree;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.config.Config;
@@ -33,11 +34,7 @@ public record LagRequest(boolean ofSink, Map<String, String> committed) {
     }
 
     public String toJson() {
-        try {
-            return JSON.std.asString(Map.of("ofSink", ofSink, "committed", committed));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return new String(new JsonTree(Map.of("ofSink", ofSink, "committed", committed)).toJson(), UTF_8);
     }
 
     /** The reply holds an error, so that no connector can be made with a config whose checks were skipped. */

@@ -4,8 +4,9 @@ package io.couchflow.feed.lag;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.couchflow.feed.Lag;
-import io.couchflow.json.Json;
 import io.couchflow.json.JsonTree;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
@@ -32,22 +33,8 @@ public record LagResponse(Map<String, Lag> lags, String problem, boolean refused
     }
 
     public String toJson() {
-        return new String(
-                Json.write(json -> {
-                    json.writeStartObject();
-                    json.writeArrayFieldStart("lags");
-                    for (Map.Entry<String, Lag> lag : lags.entrySet()) {
-                        json.writeStartObject();
-                        json.writeStringField("name", lag.getKey());
-                        json.writeNumberField("count", lag.getValue().count());
-                        json.writeBooleanField("atLeast", lag.getValue().atLeast());
-                        json.writeEndObject();
-                    }
-                    json.writeEndArray();
-                    json.writeStringField("problem", problem);
-                    json.writeBooleanField("refused", refused);
-                    json.writeEndObject();
-                }),
-                UTF_8);
+        List<Object> rows = new ArrayList<>();
+        lags.forEach((name, lag) -> rows.add(Map.of("name", name, "count", lag.count(), "atLeast", lag.atLeast())));
+        return new String(new JsonTree(Map.of("lags", rows, "problem", problem, "refused", refused)).toJson(), UTF_8);
     }
 }

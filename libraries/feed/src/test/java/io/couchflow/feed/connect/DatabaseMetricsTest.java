@@ -47,7 +47,7 @@ class DatabaseMetricsTest {
 
     @Test
     void whatIsReadAheadIsPendingUntilItIsHandedOver() {
-        ChangePage page = read(Position.of("7-x").with(Position.REPLAYS, "1"), 40, LIVE, LIVE.withJson(null));
+        ChangePage page = read(Position.of("7-x").with(Position.REPLAYS, 1L), 40, LIVE, LIVE.withJson(null));
         assertThat(values(CHANGES_PENDING, QUEUE_BYTES, POSITION, CHANGES_TOTAL))
                 .containsExactly(42L, page.bytes(), 0L, 0L);
 

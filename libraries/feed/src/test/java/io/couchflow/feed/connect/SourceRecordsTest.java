@@ -52,7 +52,7 @@ class SourceRecordsTest {
                 new FeedSettings(new AbstractConfig(FeedSettings.define(new ConfigDef()), config, false));
         return new SourceRecords(
                 settings,
-                settings.pipeline()
+                new TransformChain(settings.config())
                         .splitting()
                         .map(splitting -> new TopicRouter(splitting, catalog(), warning -> {}))
                         .orElse(null));
