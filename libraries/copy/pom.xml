@@ -54,13 +54,6 @@
         </exclusion>
       </exclusions>
     </dependency>
-    <!-- PostgreSQL's driver is annotated with it, and javac warns where it is missing. -->
-    <dependency>
-      <groupId>org.checkerframework</groupId>
-      <artifactId>checker-qual</artifactId>
-      <version>3.55.1</version>
-      <scope>provided</scope>
-    </dependency>
     <dependency>
       <groupId>org.mariadb.jdbc</groupId>
       <artifactId>mariadb-java-client</artifactId>

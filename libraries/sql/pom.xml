@@ -23,13 +23,34 @@
       <scope>provided</scope>
     </dependency>
     <dependency>
-      <groupId>io.couchflow</groupId>
-      <artifactId>couchflow-testkit</artifactId>
-      <scope>test</scope>
+      <groupId>com.squareup.okhttp3</groupId>
+      <artifactId>okhttp-jvm</artifactId>
     </dependency>
     <dependency>
       <groupId>org.xerial</groupId>
       <artifactId>sqlite-jdbc</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <!-- PostgreSQL's driver is annotated with it, and javac warns where it is missing. -->
+    <dependency>
+      <groupId>org.checkerframework</groupId>
+      <artifactId>checker-qual</artifactId>
+      <version>3.55.1</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.mariadb.jdbc</groupId>
+      <artifactId>mariadb-java-client</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>io.couchflow</groupId>
+      <artifactId>couchflow-testkit</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

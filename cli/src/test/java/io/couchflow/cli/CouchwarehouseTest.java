@@ -3,9 +3,9 @@ package io.couchflow.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.couchflow.sql.Dialect;
 import io.couchflow.testkit.CouchDb;
 import io.couchflow.testkit.Database;
+import io.couchflow.testkit.Dialect;
 import io.couchflow.testkit.MySql;
 import io.couchflow.testkit.Postgres;
 import java.io.IOException;

@@ -4,10 +4,10 @@ package io.couchflow.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.couchflow.sql.Dialect;
 import io.couchflow.testkit.Churn;
 import io.couchflow.testkit.CouchDb;
 import io.couchflow.testkit.Database;
+import io.couchflow.testkit.Dialect;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;

@@ -6,9 +6,9 @@ import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.couchflow.copy.Couchflow;
-import io.couchflow.sql.Dialect;
 import io.couchflow.testkit.CouchDb;
 import io.couchflow.testkit.Database;
+import io.couchflow.testkit.Dialect;
 import io.couchflow.testkit.PgBouncer;
 import io.couchflow.testkit.Postgres;
 import java.nio.file.Path;

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.google.common.base.Strings;
-import io.couchflow.sql.Dialect;
 import io.couchflow.testkit.AwkwardDocuments;
 import io.couchflow.testkit.CouchDb;
 import io.couchflow.testkit.Database;
+import io.couchflow.testkit.Dialect;
 import io.couchflow.testkit.SampleDocuments;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -109,7 +109,7 @@ class SqlTargetsTest {
         target.once(database, "--split", "type").failedWith(ExitCode.REFUSED, ".note\" that Couchflow did not make");
         assertThat(rows("SELECT note FROM {t}")).containsExactly("7");
 
-        rows(dialect.createTable("{t}_archive", " DEFAULT 'couchflow'", List.of()));
+        rows(target.database().createTable("{t}_archive", " DEFAULT 'couchflow'", List.of()));
         rows("INSERT INTO {t}_archive (id) VALUES ('mine')");
         database.put("{\"_id\":\"b\",\"type\":\"archive\"}");
         for (int run = 0; run < 2; run++) {

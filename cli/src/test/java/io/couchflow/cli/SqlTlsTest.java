@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.couchflow.copy.Destinations;
 import io.couchflow.copy.sql.SqlDestination;
-import io.couchflow.sql.Dialect;
 import io.couchflow.testkit.CouchDb;
 import io.couchflow.testkit.Database;
+import io.couchflow.testkit.Dialect;
 import io.couchflow.testkit.MySql;
 import io.couchflow.testkit.Postgres;
 import java.io.IOException;
@@ -67,7 +67,7 @@ class SqlTlsTest {
 
     private static boolean isEncrypted(String address) throws SQLException {
         SqlDestination server = (SqlDestination) Destinations.of("", address, Map.of());
-        return server.query(connection -> server.dialect() == Dialect.MYSQL
+        return server.database().query(connection -> address.startsWith("mysql")
                 ? Run.rows(connection, "SHOW STATUS LIKE 'Ssl_version'").get(0).contains("TLS")
                 : !Run.rows(connection, "SELECT 1 FROM pg_stat_ssl WHERE ssl AND pid = pg_backend_pid()")
                         .isEmpty());

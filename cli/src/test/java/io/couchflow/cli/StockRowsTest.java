@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Iterables;
-import io.couchflow.sql.Dialect;
 import io.couchflow.tables.catalog.Catalog;
 import io.couchflow.tables.catalog.CatalogTopic;
 import io.couchflow.tables.flatten.ColumnRules;
@@ -15,6 +14,7 @@ import io.couchflow.tables.flatten.Row;
 import io.couchflow.tables.flatten.RowKey;
 import io.couchflow.testkit.CouchDb;
 import io.couchflow.testkit.Database;
+import io.couchflow.testkit.Dialect;
 import io.couchflow.testkit.Kafka;
 import java.nio.file.Path;
 import java.sql.SQLException;

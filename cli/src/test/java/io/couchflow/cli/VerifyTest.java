@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.couchflow.copy.Couchflow;
-import io.couchflow.sql.Dialect;
 import io.couchflow.tables.flatten.RowKey;
 import io.couchflow.testkit.AwkwardDocuments;
 import io.couchflow.testkit.Churn;
 import io.couchflow.testkit.CouchDb;
 import io.couchflow.testkit.Database;
+import io.couchflow.testkit.Dialect;
 import io.couchflow.testkit.FaultProxy;
 import io.couchflow.testkit.GatewayDatabase;
 import io.couchflow.testkit.SyncGateway;

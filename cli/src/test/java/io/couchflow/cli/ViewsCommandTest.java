@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.couchflow.sql.Dialect;
 import io.couchflow.tables.catalog.Catalog;
 import io.couchflow.tables.catalog.CatalogTopic;
 import io.couchflow.tables.catalog.Route;
@@ -13,6 +12,7 @@ import io.couchflow.tables.flatten.ColumnRules;
 import io.couchflow.tables.flatten.Document;
 import io.couchflow.tables.flatten.Flattener;
 import io.couchflow.tables.flatten.RowKey;
+import io.couchflow.testkit.Dialect;
 import io.couchflow.testkit.Kafka;
 import io.couchflow.testkit.Postgres;
 import java.io.IOException;

@@ -3,9 +3,9 @@ package io.couchflow.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.couchflow.sql.Dialect;
 import io.couchflow.testkit.CouchDb;
 import io.couchflow.testkit.Database;
+import io.couchflow.testkit.Dialect;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;

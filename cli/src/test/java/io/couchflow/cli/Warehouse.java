@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.cli;
 
-import io.couchflow.sql.Dialect;
+import io.couchflow.copy.Destinations;
+import io.couchflow.copy.sql.SqlDestination;
+import io.couchflow.sql.SqlDatabase;
 import io.couchflow.testkit.Database;
+import io.couchflow.testkit.Dialect;
 import io.couchflow.testkit.MySql;
 import io.couchflow.testkit.Postgres;
 import io.couchflow.testkit.RecordedCopy;
@@ -12,6 +15,7 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** An empty SQL target for one test. */
@@ -38,6 +42,10 @@ record Warehouse(Dialect dialect, String jdbcUrl, String output) {
 
     Warehouse as(String user) {
         return at(output.replace("://" + server(dialect).username() + ":", "://" + user + ":"));
+    }
+
+    SqlDatabase database() {
+        return ((SqlDestination) Destinations.of("", output, Map.of())).database();
     }
 
     String name() {

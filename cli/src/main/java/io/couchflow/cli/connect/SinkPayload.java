@@ -5,16 +5,15 @@ import com.google.common.base.Joiner;
 import com.google.common.base.Splitter;
 import io.couchflow.copy.Destination;
 import io.couchflow.copy.elastic.ElasticDestination;
-import io.couchflow.copy.sql.Mysql;
-import io.couchflow.copy.sql.SqlServer;
-import io.couchflow.copy.sql.Sqlite;
+import io.couchflow.copy.sql.SqlDestination;
 import io.couchflow.http.ServerUrl;
+import io.couchflow.sql.SqlDatabase;
+import java.net.URL;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.TreeMap;
-import org.apache.kafka.common.config.ConfigException;
 
 /**
  * The shipped payload of the stock sink for a target, with that target's address.
@@ -26,20 +25,10 @@ record SinkPayload(String kind, Map<String, String> config) {
     private static final String USERNAME = "connection.username";
     private static final String PASSWORD = "connection.password";
 
-    /** The command's MySQL driver is MariaDB's, and the sink's is Oracle's. */
-    private static final Map<String, String> MYSQL_TLS = Map.of(
-            "disable", "DISABLED", "trust", "REQUIRED", "verify-ca", "VERIFY_CA", "verify-full", "VERIFY_IDENTITY");
-
     static SinkPayload of(Destination destination) {
-        if (destination instanceof SqlServer server) {
-            return of(server);
-        }
-        if (destination instanceof Sqlite file) {
-            Map<String, String> config = Payload.template("confluent-sqlite-sink");
-            config.put(URL, withOptions(file.jdbcUrl(), config, Map.of()));
-            return new SinkPayload("sqlite", config);
-        }
-        return elasticsearch(((ElasticDestination) destination).url());
+        return destination instanceof SqlDestination sql
+                ? jdbc(sql.database().sinkConnection())
+                : elasticsearch(((ElasticDestination) destination).url());
     }
 
     private static SinkPayload elasticsearch(ServerUrl url) {
@@ -53,23 +42,16 @@ record SinkPayload(String kind, Map<String, String> config) {
         return new SinkPayload("elasticsearch", config);
     }
 
-    private static SinkPayload of(SqlServer server) {
-        String kind = server instanceof Mysql ? "mysql" : "postgresql";
-        Map<String, String> options = new TreeMap<>(server.options());
-        if (server instanceof Mysql) {
-            if (options.containsKey("serverSslCert")) {
-                throw new ConfigException("The sink's driver reads no PEM file. In place of ssl-ca, give"
-                        + " trustCertificateKeyStoreUrl, which names a trust store on the workers.");
-            }
-            options.computeIfPresent("sslMode", (name, mode) -> MYSQL_TLS.getOrDefault(mode, mode));
+    private static SinkPayload jdbc(SqlDatabase.SinkConnection sink) {
+        Map<String, String> config = Payload.template(sink.template());
+        config.put(URL, withOptions(sink.jdbcUrl(), config, new TreeMap<>(sink.options())));
+        if (!sink.user().isEmpty()) {
+            config.put(USERNAME, sink.user());
         }
-        Map<String, String> config = Payload.template(kind + "-sink");
-        config.put(URL, withOptions(server.jdbcUrl(), config, options));
-        config.put(USERNAME, server.user());
-        if (Secrets.isReference(server.password())) {
-            config.put(PASSWORD, server.password());
+        if (Secrets.isReference(sink.password())) {
+            config.put(PASSWORD, sink.password());
         }
-        return new SinkPayload(kind, config);
+        return new SinkPayload(sink.type(), config);
     }
 
     /** The template's own options stay, unless the user gave the same. */

@@ -12,8 +12,9 @@ import io.couchflow.copy.Destination;
 import io.couchflow.copy.elastic.ElasticDestination;
 import io.couchflow.copy.elastic.SearchClient;
 import io.couchflow.copy.sql.SqlDestination;
-import io.couchflow.copy.sql.SqlSession;
 import io.couchflow.json.Json;
+import io.couchflow.sql.SqlDatabase;
+import io.couchflow.sql.SqlSession;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -79,7 +80,7 @@ public final class DdlCommand implements Callable<Integer> {
         }
         Destination destination = target.destination(console);
         if (destination instanceof SqlDestination sql) {
-            sql(sql);
+            sql(sql.database());
         } else {
             templates((ElasticDestination) destination);
         }
@@ -100,13 +101,13 @@ public final class DdlCommand implements Callable<Integer> {
         }
     }
 
-    private void sql(SqlDestination destination) throws InterruptedException {
+    private void sql(SqlDatabase database) throws InterruptedException {
         List<SinkTable> tables = layouts.read(console);
         if (!apply) {
-            forEach(tables, table -> print(SqlDdl.create(destination.dialect(), table)));
+            forEach(tables, table -> print(SqlDdl.create(database, table)));
             return;
         }
-        try (SqlSession session = new SqlSession(destination)) {
+        try (SqlSession session = new SqlSession(database)) {
             forEach(tables, table -> SqlDdl.apply(session, table, this::print));
         }
     }

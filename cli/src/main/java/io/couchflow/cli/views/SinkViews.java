@@ -3,10 +3,10 @@ package io.couchflow.cli.views;
 
 import com.google.common.base.Throwables;
 import io.couchflow.cli.Console;
-import io.couchflow.copy.sql.SqlDestination;
-import io.couchflow.copy.sql.SqlSession;
 import io.couchflow.errors.InputException;
 import io.couchflow.errors.TargetException;
+import io.couchflow.sql.SqlDatabase;
+import io.couchflow.sql.SqlSession;
 import io.couchflow.sql.views.Metaschema;
 import io.couchflow.sql.views.ViewKeeper;
 import io.couchflow.tables.catalog.Catalog;
@@ -25,14 +25,14 @@ final class SinkViews implements AutoCloseable {
     private record Link(SqlSession session, ViewKeeper keeper) {}
 
     private final Catalog catalog;
-    private final SqlDestination destination;
+    private final SqlDatabase database;
     private final Metaschema metaschema;
     private final Console console;
     private @Nullable Link link;
 
-    SinkViews(Catalog catalog, SqlDestination destination, Metaschema metaschema, Console console) {
+    SinkViews(Catalog catalog, SqlDatabase database, Metaschema metaschema, Console console) {
         this.catalog = catalog;
-        this.destination = destination;
+        this.database = database;
         this.metaschema = metaschema;
         this.console = console;
     }
@@ -40,8 +40,8 @@ final class SinkViews implements AutoCloseable {
     /** Prints each view that has changed, and returns the mistakes. */
     List<String> refresh(Set<String> sources) {
         if (link == null) {
-            SqlSession session = new SqlSession(destination);
-            link = new Link(session, new ViewKeeper(session, destination.dialect(), metaschema));
+            SqlSession session = new SqlSession(database);
+            link = new Link(session, new ViewKeeper(session, metaschema));
         }
         ViewKeeper keeper = link.keeper();
         keeper.refresh(catalog, sources).stream()

@@ -11,14 +11,12 @@ import io.couchflow.cli.ExitCode;
 import io.couchflow.cli.TargetOptions;
 import io.couchflow.copy.UserFile;
 import io.couchflow.copy.sql.SqlDestination;
-import io.couchflow.copy.sql.Sqlite;
 import io.couchflow.errors.InputException;
 import io.couchflow.json.Json;
 import io.couchflow.settings.Spelling;
 import io.couchflow.sql.views.Metaschema;
 import io.couchflow.sql.views.ViewPlan;
 import io.couchflow.tables.catalog.Catalog;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -79,16 +77,16 @@ public final class ViewsCommand implements Callable<Integer> {
         if (!(target.destination(console) instanceof SqlDestination destination)) {
             throw new ConfigException("Views are for SQLite, PostgreSQL and MySQL.");
         }
-        if (!print && destination instanceof Sqlite sqlite && !Files.exists(sqlite.path())) {
-            throw new ConfigException("There is no " + sqlite + ". Name the sink's database in --output.");
+        if (!print && destination.database().isMissing()) {
+            throw new ConfigException("There is no " + destination + ". Name the sink's database in --output.");
         }
         try (Catalog catalog = metaschemaFile == null ? catalogOptions.open() : catalogOptions.openExisting()) {
             if (print) {
-                ViewPlan.statements(catalog, known(catalog), destination.dialect(), metaschema)
+                ViewPlan.statements(catalog, known(catalog), destination.database(), metaschema)
                         .forEach(statement -> console.out().println(statement + ";"));
                 return report(ViewPlan.mistakes(catalog, sources(catalog), metaschema));
             }
-            try (SinkViews views = new SinkViews(catalog, destination, metaschema, console)) {
+            try (SinkViews views = new SinkViews(catalog, destination.database(), metaschema, console)) {
                 if (once) {
                     return report(views.refresh(known(catalog)));
                 }

@@ -5,7 +5,7 @@ import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.couchflow.copy.sql.SqlDestination;
-import io.couchflow.copy.sql.SqlSession;
+import io.couchflow.sql.SqlSession;
 import io.couchflow.sql.views.Metaschema;
 import io.couchflow.tables.TableSettings;
 import io.couchflow.tables.catalog.Table;
@@ -89,10 +89,10 @@ public final class Couchflow implements AutoCloseable {
      */
     public List<Map<String, @Nullable Object>> query(String sql, Object... values) throws SQLException {
         requireRunning();
-        if (!(destination instanceof SqlDestination database)) {
+        if (!(destination instanceof SqlDestination target)) {
             throw new IllegalStateException(destination + " takes no SQL. Use its own client.");
         }
-        return database.query(connection -> {
+        return target.database().query(connection -> {
             try (PreparedStatement statement = connection.prepareStatement(sql);
                     ResultSet result = SqlSession.bind(statement, values).executeQuery()) {
                 List<Map<String, @Nullable Object>> rows = new ArrayList<>();

@@ -3,9 +3,10 @@ package io.couchflow.copy;
 
 import com.google.common.base.Strings;
 import io.couchflow.copy.elastic.ElasticDestination;
-import io.couchflow.copy.sql.Mysql;
-import io.couchflow.copy.sql.Postgresql;
-import io.couchflow.copy.sql.Sqlite;
+import io.couchflow.copy.sql.SqlDestination;
+import io.couchflow.sql.mysql.Mysql;
+import io.couchflow.sql.postgresql.Postgresql;
+import io.couchflow.sql.sqlite.Sqlite;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -33,10 +34,10 @@ public final class Destinations {
             throw new ConfigException("--output is not the address of a database of the type " + chosen + ".");
         }
         return switch (chosen) {
-            case "postgresql" -> Postgresql.of(address, environment);
-            case "mysql" -> Mysql.of(address, environment);
+            case "postgresql" -> new SqlDestination(Postgresql.of(address, environment));
+            case "mysql" -> new SqlDestination(Mysql.of(address, environment));
             case "elasticsearch" -> ElasticDestination.of(address, environment);
-            default -> new Sqlite(SqliteFileName.parse(address.isEmpty() ? "couchflow.sqlite" : address));
+            default -> new SqlDestination(new Sqlite(SqliteFileName.parse(address.isEmpty() ? "couchflow.sqlite" : address)));
         };
     }
 

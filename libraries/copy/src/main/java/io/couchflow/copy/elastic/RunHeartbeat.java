@@ -3,8 +3,8 @@ package io.couchflow.copy.elastic;
 
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
-import io.couchflow.copy.RunFile;
 import io.couchflow.errors.TargetException;
+import io.couchflow.sql.RunFile;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Map;

@@ -2,7 +2,9 @@
 package io.couchflow.copy.sql;
 
 import com.google.common.collect.Lists;
+import io.couchflow.sql.SqlSession;
 import io.couchflow.tables.catalog.CatalogLog;
+import io.couchflow.tables.catalog.Kind;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -23,7 +25,7 @@ public final class SqlCatalogLog implements CatalogLog {
 
     static void create(SqlSession session) {
         session.ensureTable(
-                TABLE, "ordinal BIGINT PRIMARY KEY, entry " + session.dialect().textType() + " NOT NULL");
+                TABLE, "ordinal BIGINT PRIMARY KEY, entry " + session.database().type(Kind.TEXT) + " NOT NULL");
     }
 
     /** Where another run has taken the next ordinal, the claim is lost, and the catalog reads on and claims again. */
@@ -36,7 +38,7 @@ public final class SqlCatalogLog implements CatalogLog {
                 values.add(++ordinal);
                 values.add(entry);
             }
-            String rows = String.join(", ", Collections.nCopies(some.size(), SqlSession.marks(2)));
+            String rows = String.join(", ", Collections.nCopies(some.size(), SqlSession.placeholders(2)));
             String insert = "INSERT INTO " + TABLE + " (ordinal, entry) VALUES " + rows;
             if (!session.writeUnlessTaken(() -> session.update(insert, values.toArray()))) {
                 return;
@@ -64,7 +66,7 @@ public final class SqlCatalogLog implements CatalogLog {
                 .toList();
         for (List<Long> some : Lists.partition(ordinals, ENTRIES_PER_STATEMENT)) {
             session.update(
-                    "UPDATE " + TABLE + " SET entry = '' WHERE ordinal IN " + SqlSession.marks(some.size()),
+                    "UPDATE " + TABLE + " SET entry = '' WHERE ordinal IN " + SqlSession.placeholders(some.size()),
                     some.toArray());
         }
     }

@@ -6,7 +6,9 @@ import io.couchflow.copy.ShapeSettings;
 import io.couchflow.errors.TargetException.Reason;
 import io.couchflow.feed.Position;
 import io.couchflow.json.Json;
-import io.couchflow.sql.Dialect;
+import io.couchflow.sql.SqlDatabase;
+import io.couchflow.sql.SqlSession;
+import io.couchflow.tables.catalog.Kind;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -24,10 +26,10 @@ final class SqlCheckpoints {
     }
 
     static void create(SqlSession session) {
-        Dialect dialect = session.dialect();
+        SqlDatabase database = session.database();
         session.ensureTable(
                 "couchflow_checkpoints",
-                "source " + dialect.keyType() + " PRIMARY KEY, checkpoint " + dialect.textType() + " NOT NULL");
+                "source " + database.syntax().keyType() + " PRIMARY KEY, checkpoint " + database.type(Kind.TEXT) + " NOT NULL");
     }
 
     /** Refuses a checkpoint that other settings made. */
@@ -59,7 +61,7 @@ final class SqlCheckpoints {
                         database,
                         last)
                 == 0) {
-            throw session.destination()
+            throw session.database()
                     .failure(
                             Reason.OUTAGE,
                             "the checkpoint of " + Json.quote(database) + " is not where this run left it");

@@ -11,7 +11,8 @@ import io.couchflow.copy.StoredRow;
 import io.couchflow.copy.TableUsage;
 import io.couchflow.copy.TargetReader;
 import io.couchflow.json.FieldPath;
-import io.couchflow.sql.Dialect;
+import io.couchflow.sql.SqlDatabase;
+import io.couchflow.sql.SqlSession;
 import io.couchflow.tables.catalog.Catalog;
 import io.couchflow.tables.catalog.Column;
 import io.couchflow.tables.catalog.Kind;
@@ -40,11 +41,11 @@ final class SqlReader implements TargetReader {
     }
 
     private final SqlSession session;
-    private final Dialect dialect;
+    private final SqlDatabase database;
 
-    SqlReader(SqlDestination destination) {
-        this.session = SqlSession.toRead(destination);
-        this.dialect = destination.dialect();
+    SqlReader(SqlDatabase database) {
+        this.session = SqlSession.toRead(database);
+        this.database = database;
     }
 
     @Override
@@ -76,7 +77,7 @@ final class SqlReader implements TargetReader {
             return;
         }
         String sql = "SELECT id, " + (present.contains(Column.REV) ? Column.REV : "NULL") + ", "
-                + splitValue(table, split, present) + " FROM " + dialect.quote(table.name());
+                + splitValue(table, split, present) + " FROM " + database.quote(table.name());
         Reading reading = row -> rows.accept(new StoredRow(
                 Strings.nullToEmpty(row.getString(1)),
                 Strings.nullToEmpty(row.getString(2)),
@@ -85,7 +86,7 @@ final class SqlReader implements TargetReader {
             stream(sql, List.of(), reading);
         } else {
             Lists.partition(ids, IDS_PER_STATEMENT)
-                    .forEach(some -> stream(sql + " WHERE id IN " + SqlSession.marks(some.size()), some, reading));
+                    .forEach(some -> stream(sql + " WHERE id IN " + SqlSession.placeholders(some.size()), some, reading));
         }
     }
 
@@ -99,11 +100,11 @@ final class SqlReader implements TargetReader {
                 if (!present.contains(column.name())) {
                     return "0, NULL";
                 } else if (column.kind().type() == Kind.Type.TEXT) {
-                    text = dialect.quote(column.name());
+                    text = database.quote(column.name());
                 } else {
                     nothingElse
                             .append(" AND ")
-                            .append(dialect.quote(column.name()))
+                            .append(database.quote(column.name()))
                             .append(" IS NULL");
                 }
             }
@@ -115,16 +116,16 @@ final class SqlReader implements TargetReader {
     public TableUsage census(Table table) {
         Set<String> present = session.columnsOf(table.name());
         List<TableUsage.Entry> columns = TableUsage.columnsOf(table);
-        String from = " FROM " + dialect.quote(table.name());
+        String from = " FROM " + database.quote(table.name());
         List<String> counts = session.query(columns.stream()
                         .map(column ->
-                                present.contains(column.name()) ? "COUNT(" + dialect.quote(column.name()) + ")" : "0")
+                                present.contains(column.name()) ? "COUNT(" + database.quote(column.name()) + ")" : "0")
                         .collect(joining(", ", "SELECT ", ", COUNT(*)" + from)))
                 .get(0);
         ExtraPaths extra = new ExtraPaths();
         TableUsage.extraColumnOf(table)
                 .filter(present::contains)
-                .map(dialect::quote)
+                .map(database::quote)
                 .ifPresent(name -> stream(
                         "SELECT " + name + from + " WHERE " + name + " IS NOT NULL",
                         List.of(),

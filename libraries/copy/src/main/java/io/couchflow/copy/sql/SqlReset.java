@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 
 import io.couchflow.errors.InputException;
 import io.couchflow.errors.TargetException;
+import io.couchflow.sql.SqlSession;
 import io.couchflow.sql.views.ViewKeeper;
 import io.couchflow.tables.catalog.Catalog;
 import io.couchflow.tables.catalog.Table;
@@ -36,7 +37,7 @@ record SqlReset(SqlSession session, SqlCheckpoints checkpoints, SqlTables tables
                 if (attempts.getAndIncrement() > 0) {
                     views.forget();
                 }
-                ours.forEach(table -> session.destination().prepareToAlter(session, table.name()));
+                ours.forEach(table -> session.database().prepareToAlter(session, table.name()));
                 // First, because MySQL commits at each DROP: the next start then finishes what a kill left.
                 databases.forEach(checkpoints::delete);
                 databases.forEach(database -> dropViews(catalog, database));
@@ -55,7 +56,7 @@ record SqlReset(SqlSession session, SqlCheckpoints checkpoints, SqlTables tables
             throw e;
         }
         if (mayBeRetry || !ours.isEmpty()) {
-            session.destination().afterDrop(session);
+            session.database().afterDrop(session);
         }
         return !old.isEmpty();
     }

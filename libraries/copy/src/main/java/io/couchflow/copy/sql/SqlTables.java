@@ -3,7 +3,8 @@ package io.couchflow.copy.sql;
 
 import io.couchflow.errors.TargetException;
 import io.couchflow.json.Json;
-import io.couchflow.sql.Dialect;
+import io.couchflow.sql.SqlDatabase;
+import io.couchflow.sql.SqlSession;
 import io.couchflow.tables.catalog.Column;
 import io.couchflow.tables.catalog.Table;
 import java.util.HashMap;
@@ -26,15 +27,15 @@ final class SqlTables {
     private record Counts(int begun, int made) {}
 
     private final SqlSession session;
-    private final Dialect dialect;
+    private final SqlDatabase database;
     private final Map<String, Integer> ready = new HashMap<>();
 
     SqlTables(SqlSession session) {
         this.session = session;
-        this.dialect = session.dialect();
+        this.database = session.database();
         session.ensureTable(
                 "couchflow_tables",
-                "name " + dialect.keyType() + " PRIMARY KEY, begun INTEGER NOT NULL, made INTEGER NOT NULL");
+                "name " + database.syntax().keyType() + " PRIMARY KEY, begun INTEGER NOT NULL, made INTEGER NOT NULL");
     }
 
     void ensure(Table table) {
@@ -61,8 +62,8 @@ final class SqlTables {
             session.alter(
                     table.name(),
                     present.isEmpty()
-                            ? List.of(dialect.createTable(table.name(), " DEFAULT '" + MARK + "'", missing))
-                            : dialect.addColumns(table.name(), missing));
+                            ? List.of(database.createTable(table.name(), " DEFAULT '" + MARK + "'", missing))
+                            : database.addColumns(table.name(), missing));
             session.update("UPDATE couchflow_tables SET made = ? WHERE name = ?", wanted, table.name());
         }
         ready.put(table.name(), wanted);
@@ -92,7 +93,7 @@ final class SqlTables {
     /** Forgets the tables, and drops those of them that are ours. Call it in a change of schema. */
     void drop(List<Table> tables, List<Table> ours) {
         // In MySQL an earlier attempt may have dropped some.
-        ours.forEach(table -> session.update("DROP TABLE IF EXISTS " + dialect.quote(table.name())));
+        ours.forEach(table -> session.update("DROP TABLE IF EXISTS " + database.quote(table.name())));
         for (Table table : tables) {
             session.update("DELETE FROM couchflow_tables WHERE name = ?", table.name());
             ready.remove(table.name());
@@ -107,7 +108,7 @@ final class SqlTables {
     }
 
     private TargetException foreign(String what) {
-        return TargetException.refused(session.destination() + " has " + what
+        return TargetException.refused(session.database() + " has " + what
                 + " that Couchflow did not make. Rename that, or choose another target.");
     }
 
@@ -116,12 +117,12 @@ final class SqlTables {
     }
 
     private Map<String, String> defaults(Table table) {
-        return session.query(session.destination().columnsQuery(), table.name()).stream()
+        return session.query(database.syntax().columnsQuery(), table.name()).stream()
                 .collect(Collectors.toMap(row -> row.get(0), row -> row.get(1)));
     }
 
     private TargetException dropped(String what) {
         return TargetException.refused(
-                what + " in " + session.destination() + " has been dropped. Load the copy anew with --reset.");
+                what + " in " + session.database() + " has been dropped. Load the copy anew with --reset.");
     }
 }

@@ -12,6 +12,10 @@ import io.couchflow.copy.Target;
 import io.couchflow.feed.Change;
 import io.couchflow.feed.ChangePage;
 import io.couchflow.feed.Position;
+import io.couchflow.sql.Lease;
+import io.couchflow.sql.LeaseRenewer;
+import io.couchflow.sql.RowEdits;
+import io.couchflow.sql.SqlSession;
 import io.couchflow.sql.views.ViewKeeper;
 import io.couchflow.tables.TableSettings;
 import io.couchflow.tables.catalog.Catalog;
@@ -39,7 +43,7 @@ final class SqlTarget implements Target {
     private final SqlCheckpoints checkpoints;
     private final SqlTables tables;
     private final Lease lease;
-    private final LeaseRenewer upkeep;
+    private final LeaseRenewer renewer;
     private final ViewKeeper views;
     private final boolean keepsViews;
     private final Set<String> adopted = new HashSet<>();
@@ -55,9 +59,9 @@ final class SqlTarget implements Target {
         SqlCheckpoints.create(session);
         this.checkpoints = new SqlCheckpoints(session, ShapeSettings.of(plan));
         this.tables = new SqlTables(session);
-        this.views = new ViewKeeper(session, session.dialect(), plan.metaschema());
-        this.lease = session.destination().lease(session);
-        this.upkeep = new LeaseRenewer(lease);
+        this.views = new ViewKeeper(session, plan.metaschema());
+        this.lease = session.database().lease(session);
+        this.renewer = new LeaseRenewer(lease);
     }
 
     private Flattener flattener() {
@@ -111,13 +115,13 @@ final class SqlTarget implements Target {
         refreshViews(Set.of(page.database()));
         session.write(() -> {
             checkpoints.save(page.database(), page.to());
-            session.destination().write(session, edits);
+            session.database().write(session, edits);
         });
     }
 
     @Override
     public void delete(Table table, List<String> ids) {
-        session.write(() -> session.destination().write(session, Map.of(table, new RowEdits(ids, List.of()))));
+        session.write(() -> session.database().write(session, Map.of(table, new RowEdits(ids, List.of()))));
     }
 
     private List<Row> flatten(Table table, Placement.Edits edits) {
@@ -165,7 +169,7 @@ final class SqlTarget implements Target {
     public void close() {
         try (lease;
                 session) {
-            upkeep.close();
+            renewer.close();
         }
     }
 }

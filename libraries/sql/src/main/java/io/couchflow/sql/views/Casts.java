@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.sql.views;
 
-import static io.couchflow.sql.views.ViewSql.when;
+import static io.couchflow.sql.ViewSql.MAX_CHARS;
+import static io.couchflow.sql.ViewSql.when;
 
+import io.couchflow.sql.ViewSql;
 import io.couchflow.tables.catalog.Kind;
 import java.util.List;
 import java.util.function.IntFunction;
@@ -10,9 +12,6 @@ import java.util.function.UnaryOperator;
 
 /** A metaschema's {@code types}. Each value is tested before it is cast, because the databases' casts fail or guess. */
 record Casts(ViewSql sql) {
-    /** No longer text is a number or a time. */
-    static final int MAX_CHARS = 100;
-
     private static final int DECIMAL_DIGITS = 38;
     private static final String EPOCH_RANGE = " BETWEEN -12212553600000 AND 253402300799999";
 

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.sql.views;
 
-import static io.couchflow.sql.views.ViewSql.when;
+import static io.couchflow.sql.ViewSql.when;
 
 import io.couchflow.json.FieldPath;
+import io.couchflow.sql.ViewSql;
 import io.couchflow.tables.catalog.ArrayView;
 import io.couchflow.tables.catalog.Column;
 import io.couchflow.tables.catalog.Element;

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.sql.views;
 
+import io.couchflow.sql.SqlDatabase;
+import io.couchflow.sql.SqlView;
+import io.couchflow.sql.StoredViews;
 import io.couchflow.tables.catalog.Catalog;
 import io.couchflow.tables.catalog.Column;
 import io.couchflow.tables.catalog.Table;
@@ -23,14 +26,14 @@ final class SourceViews {
     private final Map<Table, Seen> seen = new HashMap<>();
     private final ViewPlan plan;
 
-    SourceViews(Catalog catalog, String source, Metaschema metaschema, StoredViews stored) {
+    SourceViews(Catalog catalog, String source, Metaschema metaschema, SqlDatabase database, StoredViews stored) {
         this.catalog = catalog;
         this.source = source;
         this.metaschema = metaschema;
         this.stored = stored;
         this.plan = new ViewPlan(
                 catalog,
-                stored.dialect(),
+                database,
                 metaschema,
                 table -> column ->
                         seen.containsKey(table) && seen.get(table).columns().contains(column),
@@ -48,7 +51,7 @@ final class SourceViews {
             }
             boolean matters = !metaschema.tables().isEmpty()
                     || table.columns().stream().anyMatch(column -> table.arrayView(column) != null);
-            Set<String> columns = Set.copyOf(matters ? stored.columns(table.name()) : List.of());
+            Set<String> columns = matters ? stored.columns(table.name()) : Set.of();
             if (before == null || grown || !columns.equals(before.columns())) {
                 boolean lagging = matters
                         && !(columns.contains(Column.REV)

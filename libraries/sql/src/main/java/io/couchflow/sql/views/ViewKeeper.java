@@ -8,9 +8,12 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.couchflow.errors.InputException;
 import io.couchflow.json.Json;
 import io.couchflow.settings.Spelling;
-import io.couchflow.sql.Dialect;
-import io.couchflow.sql.Transactions;
-import io.couchflow.sql.views.StoredViews.Outcome;
+import io.couchflow.sql.SqlDatabase;
+import io.couchflow.sql.SqlSession;
+import io.couchflow.sql.SqlView;
+import io.couchflow.sql.StoredViews;
+import io.couchflow.sql.StoredViews.Outcome;
+import io.couchflow.sql.ViewStamp;
 import io.couchflow.tables.catalog.Catalog;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -27,6 +30,7 @@ import java.util.TreeSet;
  * <p>It remembers what it has done, so after a rollback call {@link #forget}. One thread at a time may use it.
  */
 public final class ViewKeeper {
+    private final SqlDatabase database;
     private final StoredViews stored;
     private final Metaschema metaschema;
     private final Map<String, SourceViews> plans = new HashMap<>();
@@ -42,8 +46,9 @@ public final class ViewKeeper {
 
     private boolean loaded;
 
-    public ViewKeeper(Transactions transactions, Dialect dialect, Metaschema metaschema) {
-        this.stored = new StoredViews(transactions, dialect);
+    public ViewKeeper(SqlSession session, Metaschema metaschema) {
+        this.database = session.database();
+        this.stored = database.views(session);
         this.metaschema = metaschema;
     }
 
@@ -79,7 +84,7 @@ public final class ViewKeeper {
         for (String source : sources) {
             SourceViews known = plans.remove(source);
             boolean isNew = known == null || known.catalog != catalog;
-            SourceViews plan = known == null || isNew ? new SourceViews(catalog, source, metaschema, stored) : known;
+            SourceViews plan = known == null || isNew ? new SourceViews(catalog, source, metaschema, database, stored) : known;
             if (plan.catchUp() || isNew) {
                 String own = ViewStamp.hash(source);
                 List<SqlView> wanted = new ArrayList<>(plan.ofArrays());
@@ -174,11 +179,8 @@ public final class ViewKeeper {
                     String what = outcome == Outcome.DENIED ? "be made or changed" : "lose or retype a column";
                     left.put(name, "cannot " + what + because(name, outcome));
                 }
-            } else if (!stored.isHiddenAndLike(view)) {
-                left.put(
-                        name,
-                        "is not made: a table or view that is not Couchflow's has its name. Rename that."
-                                + (stored.dialect() == Dialect.MYSQL ? " If it is Couchflow's, grant SHOW VIEW." : ""));
+            } else {
+                stored.nameConflict(view).ifPresent(conflict -> left.put(name, conflict));
             }
         }
         stored.applyRowSecurity(own.keySet());

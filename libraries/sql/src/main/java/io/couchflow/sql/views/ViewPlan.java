@@ -5,7 +5,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.couchflow.settings.Spelling;
-import io.couchflow.sql.Dialect;
+import io.couchflow.sql.SqlDatabase;
+import io.couchflow.sql.SqlView;
 import io.couchflow.tables.catalog.Catalog;
 import io.couchflow.tables.catalog.Column;
 import io.couchflow.tables.catalog.Route;
@@ -26,19 +27,19 @@ import org.jspecify.annotations.Nullable;
 /** The views that a catalog and a metaschema call for. */
 public final class ViewPlan {
     private final Catalog catalog;
-    private final Dialect dialect;
+    private final SqlDatabase database;
     private final Metaschema metaschema;
     private final Function<Table, Predicate<String>> present;
     private final Predicate<Table> binaryKey;
 
     ViewPlan(
             Catalog catalog,
-            Dialect dialect,
+            SqlDatabase database,
             Metaschema metaschema,
             Function<Table, Predicate<String>> present,
             Predicate<Table> binaryKey) {
         this.catalog = catalog;
-        this.dialect = dialect;
+        this.database = database;
         this.metaschema = metaschema;
         this.present = present;
         this.binaryKey = binaryKey;
@@ -46,12 +47,12 @@ public final class ViewPlan {
 
     /**
      * The statements that create or replace the sources' views, in a database that has all of their tables and columns.
-     * They claim the views' names. What is written for a binary key is right for any key, so MySQL's are taken for such.
+     * They claim the views' names. What is written for a binary key is right for any key, so it is assumed wherever a sink makes one.
      */
     public static List<String> statements(
-            Catalog catalog, Set<String> sources, Dialect dialect, Metaschema metaschema) {
+            Catalog catalog, Set<String> sources, SqlDatabase database, Metaschema metaschema) {
         ViewPlan plan =
-                new ViewPlan(catalog, dialect, metaschema, table -> column -> true, table -> dialect == Dialect.MYSQL);
+                new ViewPlan(catalog, database, metaschema, table -> column -> true, table -> database.viewSql().sinkKeyIsBinary());
         Set<String> names = new HashSet<>();
         List<String> statements = new ArrayList<>();
         for (String source : new TreeSet<>(sources)) {
@@ -59,7 +60,7 @@ public final class ViewPlan {
             catalog.tablesOf(source).forEach(table -> views.addAll(plan.ofArrays(table)));
             for (SqlView view : views) {
                 names.add(Spelling.fold(view.name()));
-                statements.addAll(view.script(dialect));
+                statements.addAll(database.viewSql().script(view));
             }
         }
         return statements;
@@ -136,7 +137,7 @@ public final class ViewPlan {
 
     /** The tables are given by their split values. No split value is empty, so that stands for the base table. */
     private ViewQuery query(Map<String, Table> tables) {
-        return new ViewQuery(dialect, metaschema, new ViewQuery.Scope() {
+        return new ViewQuery(database, metaschema, new ViewQuery.Scope() {
             @Override
             public @Nullable Table table(@Nullable String splitValue) {
                 return tables.get(requireNonNullElse(splitValue, ""));

@@ -7,7 +7,10 @@ import static java.util.stream.Collectors.joining;
 
 import io.couchflow.json.FieldPath;
 import io.couchflow.settings.Spelling;
-import io.couchflow.sql.Dialect;
+import io.couchflow.sql.SqlDatabase;
+import io.couchflow.sql.SqlView;
+import io.couchflow.sql.ViewSql;
+import io.couchflow.sql.ViewStamp;
 import io.couchflow.sql.views.ViewColumn.Rank;
 import io.couchflow.sql.views.ViewDefinition.Stated;
 import io.couchflow.tables.catalog.Column;
@@ -42,16 +45,16 @@ final class ViewQuery {
     /** An id of up to so many characters is never shortened. */
     private static final int SHORT_ID = 128;
 
-    private final Dialect dialect;
+    private final SqlDatabase database;
     private final ViewSql sql;
     private final Metaschema metaschema;
     private final Scope scope;
     private final StringBuilder from = new StringBuilder();
     private int aliases;
 
-    ViewQuery(Dialect dialect, Metaschema metaschema, Scope scope) {
-        this.dialect = dialect;
-        this.sql = ViewSql.of(dialect);
+    ViewQuery(SqlDatabase database, Metaschema metaschema, Scope scope) {
+        this.database = database;
+        this.sql = database.viewSql();
         this.metaschema = metaschema;
         this.scope = scope;
     }
@@ -82,9 +85,18 @@ final class ViewQuery {
             columns.add(elements.index(definition.newName(array.path()).orElse(array.name()), table.since(array)));
             columns.addAll(show(fields, definition, alias));
         }
-        return columns.isEmpty()
-                ? Optional.empty()
-                : Optional.of(SqlView.of(name, table.route().source(), named(columns), from.toString(), filter.get()));
+        return columns.isEmpty() ? Optional.empty() : Optional.of(build(name, table, named(columns), filter.get()));
+    }
+
+    private SqlView build(String name, Table table, Map<String, ViewColumn> named, String filter) {
+        Map<String, String> columns = new LinkedHashMap<>();
+        named.forEach((column, shown) -> columns.put(column, shown.sql()));
+        List<String> byAge = named.entrySet().stream()
+                .sorted(Comparator.comparingLong(column -> column.getValue().since()))
+                .map(Map.Entry::getKey)
+                .toList();
+        ViewStamp stamp = ViewStamp.of(name, table.route().source(), columns.toString() + from + filter);
+        return new SqlView(name, columns, byAge, from.toString(), filter, stamp);
     }
 
     private List<ViewColumn> show(List<SiblingColumns> fields, ViewDefinition definition, Alias alias) {
@@ -168,7 +180,7 @@ final class ViewQuery {
     private String key(SiblingColumns field, Alias near, Alias far) {
         String id = new Casts(sql).id(field.scalars());
         String full = near.own(Column.Role.DATABASE)
-                .map(database -> sql.concat(near.column(database), "':'", id))
+                .map(column -> sql.concat(near.column(column), "':'", id))
                 .orElse(id);
         return far.own(Column.Role.FULL_ID)
                 .map(column -> sql.exact(ViewSql.firstOf(List.of(joinShortened(far.table, column, full), full))))
@@ -178,9 +190,9 @@ final class ViewQuery {
     /** The id that a long one was shortened to. No index has the whole ids, so they are read once and joined. */
     private String joinShortened(Table table, String fullColumn, String full) {
         String alias = "f" + aliases++;
-        String whole = "f." + dialect.quote(fullColumn);
+        String whole = "f." + database.quote(fullColumn);
         from.append("\nLEFT JOIN (SELECT " + sql.exact(whole) + " AS whole, min("
-                + sql.exact("f." + dialect.quote(Column.ID)) + ") AS shortened FROM " + dialect.quote(table.name())
+                + sql.exact("f." + database.quote(Column.ID)) + ") AS shortened FROM " + database.quote(table.name())
                 + " f WHERE length(" + whole + ") > " + SHORT_ID + " GROUP BY 1) " + alias + " ON " + alias
                 + ".whole = " + full);
         return alias + ".shortened";
@@ -234,7 +246,7 @@ final class ViewQuery {
         }
 
         String column(String column) {
-            return name + "." + dialect.quote(column);
+            return name + "." + database.quote(column);
         }
 
         Optional<String> own(Column.Role role) {
@@ -261,7 +273,7 @@ final class ViewQuery {
 
         @Override
         public String toString() {
-            return dialect.quote(table.name()) + " " + name;
+            return database.quote(table.name()) + " " + name;
         }
     }
 }

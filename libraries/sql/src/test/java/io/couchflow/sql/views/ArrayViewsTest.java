@@ -8,7 +8,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.primitives.Doubles;
-import io.couchflow.sql.Dialect;
+import io.couchflow.testkit.Dialect;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;

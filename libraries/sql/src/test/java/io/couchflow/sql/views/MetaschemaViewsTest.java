@@ -4,7 +4,7 @@ package io.couchflow.sql.views;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.couchflow.sql.Dialect;
+import io.couchflow.testkit.Dialect;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;

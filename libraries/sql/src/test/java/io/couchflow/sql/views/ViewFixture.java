@@ -5,8 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.couchflow.json.FieldPath;
-import io.couchflow.sql.Dialect;
-import io.couchflow.sql.Transactions;
+import io.couchflow.sql.SqlDatabase;
+import io.couchflow.sql.SqlSession;
+import io.couchflow.sql.mysql.Mysql;
+import io.couchflow.sql.postgresql.Postgresql;
+import io.couchflow.sql.sqlite.Sqlite;
 import io.couchflow.tables.TableSettings;
 import io.couchflow.tables.catalog.Catalog;
 import io.couchflow.tables.catalog.Column;
@@ -20,10 +23,13 @@ import io.couchflow.tables.flatten.Flattener;
 import io.couchflow.tables.flatten.Row;
 import io.couchflow.tables.flatten.RowKey;
 import io.couchflow.tables.routing.Split;
+import io.couchflow.testkit.Dialect;
 import io.couchflow.testkit.MySql;
 import io.couchflow.testkit.Postgres;
 import io.couchflow.testkit.TestSqlServer;
+import java.io.File;
 import java.math.BigDecimal;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.PreparedStatement;
@@ -39,16 +45,21 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
+import org.assertj.core.util.Files;
 
 /** A database of its own on a real server, with the documents of the source "shop", split by type. */
-final class ViewFixture implements Transactions, AutoCloseable {
+final class ViewFixture implements AutoCloseable {
     static final Set<String> SOURCES = Set.of("shop");
 
     final List<String> log = new ArrayList<>();
     final Catalog catalog = new Catalog(new MemoryCatalogLog(log), TableNames.LOCAL);
     final Connection connection;
+    final SqlSession session;
+    private final Path folder = Files.newTemporaryFolder().toPath();
+    private final SqlDatabase database;
     private final Dialect dialect;
     private final ColumnRules rules;
     private final Map<Table, Integer> written = new HashMap<>();
@@ -63,31 +74,23 @@ final class ViewFixture implements Transactions, AutoCloseable {
         this.rules = TableSettings.columns(
                 new AbstractConfig(TableSettings.defineColumns(new ConfigDef()), settings, false));
         if (dialect == Dialect.SQLITE) {
-            this.connection = DriverManager.getConnection("jdbc:sqlite::memory:");
+            this.database = new Sqlite(folder.resolve("views.sqlite"));
+            this.session = new SqlSession(database);
+            this.connection = DriverManager.getConnection("jdbc:sqlite:" + folder.resolve("views.sqlite") + "?synchronous=OFF");
         } else {
             TestSqlServer server = dialect == Dialect.MYSQL ? MySql.shared() : Postgres.shared();
-            this.connection = server.connect(server.createDatabase());
+            String url = server.createDatabase();
+            String address = server.withCredentials(url);
+            this.database = dialect == Dialect.MYSQL ? Mysql.of(address, Map.of()) : Postgresql.of(address, Map.of());
+            this.session = new SqlSession(database);
+            this.connection = server.connect(url);
         }
-        this.keeper = new ViewKeeper(this, dialect, Metaschema.NONE);
-    }
-
-    @Override
-    public <T> T read(Work<T> work) {
-        try {
-            return work.run(connection);
-        } catch (SQLException e) {
-            throw new IllegalStateException(e);
-        }
-    }
-
-    @Override
-    public <T> T alter(Work<T> work) {
-        return read(work);
+        this.keeper = new ViewKeeper(session, Metaschema.NONE);
     }
 
     /** A new run, with these tables in its metaschema. Single quotes stand for double ones. */
     List<String> restart(String tables) throws SQLException {
-        keeper = new ViewKeeper(this, dialect, metaschema(tables));
+        keeper = new ViewKeeper(session, metaschema(tables));
         return refresh();
     }
 
@@ -125,12 +128,12 @@ final class ViewFixture implements Transactions, AutoCloseable {
         List<Column> columns = table.columns().subList(0, row.values().size());
         Integer known = written.put(table, columns.size());
         for (String sql : known == null
-                ? List.of(dialect.createTable(table.name(), columns))
-                : dialect.addColumns(table.name(), columns.subList(known, columns.size()))) {
+                ? List.of(database.createTable(table.name(), "", columns))
+                : database.addColumns(table.name(), columns.subList(known, columns.size()))) {
             execute(sql);
         }
         String insert =
-                "INSERT INTO " + dialect.quote(table.name()) + " VALUES (?, NULL" + ", ?".repeat(columns.size());
+                "INSERT INTO " + database.quote(table.name()) + " VALUES (?, NULL" + ", ?".repeat(columns.size());
         try (PreparedStatement statement = connection.prepareStatement(insert + ")")) {
             statement.setString(1, row.id());
             for (int i = 0; i < columns.size(); i++) {
@@ -153,7 +156,7 @@ final class ViewFixture implements Transactions, AutoCloseable {
 
     /** Runs what {@code couchflow views --print} gives for these tables of a metaschema. */
     void applyPrinted(String tables) throws SQLException {
-        for (String sql : ViewPlan.statements(catalog, SOURCES, dialect, metaschema(tables))) {
+        for (String sql : ViewPlan.statements(catalog, SOURCES, database, metaschema(tables))) {
             execute(sql);
         }
     }
@@ -190,11 +193,11 @@ final class ViewFixture implements Transactions, AutoCloseable {
     }
 
     List<String> columns(String view) throws SQLException {
-        return new StoredViews(this, dialect).columns(view);
+        return List.copyOf(database.views(session).columns(view));
     }
 
     Set<String> views() throws SQLException {
-        return new StoredViews(this, dialect).stamps().keySet();
+        return database.views(session).stamps().keySet();
     }
 
     static String text(double number) {
@@ -217,5 +220,8 @@ final class ViewFixture implements Transactions, AutoCloseable {
     @Override
     public void close() throws SQLException {
         connection.close();
+        session.close();
+        Stream.of(folder.toFile().listFiles()).forEach(File::delete);
+        folder.toFile().delete();
     }
 }

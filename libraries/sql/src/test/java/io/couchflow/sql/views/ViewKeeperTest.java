@@ -4,12 +4,13 @@ package io.couchflow.sql.views;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.couchflow.sql.Dialect;
+import io.couchflow.sql.ViewStamp;
 import io.couchflow.tables.catalog.Catalog;
 import io.couchflow.tables.catalog.MemoryCatalogLog;
 import io.couchflow.tables.catalog.Route;
 import io.couchflow.tables.catalog.TableNames;
 import io.couchflow.tables.flatten.Row;
+import io.couchflow.testkit.Dialect;
 import java.sql.SQLException;
 import org.junit.jupiter.api.Test;
 
@@ -36,9 +37,7 @@ class ViewKeeperTest {
             shop.put("{'_id':'a','n':1,'m':2}");
             shop.write(shop.claim("other", null, "{\"_id\":\"a\",\"tags\":[]}"));
             shop.restart("'one': {'member':'n'}, 'two': {'member':'n'}");
-            shop.connection.setAutoCommit(false);
-            shop.restart("'one': {'member':'n', 'exclude': 'm', 'types': {'n': 'text'}}");
-            shop.connection.commit();
+            shop.session.alter(transaction -> shop.restart("'one': {'member':'n', 'exclude': 'm', 'types': {'n': 'text'}}"));
             assertThat(shop.views()).containsOnly("shop_one", "other_x_tags");
             assertThat(shop.rows("SELECT * FROM shop_one WHERE n = '1'")).containsExactly("id=a n=1");
             shop.keeper.drop(shop.catalog, "shop");
@@ -153,8 +152,7 @@ class ViewKeeperTest {
             shop.put("{'_id':'a','n':1}");
             shop.restart("'v': {}");
             shop.execute("CREATE VIEW mine AS SELECT n FROM shop_v");
-            shop.connection.setAutoCommit(false);
-            shop.restart("'v': {'exclude': 'n'}");
+            shop.session.alter(transaction -> shop.restart("'v': {'exclude': 'n'}"));
             assertThat(shop.mistakes()).singleElement().asString().contains("\"shop_v\"", "\"mine\"");
             assertThatThrownBy(() -> shop.keeper.drop(shop.catalog, "shop")).hasMessageContaining("\"mine\"");
             assertThat(shop.rows("SELECT * FROM mine")).containsExactly("n=1");
@@ -178,7 +176,7 @@ class ViewKeeperTest {
         try (ViewFixture shop = new ViewFixture(Dialect.SQLITE)) {
             shop.restart("'v': {}");
             shop.put("{'_id':'a','tags':[1]}");
-            shop.connection.close();
+            shop.session.close();
             shop.claim("shop", null, "{\"_id\":\"b\",\"tags\":[2]}");
             assertThat(shop.refresh()).isEmpty();
         }

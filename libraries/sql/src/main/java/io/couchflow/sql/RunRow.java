@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.sql;
+
+import com.fasterxml.jackson.core.JsonParser;
+import io.couchflow.errors.TargetException;
+import io.couchflow.errors.TargetException.Reason;
+import io.couchflow.json.Json;
+import io.couchflow.json.JsonTree;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.UUID;
+
+/**
+ * The row by which a run may write to a server. Each of its writes locks the row first, so once another run has deleted
+ * it, none can commit.
+ *
+ * <p>Behind a pooler nothing on the server ends with the client. So another run finds out whether this one lives by a
+ * ping: it makes the row's count odd, and a live run makes it even again. An idle run only reads.
+ */
+record RunRow(SqlSession session, NetworkDatabase server, UUID run) {
+    private static final Duration SILENCE = LeaseRenewer.INTERVAL.multipliedBy(4);
+    /** A killed run's last statement may wait this long for a lock before the server rolls it back. */
+    private static final Duration ROLLBACK = Duration.ofSeconds(12);
+
+    private static final Duration POLL = Duration.ofMillis(50);
+
+    private enum State {
+        GONE,
+        /** In a transaction. */
+        BUSY,
+        ANSWERED,
+        SILENT
+    }
+
+    /** It first tries all that a run does to these rows, since a policy lets an UPDATE or DELETE miss in silence. */
+    void create() {
+        session.write(() -> {
+            insert();
+            store(1);
+            delete();
+            insert();
+        });
+    }
+
+    private void insert() {
+        session.update("INSERT INTO couchflow_checkpoints (source, checkpoint) VALUES (?, ?)", key(), json(0));
+    }
+
+    /** Locks the row until the transaction ends, and answers any ping. */
+    void fence(TransactionKind kind) {
+        if (kind == TransactionKind.ALTER) {
+            server.lockForAlter(session, run);
+        }
+        long count = count(" FOR UPDATE")
+                .orElseThrow(() -> server.failure(Reason.OUTAGE, "another run has taken this one's place"));
+        if (count % 2 == 1) {
+            store(count + 1);
+        }
+    }
+
+    void answer() {
+        if (count("").filter(count -> count % 2 == 1).isPresent()) {
+            session.write(() -> {});
+        }
+    }
+
+    void delete() {
+        requireReached("DELETE", session.update("DELETE FROM couchflow_checkpoints WHERE source = ?", key()));
+    }
+
+    private void requireReached(String command, int rows) {
+        if (rows == 0) {
+            throw server.failure(
+                    Reason.TARGET,
+                    "row-level security on couchflow_checkpoints lets this role " + command
+                            + " no row. Give it policies there FOR SELECT and FOR " + command + " with USING (true)");
+        }
+    }
+
+    /** Deletes another run's row, unless that run shows a sign of life. */
+    boolean evict() {
+        Ping ping = new Ping();
+        long start = System.nanoTime();
+        while (true) {
+            RunFile.Sign sign = RunFile.of(run);
+            State state = session.write(connection -> ping.step(sign));
+            if (state == State.GONE) {
+                RunFile.forget(run);
+                return true;
+            }
+            boolean late = System.nanoTime() - start > (sign == RunFile.Sign.ENDED ? ROLLBACK : SILENCE).toNanos();
+            if (state == State.ANSWERED || (late && (state == State.BUSY || sign == RunFile.Sign.ALIVE))) {
+                return false;
+            }
+            session.pause(POLL);
+        }
+    }
+
+    private final class Ping {
+        private long sent = -1;
+        private long sentAt;
+
+        State step(RunFile.Sign sign) {
+            Optional<Long> count = count(" FOR UPDATE SKIP LOCKED");
+            if (count.isEmpty()) {
+                if (sign != RunFile.Sign.ALIVE) {
+                    server.endStalledHolder(session, key());
+                }
+                return count("").isEmpty() ? State.GONE : State.BUSY;
+            }
+            if (server.isLockedForAlter(session, run)) {
+                return State.BUSY;
+            }
+            if (sent < 0) {
+                sent = count.get() | 1;
+                sentAt = System.nanoTime();
+                if (sent != count.get()) {
+                    store(sent);
+                }
+            }
+            if (sign != RunFile.Sign.ENDED && count.get() > sent) {
+                return State.ANSWERED;
+            }
+            if (sign == RunFile.Sign.ENDED
+                    || (sign == RunFile.Sign.NONE && System.nanoTime() - sentAt > SILENCE.toNanos())) {
+                delete();
+                return State.GONE;
+            }
+            return State.SILENT;
+        }
+    }
+
+    private Optional<Long> count(String locking) {
+        return session.values("SELECT checkpoint FROM couchflow_checkpoints WHERE source = ?" + locking, key()).stream()
+                .findFirst()
+                .map(json -> Long.parseLong(field(json, "pings")));
+    }
+
+    private void store(long count) {
+        requireReached(
+                "UPDATE",
+                session.update("UPDATE couchflow_checkpoints SET checkpoint = ? WHERE source = ?", json(count), key()));
+    }
+
+    private String key() {
+        return ":run " + run;
+    }
+
+    private static String json(long count) {
+        return "{\"version\":1,\"pings\":" + count + "}";
+    }
+
+    /** Reads a run's row or a lease's. */
+    static String field(String json, String name) {
+        try (JsonParser parser = Json.FACTORY.createParser(json)) {
+            JsonTree tree = JsonTree.read(parser);
+            if (!tree.text("version").equals("1")) {
+                throw TargetException.refused("A newer release of Couchflow holds this copy. Upgrade this one.");
+            }
+            return tree.text(name);
+        } catch (IOException e) {
+            throw TargetException.refused("A run's row in couchflow_checkpoints " + Json.fault(e) + ". Delete it.");
+        }
+    }
+}

@@ -1,0 +1,215 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.sql;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.collect.Lists;
+import io.couchflow.errors.TargetException;
+import io.couchflow.errors.TargetException.Reason;
+import io.couchflow.tables.catalog.Column;
+import io.couchflow.tables.catalog.Kind;
+import io.couchflow.tables.catalog.Table;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.config.ConfigException;
+
+/**
+ * A SQL database at an address, with all that Couchflow does differently there. No other code asks which database it
+ * has. A method has a default only where that is plain JDBC, or where most databases need nothing done.
+ *
+ * <p>Its {@code toString} names it for a message, without a secret.
+ */
+public abstract class SqlDatabase {
+    /**
+     * The answers that are constants.
+     *
+     * @param quote the mark around an identifier
+     * @param keyType the type of an id, in which a text equals only itself
+     * @param tableOptions what follows the columns in a CREATE TABLE
+     * @param addsColumnsTogether whether one ALTER TABLE can add several columns
+     * @param valuesPerStatement the most parameters that one upsert should have
+     * @param columnsQuery gives the name and the default of each column of the table that its one parameter names
+     */
+    public record Syntax(
+            String quote,
+            String keyType,
+            String tableOptions,
+            boolean addsColumnsTogether,
+            int valuesPerStatement,
+            String columnsQuery) {}
+
+    /**
+     * How a stock JDBC sink reaches the database.
+     *
+     * @param template the name of the shipped payload
+     * @param options the URL's parameters, as the sink's driver names them
+     * @param user empty where there is no login
+     */
+    public record SinkConnection(
+            String type, String template, String jdbcUrl, Map<String, String> options, String user, String password) {}
+
+    private static final int IDS_PER_DELETE = 1000;
+
+    private final Syntax syntax;
+
+    protected SqlDatabase(Syntax syntax) {
+        this.syntax = syntax;
+    }
+
+    /** The drivers are optional dependencies, so call this before anything that uses one. */
+    protected static void requireDriver(String className, String artifact) {
+        try {
+            Class.forName(className, false, SqlDatabase.class.getClassLoader());
+        } catch (ClassNotFoundException e) {
+            throw new ConfigException(
+                    "The target's JDBC driver is not on the class path. Add the dependency " + artifact + ".");
+        }
+    }
+
+    public Syntax syntax() {
+        return syntax;
+    }
+
+    public String quote(String identifier) {
+        String mark = syntax.quote();
+        return mark + identifier.replace(mark, mark + mark) + mark;
+    }
+
+    /** JSON is text everywhere, as the stock sinks write it. A timestamp is in UTC. */
+    public abstract String type(Kind kind);
+
+    /** Any {@code idAttributes} go into the definition of the id, and begin with a space. */
+    public String createTable(String table, String idAttributes, List<Column> columns) {
+        return "CREATE TABLE " + quote(table) + " (" + quote(Column.ID) + " " + syntax.keyType() + " NOT NULL"
+                + idAttributes + " PRIMARY KEY, " + quote(Column.REV) + " " + type(Kind.TEXT)
+                + columns.stream().map(column -> ", " + definition(column)).collect(joining()) + ")"
+                + syntax.tableOptions();
+    }
+
+    /** One statement where the database allows it: MySQL rebuilds a table at every 64th. */
+    public List<String> addColumns(String table, List<Column> columns) {
+        return Lists.partition(columns, syntax.addsColumnsTogether() ? Integer.MAX_VALUE : 1).stream()
+                .map(some -> some.stream()
+                        .map(column -> " ADD COLUMN " + definition(column))
+                        .collect(joining(",", "ALTER TABLE " + quote(table), "")))
+                .toList();
+    }
+
+    private String definition(Column column) {
+        return quote(column.name()) + " " + type(column.kind());
+    }
+
+    /** The statements that widen the columns that a stock sink has made too narrow for their values. */
+    public List<String> widenColumns(SqlSession session, String table, List<Column> columns) {
+        return List.of();
+    }
+
+    /** Whether one of Couchflow's own tables is where a CREATE would put it. */
+    protected boolean hasOwnTable(SqlSession session, String name) {
+        return !session.columnsOf(name).isEmpty();
+    }
+
+    /** Comes first in a transaction that makes, changes or drops the table. */
+    public void prepareToAlter(SqlSession session, String table) {}
+
+    /** Follows the transaction in which a reset dropped tables. */
+    public void afterDrop(SqlSession session) {}
+
+    /** Makes a page's edits, inside its transaction. */
+    public void write(SqlSession session, Map<Table, RowEdits> edits) {
+        edits.forEach((table, edit) -> {
+            for (List<String> some : Lists.partition(edit.deletes(), IDS_PER_DELETE)) {
+                session.update(
+                        "DELETE FROM " + quote(table.name()) + " WHERE id IN " + SqlSession.placeholders(some.size()),
+                        some.toArray());
+            }
+            new Upsert(session, table).write(edit.puts());
+        });
+    }
+
+    /**
+     * What follows an INSERT so that it updates these columns where the id is taken. The names are quoted. It must not
+     * delete the row, as REPLACE does: that would reach what users have tied to it.
+     */
+    protected abstract String onConflict(String table, List<String> columns);
+
+    /** A long, decimal, date or instant, as the driver must be given it. */
+    protected abstract Object toJdbc(Object value);
+
+    /** The most characters that the values of one statement may have, or zero for no limit. */
+    protected long charsPerStatement(SqlSession session) {
+        return 0;
+    }
+
+    /** Prepares a statement that will run more than once. */
+    protected PreparedStatement prepareForReuse(Connection connection, String sql) throws SQLException {
+        return connection.prepareStatement(sql);
+    }
+
+    public abstract Lease lease(SqlSession session);
+
+    public abstract ViewSql viewSql();
+
+    public abstract StoredViews views(SqlSession session);
+
+    /** A new connection, in auto-commit mode. */
+    protected abstract Connection connect() throws SQLException;
+
+    /** The same, but it creates nothing and changes none of the database's settings. */
+    protected abstract Connection connectToRead() throws SQLException;
+
+    /** Whether the database is absent, and connecting would create it. */
+    public abstract boolean isMissing();
+
+    /** Runs a user's own statements, on a connection of their own. */
+    public <T> T query(SqlSession.Work<T> work) throws SQLException {
+        try (ReconnectingConnection connection = new ReconnectingConnection(this, this::connect, Duration.ZERO)) {
+            return connection.run(TransactionKind.USER, work);
+        }
+    }
+
+    /** Begins a transaction, with all the settings that it needs. Fails if the connection has ended. */
+    protected abstract void begin(Connection connection, TransactionKind kind) throws SQLException;
+
+    protected void end(Connection connection, TransactionKind kind, boolean commit) throws SQLException {
+        if (!connection.getAutoCommit()) {
+            if (commit) {
+                connection.commit();
+            } else {
+                connection.rollback();
+            }
+            connection.setAutoCommit(true);
+        }
+    }
+
+    /** How long a server may take to answer. Zero is for ever. */
+    protected void setNetworkTimeout(Connection connection, Duration timeout) throws SQLException {}
+
+    /** The errors that callers recover from. */
+    public enum ErrorKind {
+        DUPLICATE_KEY,
+        /** A lock was not granted in time, and the transaction is worth repeating. */
+        LOCK_TIMEOUT,
+        /** The role lacks a right. */
+        DENIED,
+        OTHER
+    }
+
+    public abstract ErrorKind classify(SQLException e);
+
+    /** A failure as a message that names this database. */
+    public abstract TargetException failure(SQLException e);
+
+    public TargetException failure(Reason reason, String cause) {
+        return new TargetException(reason, "Cannot use " + this + ": " + cause.replaceFirst("\\.$", "") + ".");
+    }
+
+    /** The command line of the database's own client, up to where it takes a statement. */
+    public abstract List<String> clientCommand();
+
+    public abstract SinkConnection sinkConnection();
+}
