@@ -119,7 +119,7 @@ public final class CouchDbSettings {
                         ON_REPLACED,
                         ConfigDef.Type.STRING,
                         "fail",
-                        ConfigDef.CaseInsensitiveValidString.in("fail", "reread"),
+                        Validators.oneOf("fail", "reread"),
                         Importance.LOW,
                         "For a database that was recreated or restored: `fail`, or `reread` it and keep the documents that vanished.");
         return FeedSettings.define(def);

@@ -6,10 +6,10 @@ import org.apache.kafka.connect.sink.ErrantRecordReporter;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 
-/** Hands bad records to the worker's reporter, and counts them against the allowance. */
+/** Hands bad records to the worker's reporter, and stops the task when their share is over {@code failure.allowance}. */
 final class BadRecords {
-    /** Of fewer records the share says little, so until then it is judged only at a commit. */
-    private static final int FAIR_SAMPLE = 1000;
+    /** Until so many records have come, the share is checked only at a commit, since one early bad record would exceed it. */
+    private static final int MIN_SAMPLE = 1000;
 
     private final @Nullable ErrantRecordReporter reporter;
     private final double allowance;
@@ -50,7 +50,7 @@ final class BadRecords {
     }
 
     void throwIfPastAllowance() {
-        boolean due = committed || received >= FAIR_SAMPLE;
+        boolean due = committed || received >= MIN_SAMPLE;
         committed = false;
         if (due && (double) reported / received > allowance) {
             throw new ConnectException(

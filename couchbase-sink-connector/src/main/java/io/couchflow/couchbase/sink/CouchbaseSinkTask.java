@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes the records of its partitions to Couchbase. */
 public final class CouchbaseSinkTask extends SinkTask {
-    private @Nullable StartedSinkTask running;
+    private @Nullable StartedSinkTask started;
 
     @Override
     public String version() {
@@ -23,36 +23,36 @@ public final class CouchbaseSinkTask extends SinkTask {
 
     @Override
     public void start(Map<String, String> properties) {
-        running = new StartedSinkTask(new SinkSettings(properties), context);
+        started = new StartedSinkTask(new SinkSettings(properties), context);
     }
 
     @Override
     public void open(Collection<TopicPartition> partitions) {
-        requireNonNull(running).take(partitions);
+        requireNonNull(started).open(partitions);
     }
 
     @Override
     public void put(Collection<SinkRecord> records) {
-        requireNonNull(running).put(records);
+        requireNonNull(started).put(records);
     }
 
     @Override
     public Map<TopicPartition, OffsetAndMetadata> preCommit(Map<TopicPartition, OffsetAndMetadata> delivered) {
-        return running == null ? Map.of() : running.acknowledged(delivered);
+        return started == null ? Map.of() : started.committableOffsets(delivered);
     }
 
     @Override
     public void close(Collection<TopicPartition> partitions) {
-        if (running != null) {
-            running.release(partitions);
+        if (started != null) {
+            started.revoke(partitions);
         }
     }
 
     @Override
     public void stop() {
-        if (running != null) {
-            running.close();
-            running = null;
+        if (started != null) {
+            started.close();
+            started = null;
         }
     }
 }

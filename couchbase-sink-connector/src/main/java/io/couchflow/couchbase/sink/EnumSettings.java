@@ -24,7 +24,6 @@ final class EnumSettings {
     }
 
     static <E extends Enum<E>> ConfigDef.Validator validator(Class<E> type) {
-        return ConfigDef.CompositeValidator.of(
-                new ConfigDef.NonEmptyString(), Validators.parsedBy(text -> parse(type, text)));
+        return Validators.required(text -> parse(type, text));
     }
 }

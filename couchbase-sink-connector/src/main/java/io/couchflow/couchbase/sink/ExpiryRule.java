@@ -30,7 +30,7 @@ final class ExpiryRule {
     /** A placeholder, a JSONPath or a JSON pointer. As a path it would match nothing, and nothing would expire. */
     private static final Pattern OTHER_NOTATION = Pattern.compile("\\$[{.\\[]|/");
 
-    private final Expiry usual;
+    private final Expiry defaults;
     private final String header;
     private final @Nullable FieldPath field;
     private final @Nullable FieldPath originField;
@@ -40,7 +40,7 @@ final class ExpiryRule {
     private final boolean fromTimestamp;
 
     ExpiryRule(AbstractConfig config) {
-        usual = parseSetting(config.getString(TTL));
+        defaults = parseSetting(config.getString(TTL));
         header = config.getString(HEADER);
         field = path(config.getString(FIELD));
         originField = path(config.getString(ORIGIN_FIELD));
@@ -94,7 +94,7 @@ final class ExpiryRule {
     }
 
     void check(BiConsumer<String, String> problems) {
-        boolean mayCount = usual instanceof Expiry.After || !header.isEmpty() || field != null;
+        boolean mayCount = defaults instanceof Expiry.After || !header.isEmpty() || field != null;
         if (originField != null && fromTimestamp) {
             problems.accept(ORIGIN_FIELD, "Set " + ORIGIN_FIELD + " or " + ORIGIN_TIMESTAMP + ", not both.");
         } else if ((originField != null || fromTimestamp) && !mayCount) {
@@ -103,20 +103,20 @@ final class ExpiryRule {
     }
 
     Expiry of(SinkRecord record, RecordContent content) {
-        Expiry expiry = ownOrUsual(record, content);
+        Expiry expiry = ownOrDefault(record, content);
         if (expiry instanceof Expiry.After after && (originField != null || fromTimestamp)) {
             return Expiry.at(origin(record, content).plus(after.ttl()));
         }
         return expiry;
     }
 
-    private Expiry ownOrUsual(SinkRecord record, RecordContent content) {
+    private Expiry ownOrDefault(SinkRecord record, RecordContent content) {
         Object inHeader = RecordValues.header(record, header);
         if (inHeader != null) {
             return RecordValues.parse(inHeader, "The header of " + HEADER, ExpiryRule::parseOwn);
         }
         Object inField = field == null ? null : content.fields().apply(field);
-        return inField == null ? usual : RecordValues.parse(inField, "The field of " + FIELD, ExpiryRule::parseOwn);
+        return inField == null ? defaults : RecordValues.parse(inField, "The field of " + FIELD, ExpiryRule::parseOwn);
     }
 
     private Instant origin(SinkRecord record, RecordContent content) {

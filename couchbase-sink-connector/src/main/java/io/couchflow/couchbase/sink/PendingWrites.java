@@ -37,25 +37,25 @@ final class PendingWrites {
         return writes.getLast();
     }
 
-    /** Removes the write and all before it, and returns their weight. */
+    /** Removes the write and all before it, and returns the heap that they held. */
     long removeThrough(Write acknowledged) {
-        long weight = 0;
+        long heapBytes = 0;
         Write removed;
         do {
             removed = writes.removeFirst();
-            weight += removed.weight();
+            heapBytes += removed.heapBytes();
         } while (removed != acknowledged);
-        return weight;
+        return heapBytes;
     }
 
-    /** Removes the chosen writes that are not in flight, and returns their weight. */
+    /** Removes the chosen writes that are not in flight, and returns the heap that they held. */
     long abandon(Predicate<Write> chosen) {
-        long weight = 0;
+        long heapBytes = 0;
         for (Write write : writes) {
             write.abandoned |= chosen.test(write);
-            weight += write.abandoned && write != inFlight ? write.weight() : 0;
+            heapBytes += write.abandoned && write != inFlight ? write.heapBytes() : 0;
         }
         writes.removeIf(write -> write.abandoned && write != inFlight);
-        return weight;
+        return heapBytes;
     }
 }

@@ -22,16 +22,16 @@ final class RecordReader {
     /** @param exclusive whether no other topic can name the same document */
     private record Route(TopicSettings settings, Keyspace keyspace, boolean exclusive) {}
 
-    private final TopicSettings usual;
-    private final Map<String, TopicSettings> own = new HashMap<>();
+    private final TopicSettings defaults;
+    private final Map<String, TopicSettings> byTopic = new HashMap<>();
     private final boolean oneTopic;
     /** A transform may make up topics without end. */
     private final LoadingCache<String, Route> routes =
             CacheBuilder.newBuilder().concurrencyLevel(1).maximumSize(10_000).build(CacheLoader.from(this::route));
 
     RecordReader(SinkSettings settings) {
-        usual = settings.topic(Map.of());
-        settings.overrides().forEach((topic, overrides) -> own.put(topic, settings.topic(overrides)));
+        defaults = settings.topic(Map.of());
+        settings.overrides().forEach((topic, overrides) -> byTopic.put(topic, settings.topic(overrides)));
         oneTopic = settings.topics().size() == 1;
     }
 
@@ -89,11 +89,11 @@ final class RecordReader {
     }
 
     private Route route(String topic) {
-        TopicSettings settings = own.getOrDefault(topic, usual);
+        TopicSettings settings = byTopic.getOrDefault(topic, defaults);
         Keyspace keyspace = settings.keyspace(topic);
-        boolean sharesKeyspace = (!usual.collectionNamesTopic()
-                        && usual.keyspace(topic).equals(keyspace))
-                || own.entrySet().stream()
+        boolean sharesKeyspace = (!defaults.collectionNamesTopic()
+                        && defaults.keyspace(topic).equals(keyspace))
+                || byTopic.entrySet().stream()
                         .anyMatch(other -> !other.getKey().equals(topic)
                                 && other.getValue().keyspace(other.getKey()).equals(keyspace));
         return new Route(settings, keyspace, oneTopic || settings.id().namesTopic() || !sharesKeyspace);

@@ -20,35 +20,35 @@ final class RecordSizes {
     private RecordSizes() {}
 
     static long of(SinkRecord record) {
-        long weight = RECORD_BYTES + ofValue(record.key()) + ofValue(record.value());
+        long heapBytes = RECORD_BYTES + ofValue(record.key()) + ofValue(record.value());
         for (Header header : record.headers()) {
-            weight += ofValue(header.key()) + ofValue(header.value());
+            heapBytes += ofValue(header.key()) + ofValue(header.value());
         }
-        return weight;
+        return heapBytes;
     }
 
     private static long ofValue(@Nullable Object value) {
-        long weight = VALUE_BYTES;
+        long heapBytes = VALUE_BYTES;
         if (value instanceof byte[] bytes) {
-            weight += bytes.length;
+            heapBytes += bytes.length;
         } else if (value instanceof String text) {
             // The worker keeps the bytes that it was made from.
-            weight += 2L * text.length();
+            heapBytes += 2L * text.length();
         } else if (value instanceof ByteBuffer buffer) {
-            weight += buffer.remaining();
+            heapBytes += buffer.remaining();
         } else if (value instanceof Struct struct) {
             for (Field field : struct.schema().fields()) {
-                weight += ofValue(struct.get(field));
+                heapBytes += ofValue(struct.get(field));
             }
         } else if (value instanceof Map<?, ?> map) {
             for (Map.Entry<?, ?> entry : map.entrySet()) {
-                weight += ofValue(entry.getKey()) + ofValue(entry.getValue());
+                heapBytes += ofValue(entry.getKey()) + ofValue(entry.getValue());
             }
         } else if (value instanceof Collection<?> elements) {
             for (Object element : elements) {
-                weight += ofValue(element);
+                heapBytes += ofValue(element);
             }
         }
-        return weight;
+        return heapBytes;
     }
 }

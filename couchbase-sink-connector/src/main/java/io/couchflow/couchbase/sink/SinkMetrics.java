@@ -21,7 +21,7 @@ final class SinkMetrics {
     Object value(Metric metric, WriteQueue queue) {
         return switch (metric) {
             case WRITES_IN_FLIGHT -> queue.inFlight();
-            case BUFFER_BYTES -> queue.weight();
+            case BUFFER_BYTES -> queue.heapBytes();
             case WRITES_TOTAL -> writes.sum();
             case WRITE_SECONDS_TOTAL -> writeNanos.sum() / 1e9;
             case WRITE_RETRIES_TOTAL -> retries.sum();

@@ -69,21 +69,21 @@ final class SinkSettings {
                         MAX_IN_FLIGHT,
                         ConfigDef.Type.INT,
                         1024,
-                        ConfigDef.Range.atLeast(1),
+                        Validators.atLeast(1),
                         Importance.LOW,
                         "How many documents a task writes at once.")
                 .define(
                         BUFFER_BYTES,
                         ConfigDef.Type.LONG,
                         16L << 20,
-                        ConfigDef.Range.atLeast(1),
+                        Validators.atLeast(1),
                         Importance.LOW,
                         "About how much memory a task's unacknowledged records may take before it stops polling.")
                 .define(
                         RETRY_LIMIT,
                         ConfigDef.Type.INT,
                         -1,
-                        ConfigDef.Range.atLeast(-1),
+                        Validators.atLeast(-1),
                         Importance.LOW,
                         "How often a write is tried again after a transient error, or -1 for no limit.")
                 .define(

@@ -21,7 +21,7 @@ import org.apache.kafka.connect.sink.SinkTaskContext;
 /** A started task. All of it runs on the task's thread. */
 final class StartedSinkTask implements AutoCloseable {
     /** How long a poll or a commit waits for Couchbase. A worker gives a task five seconds to stop. */
-    private static final Duration PATIENCE = Duration.ofSeconds(1);
+    private static final Duration MAX_WAIT = Duration.ofSeconds(1);
 
     private static final long WAKE_UP_MS = 100;
 
@@ -30,7 +30,7 @@ final class StartedSinkTask implements AutoCloseable {
     private final BadRecords badRecords;
     private final Connection connection;
     private final WriteQueue queue;
-    private final TaskMetrics published;
+    private final TaskMetrics publishedMetrics;
     private boolean paused;
 
     StartedSinkTask(SinkSettings settings, SinkTaskContext context) {
@@ -43,14 +43,14 @@ final class StartedSinkTask implements AutoCloseable {
         this.badRecords = new BadRecords(context.errantRecordReporter(), settings.allowance(), metrics);
         this.connection = Connection.open(settings.connection());
         this.queue = new WriteQueue(new Writer(connection, settings, metrics)::write, settings);
-        this.published = TaskMetrics.ofTask(SinkTaskContext.class, context);
-        published.publish(MetricGroup.COUCHBASE_SINK, Map.of(), metric -> metrics.value(metric, queue));
+        this.publishedMetrics = TaskMetrics.ofTask(SinkTaskContext.class, context);
+        publishedMetrics.publish(MetricGroup.COUCHBASE_SINK, Map.of(), metric -> metrics.value(metric, queue));
     }
 
     void put(Collection<SinkRecord> records) {
         queue.add(read(records));
         // A paused task must return at once, so that the consumer stays in its group.
-        boolean hasRoom = queue.awaitRoom(paused ? Duration.ZERO : PATIENCE);
+        boolean hasRoom = queue.awaitRoom(paused ? Duration.ZERO : MAX_WAIT);
         boolean idle = queue.isIdle();
         queue.reportRejections(rejection -> badRecords.report(rejection.write().record, rejection.cause()));
         queue.throwIfFailed();
@@ -63,8 +63,8 @@ final class StartedSinkTask implements AutoCloseable {
     }
 
     /** Waits a moment first, so that a rebalance or a stop has little to replay. */
-    Map<TopicPartition, OffsetAndMetadata> acknowledged(Map<TopicPartition, OffsetAndMetadata> delivered) {
-        queue.awaitAcknowledgements(PATIENCE);
+    Map<TopicPartition, OffsetAndMetadata> committableOffsets(Map<TopicPartition, OffsetAndMetadata> delivered) {
+        queue.awaitAcknowledgements(MAX_WAIT);
         badRecords.noteCommit();
         context.timeout(WAKE_UP_MS);
         Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>(delivered);
@@ -76,21 +76,21 @@ final class StartedSinkTask implements AutoCloseable {
     }
 
     /** The worker pauses again what was paused before a rebalance, though the writes that filled the queue are gone. */
-    void take(Collection<TopicPartition> partitions) {
+    void open(Collection<TopicPartition> partitions) {
         context.resume(partitions.toArray(TopicPartition[]::new));
     }
 
-    void release(Collection<TopicPartition> partitions) {
+    void revoke(Collection<TopicPartition> partitions) {
         Set<TopicPartition> released = Set.copyOf(partitions);
         queue.abandon(
                 write -> released.contains(Write.partitionOf(write.record)),
-                connection.longestAttempt().plus(PATIENCE));
+                connection.longestAttempt().plus(MAX_WAIT));
     }
 
     @Override
     public void close() {
         try (connection;
-                published) {
+                publishedMetrics) {
             queue.abandon(write -> true, Duration.ZERO);
         }
     }

@@ -59,8 +59,7 @@ record TopicSettings(
                         ID,
                         ConfigDef.Type.STRING,
                         "${key}",
-                        ConfigDef.CompositeValidator.of(
-                                new ConfigDef.NonEmptyString(), Validators.parsedBy(IdTemplate::new)),
+                        Validators.required(IdTemplate::new),
                         Importance.MEDIUM,
                         "The id, from `${key}`, `${key.PATH}`, `${value.PATH}`, `${headers.NAME}`, `${topic}` and text.")
                 .define(

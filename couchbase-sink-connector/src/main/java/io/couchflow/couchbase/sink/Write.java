@@ -39,14 +39,14 @@ final class Write {
     /** Set once the record's partition has left this task, which then must not send it again. */
     volatile boolean abandoned;
 
-    private final long weight;
+    private final long heapBytes;
 
     Write(SinkRecord record, Target target, @Nullable Body body, Expiry expiry) {
         this.record = record;
         this.target = target;
         this.body = body;
         this.expiry = expiry;
-        this.weight = RecordSizes.of(record) + (body == null ? 0 : body.bytes().length);
+        this.heapBytes = RecordSizes.of(record) + (body == null ? 0 : body.bytes().length);
     }
 
     static TopicPartition partitionOf(SinkRecord record) {
@@ -54,7 +54,7 @@ final class Write {
     }
 
     /** About the heap that this holds. */
-    long weight() {
-        return weight;
+    long heapBytes() {
+        return heapBytes;
     }
 }

@@ -30,16 +30,16 @@ final class WriteQueue {
     private final Function<Write, CompletableFuture<?>> writer;
     private final SinkSettings.Mode mode;
     private final int maxInFlight;
-    private final long maxWeight;
+    private final long maxBytes;
 
-    private final Map<Write.Target, PendingWrites> backlogs = new HashMap<>();
-    /** The backlogs with nothing in flight. */
+    private final Map<Write.Target, PendingWrites> documents = new HashMap<>();
+    /** The documents with nothing in flight. */
     private final Queue<PendingWrites> ready = new ArrayDeque<>();
 
     private final Queue<Rejection> rejections = new ArrayDeque<>();
     private int inFlight;
     private int abandonedInFlight;
-    private long weight;
+    private long heapBytes;
     private boolean sending;
     private @Nullable Throwable failure;
 
@@ -48,43 +48,43 @@ final class WriteQueue {
         this.writer = writer;
         this.mode = settings.mode();
         this.maxInFlight = settings.maxInFlight();
-        this.maxWeight = settings.bufferBytes();
+        this.maxBytes = settings.bufferBytes();
     }
 
     void add(List<Write> writes) {
         synchronized (this) {
             for (Write write : writes) {
-                PendingWrites backlog = backlogs.computeIfAbsent(write.target, PendingWrites::new);
-                if (backlog.writes.isEmpty()) {
-                    ready.add(backlog);
+                PendingWrites document = documents.computeIfAbsent(write.target, PendingWrites::new);
+                if (document.writes.isEmpty()) {
+                    ready.add(document);
                 }
-                backlog.writes.add(write);
-                weight += write.weight();
+                document.writes.add(write);
+                heapBytes += write.heapBytes();
             }
         }
         send();
     }
 
     /** Returns whether there is room. It returns early when the task has a rejection or a failure to deal with. */
-    synchronized boolean awaitRoom(Duration patience) {
-        awaitUntil(() -> weight < maxWeight || !rejections.isEmpty() || failure != null, patience);
-        return weight < maxWeight;
+    synchronized boolean awaitRoom(Duration timeout) {
+        awaitUntil(() -> heapBytes < maxBytes || !rejections.isEmpty() || failure != null, timeout);
+        return heapBytes < maxBytes;
     }
 
-    synchronized void awaitAcknowledgements(Duration patience) {
-        awaitUntil(() -> backlogs.isEmpty() || (failure != null && inFlight == 0), patience);
+    synchronized void awaitAcknowledgements(Duration timeout) {
+        awaitUntil(() -> documents.isEmpty() || (failure != null && inFlight == 0), timeout);
     }
 
     synchronized int inFlight() {
         return inFlight;
     }
 
-    synchronized long weight() {
-        return weight;
+    synchronized long heapBytes() {
+        return heapBytes;
     }
 
     synchronized boolean isIdle() {
-        return backlogs.isEmpty() && rejections.isEmpty();
+        return documents.isEmpty() && rejections.isEmpty();
     }
 
     /** A rejection holds its offset back until the reporter has returned. Only the task's thread may call this. */
@@ -92,7 +92,7 @@ final class WriteQueue {
         for (Rejection next = oldestRejection(); next != null; next = oldestRejection()) {
             reporter.accept(next);
             synchronized (this) {
-                weight -= rejections.remove().write().weight();
+                heapBytes -= rejections.remove().write().heapBytes();
             }
         }
     }
@@ -107,7 +107,7 @@ final class WriteQueue {
     synchronized Map<TopicPartition, Long> firstPendingOffsets() {
         Map<TopicPartition, Long> first = new HashMap<>();
         Stream.concat(
-                        backlogs.values().stream().flatMap(backlog -> backlog.writes.stream()),
+                        documents.values().stream().flatMap(document -> document.writes.stream()),
                         rejections.stream().map(Rejection::write))
                 .filter(write -> !write.abandoned)
                 .forEach(write ->
@@ -116,19 +116,19 @@ final class WriteQueue {
     }
 
     /** Forgets the chosen writes, and waits for those in flight, which could overtake their partition's next owner. */
-    synchronized void abandon(Predicate<Write> chosen, Duration patience) {
+    synchronized void abandon(Predicate<Write> chosen, Duration timeout) {
         abandonedInFlight = 0;
-        for (PendingWrites backlog : backlogs.values()) {
-            weight -= backlog.abandon(chosen);
-            abandonedInFlight += backlog.inFlight != null && backlog.inFlight.abandoned ? 1 : 0;
+        for (PendingWrites document : documents.values()) {
+            heapBytes -= document.abandon(chosen);
+            abandonedInFlight += document.inFlight != null && document.inFlight.abandoned ? 1 : 0;
         }
-        backlogs.values().removeIf(backlog -> backlog.writes.isEmpty());
-        ready.removeIf(backlog -> backlog.writes.isEmpty());
+        documents.values().removeIf(document -> document.writes.isEmpty());
+        ready.removeIf(document -> document.writes.isEmpty());
         for (Rejection rejection : rejections) {
-            weight -= chosen.test(rejection.write()) ? rejection.write().weight() : 0;
+            heapBytes -= chosen.test(rejection.write()) ? rejection.write().heapBytes() : 0;
         }
         rejections.removeIf(rejection -> chosen.test(rejection.write()));
-        awaitUntil(() -> abandonedInFlight == 0, patience);
+        awaitUntil(() -> abandonedInFlight == 0, timeout);
     }
 
     private synchronized @Nullable Rejection oldestRejection() {
@@ -141,7 +141,7 @@ final class WriteQueue {
         for (Write next = take(false); next != null; next = take(true)) {
             Write write = next;
             writer.apply(write).whenComplete((result, error) -> {
-                settle(write, error);
+                complete(write, error);
                 send();
             });
         }
@@ -155,41 +155,41 @@ final class WriteQueue {
         if (!sending) {
             return null;
         }
-        PendingWrites backlog = ready.remove();
-        backlog.inFlight = backlog.next(mode);
+        PendingWrites document = ready.remove();
+        document.inFlight = document.next(mode);
         inFlight++;
-        return backlog.inFlight;
+        return document.inFlight;
     }
 
-    private synchronized void settle(Write write, @Nullable Throwable error) {
-        PendingWrites backlog = requireNonNull(backlogs.get(write.target));
-        boolean wasFull = weight >= maxWeight;
-        backlog.inFlight = null;
+    private synchronized void complete(Write write, @Nullable Throwable error) {
+        PendingWrites document = requireNonNull(documents.get(write.target));
+        boolean wasFull = heapBytes >= maxBytes;
+        document.inFlight = null;
         inFlight--;
         abandonedInFlight -= write.abandoned ? 1 : 0;
         if (error == null) {
-            weight -= backlog.removeThrough(write);
+            heapBytes -= document.removeThrough(write);
         } else if (write.abandoned) {
-            backlog.writes.removeLastOccurrence(write);
-            weight -= write.weight();
+            document.writes.removeLastOccurrence(write);
+            heapBytes -= write.heapBytes();
         } else if (error instanceof BadRecordException cause) {
-            backlog.writes.removeLastOccurrence(write);
+            document.writes.removeLastOccurrence(write);
             rejections.add(new Rejection(write, cause));
         } else if (failure == null) {
             failure = error;
         }
-        if (backlog.writes.isEmpty()) {
-            backlogs.remove(write.target);
+        if (document.writes.isEmpty()) {
+            documents.remove(write.target);
         } else {
-            ready.add(backlog);
+            ready.add(document);
         }
-        if (error != null || write.abandoned || inFlight == 0 || (wasFull && weight < maxWeight)) {
+        if (error != null || write.abandoned || inFlight == 0 || (wasFull && heapBytes < maxBytes)) {
             notifyAll();
         }
     }
 
-    private synchronized void awaitUntil(BooleanSupplier condition, Duration patience) {
-        long deadline = System.nanoTime() + patience.toNanos();
+    private synchronized void awaitUntil(BooleanSupplier condition, Duration timeout) {
+        long deadline = System.nanoTime() + timeout.toNanos();
         try {
             while (!condition.getAsBoolean() && deadline - System.nanoTime() > 0) {
                 TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());

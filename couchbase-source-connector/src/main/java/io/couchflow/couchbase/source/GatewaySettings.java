@@ -61,7 +61,9 @@ public final class GatewaySettings {
     void check(BiConsumer<String, String> problems) {
         http().check(4984, problems);
         if (http().hasUrl()
-                && CAPELLA_ADMIN_PORT.matcher(http().settings().url().toString()).find()) {
+                && CAPELLA_ADMIN_PORT
+                        .matcher(http().settings().url().toString())
+                        .find()) {
             problems.accept(
                     URL,
                     "Capella's admin port, 4985, manages users and has no feed. Give " + URL

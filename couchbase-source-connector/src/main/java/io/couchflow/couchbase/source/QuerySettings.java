@@ -41,8 +41,7 @@ final class QuerySettings {
                         RESCANS,
                         ConfigDef.Type.STRING,
                         "5s,1m,1h",
-                        ConfigDef.CompositeValidator.of(
-                                new ConfigDef.NonEmptyString(), Validators.parsedBy(QuerySettings::delays)),
+                        Validators.required(QuerySettings::delays),
                         Importance.MEDIUM,
                         "After how long the index is read again for late writes. One later than the longest may be missed.")
                 .define(
@@ -56,7 +55,7 @@ final class QuerySettings {
                         CONCURRENCY,
                         ConfigDef.Type.INT,
                         64,
-                        ConfigDef.Range.between(1, 1024),
+                        new Validators.Range(1, 1024),
                         Importance.LOW,
                         "How many documents of a collection are fetched at once; fewer after large ones.");
     }

@@ -6,6 +6,7 @@ import io.couchflow.feed.Source;
 import io.couchflow.feed.SourceMessages;
 import io.couchflow.feed.TaskAssignment;
 import io.couchflow.feed.connect.FeedConnector;
+import io.couchflow.settings.Validators;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -27,7 +28,7 @@ public final class SyncGatewaySourceConnector extends FeedConnector {
                                 FEED,
                                 ConfigDef.Type.STRING,
                                 "rest",
-                                ConfigDef.CaseInsensitiveValidString.in("rest", "query"),
+                                Validators.oneOf("rest", "query"),
                                 Importance.HIGH,
                                 "`rest` reads the gateway's `_changes`. `query` reads its index in the bucket, without the gateway."));
     }

@@ -8,6 +8,7 @@ import io.couchflow.feed.Source;
 import io.couchflow.feed.SourceMessages;
 import io.couchflow.http.HttpConfig;
 import io.couchflow.retry.RetryPolicy;
+import io.couchflow.settings.Validators;
 import io.couchflow.sql.views.Metaschema;
 import io.couchflow.tables.TableSettings;
 import io.couchflow.tables.routing.Split;
@@ -18,7 +19,6 @@ import java.util.Objects;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.apache.kafka.common.config.AbstractConfig;
-import org.apache.kafka.common.config.ConfigException;
 import org.jspecify.annotations.Nullable;
 
 /** What to read, and how to shape it into tables. */
@@ -26,14 +26,7 @@ public record CopyPlan(
         SourceType origin, AbstractConfig config, @Nullable UserFile transform, Metaschema metaschema) {
     /** Takes the source connector's settings and the column settings. */
     public static CopyPlan of(SourceType origin, Map<String, String> settings, @Nullable UserFile transform) {
-        try {
-            return new CopyPlan(
-                    origin, new AbstractConfig(origin.definition(), settings, false), transform, Metaschema.NONE);
-        } catch (ConfigException e) {
-            // Kafka quotes the value, which may be a secret in the wrong place.
-            throw new ConfigException(
-                    String.valueOf(e.getMessage()).replaceFirst("(?s)^Invalid value .* for configuration ", ""));
-        }
+        return new CopyPlan(origin, Validators.parse(origin.definition(), settings), transform, Metaschema.NONE);
     }
 
     public CopyPlan with(Metaschema views) {

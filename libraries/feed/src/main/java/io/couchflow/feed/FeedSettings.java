@@ -59,14 +59,14 @@ public final class FeedSettings {
                         BATCH_SIZE,
                         ConfigDef.Type.INT,
                         10_000,
-                        ConfigDef.Range.between(1, 100_000),
+                        new Validators.Range(1, 100_000),
                         Importance.LOW,
                         "The most changes in a page. Pages of large documents hold fewer.")
                 .define(
                         CONNECTIONS,
                         ConfigDef.Type.INT,
                         8,
-                        ConfigDef.Range.between(1, 256),
+                        new Validators.Range(1, 256),
                         Importance.LOW,
                         "How many databases a task reads at once. With fewer databases than this, each has a long poll.")
                 .define(
@@ -87,7 +87,7 @@ public final class FeedSettings {
                         MAX_RECORD_BYTES,
                         ConfigDef.Type.INT,
                         0,
-                        ConfigDef.Range.atLeast(0),
+                        Validators.atLeast(0),
                         Importance.LOW,
                         "The producer's limit on a record, if the worker's settings raise it. 0 takes `"
                                 + PRODUCER_MAX_REQUEST + "`, or else Kafka's 1 MiB.");

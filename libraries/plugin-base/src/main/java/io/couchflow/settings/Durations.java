@@ -31,6 +31,6 @@ public final class Durations {
 
     /** For a setting that may not be empty. */
     public static ConfigDef.Validator validator() {
-        return ConfigDef.CompositeValidator.of(new ConfigDef.NonEmptyString(), Validators.parsedBy(Durations::parse));
+        return Validators.required(Durations::parse);
     }
 }

@@ -4,6 +4,7 @@ package io.couchflow.tables;
 import static io.couchflow.settings.Validators.parsedBy;
 
 import io.couchflow.json.FieldPath;
+import io.couchflow.settings.Validators;
 import io.couchflow.tables.catalog.CatalogTopic;
 import io.couchflow.tables.catalog.TopicCreator;
 import io.couchflow.tables.flatten.ColumnRules;
@@ -55,7 +56,7 @@ public final class TableSettings {
                         CATALOG_TOPIC,
                         ConfigDef.Type.STRING,
                         CatalogTopic.DEFAULT_NAME,
-                        new ConfigDef.NonEmptyString(),
+                        Validators.required(name -> {}),
                         Importance.LOW,
                         "The catalog's topic. It is created if it is missing.")
                 .define(
@@ -87,7 +88,7 @@ public final class TableSettings {
                         MAX_COLUMNS,
                         ConfigDef.Type.INT,
                         ColumnRules.DEFAULT_LIMIT,
-                        ConfigDef.Range.between(0, 1500),
+                        new Validators.Range(0, 1500),
                         Importance.LOW,
                         "How many columns a table's fields may take. Further values go to `_extra`.")
                 .define(

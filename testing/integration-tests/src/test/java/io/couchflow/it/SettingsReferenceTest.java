@@ -4,6 +4,7 @@ package io.couchflow.it;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.couchflow.settings.Validators;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -86,10 +87,10 @@ class SettingsReferenceTest {
         return text == null || text.isEmpty() ? "" : "`" + cell(text) + "`";
     }
 
-    /** Kafka shows a range with both ends as {@code [1,...,256]}. */
     private static String range(ConfigKey key) {
-        Matcher ends = Pattern.compile("\\[(.+),\\.\\.\\.,(.+)]").matcher(String.valueOf(key.validator));
-        return ends.matches() ? " From " + ends.group(1) + " to " + ends.group(2) + "." : "";
+        return key.validator instanceof Validators.Range range && range.max() < Long.MAX_VALUE
+                ? " From " + range.min() + " to " + range.max() + "."
+                : "";
     }
 
     private static String cell(String text) {

@@ -28,7 +28,7 @@ final class CollectionProbe {
     private final Keyspace keyspace;
     private final String bucketSetting;
     private final String collectionSetting;
-    private final CompletableFuture<Boolean> verdict = new CompletableFuture<>();
+    private final CompletableFuture<Boolean> outcome = new CompletableFuture<>();
     private volatile @Nullable Throwable lastFailure;
 
     CollectionProbe(ConnectionSettings settings, Keyspace keyspace, String bucketSetting, String collectionSetting) {
@@ -49,8 +49,8 @@ final class CollectionProbe {
                     .collection(keyspace)
                     .reactive()
                     .get(ID)
-                    .subscribe(found -> verdict.complete(true), this::failedToRead);
-            verdict.join();
+                    .subscribe(found -> outcome.complete(true), this::failedToRead);
+            outcome.join();
         } catch (CompletionException e) {
             throw e.getCause() instanceof ConnectionException cause ? cause : e;
         } finally {
@@ -61,7 +61,7 @@ final class CollectionProbe {
     private void failedToConnect(Throwable failure) {
         lastFailure = failure;
         if (failure instanceof AuthenticationFailureException) {
-            // Only the words tell a refused bucket from a refused login.
+            // Only the message tells a refused bucket from a refused login.
             if (String.valueOf(failure.getMessage()).contains("bucket with name")) {
                 failOnBucket();
             } else {
@@ -83,7 +83,7 @@ final class CollectionProbe {
             fail(collectionSetting, "This cluster has no collections, so " + keyspace + " cannot be used.");
         } else if (!(failure instanceof TimeoutException || failure instanceof RequestCanceledException)) {
             // Any answer will do, even that the user may only write.
-            verdict.complete(true);
+            outcome.complete(true);
         } else if (failure instanceof TimeoutException timeout
                 && (timeout.retryReasons().contains(RetryReason.COLLECTION_NOT_FOUND)
                         || timeout.retryReasons().contains(RetryReason.KV_COLLECTION_OUTDATED))) {
@@ -104,6 +104,6 @@ final class CollectionProbe {
     }
 
     private void fail(String setting, String message) {
-        verdict.completeExceptionally(new ConnectionException(setting, message));
+        outcome.completeExceptionally(new ConnectionException(setting, message));
     }
 }

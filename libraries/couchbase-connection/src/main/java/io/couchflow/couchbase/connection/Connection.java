@@ -49,14 +49,14 @@ public final class Connection implements AutoCloseable {
         }
     }
 
-    /** For {@code validate()}: reports by setting what keeps a connection from opening, or the trial from passing. */
+    /** For {@code validate()}: reports by setting what keeps a connection from opening, or what the caller's own checks throw. */
     public static void check(
-            ConnectionSettings settings, BiConsumer<String, String> problems, Consumer<Connection> trial) {
+            ConnectionSettings settings, BiConsumer<String, String> problems, Consumer<Connection> checks) {
         Map<String, String> found = new LinkedHashMap<>();
         settings.check(found::put);
         if (found.isEmpty()) {
             try (Connection connection = open(settings)) {
-                trial.accept(connection);
+                checks.accept(connection);
             } catch (ConnectionException e) {
                 found.put(e.setting(), String.valueOf(e.getMessage()));
             }
@@ -89,7 +89,7 @@ public final class Connection implements AutoCloseable {
 
     @Override
     public void close() {
-        // Given the environment to own, the SDK would leave its threads running after a disconnect that timed out.
+        // If it owned the environment, the SDK would leave its threads running after a disconnect that timed out.
         cluster.reactive().disconnect(CLOSE_TIMEOUT).onErrorComplete().block();
         shutDown(cluster.environment());
     }

@@ -41,7 +41,7 @@ public record CouchDbConnectionSettings(AbstractConfig config, Optional<String> 
                         AUTH,
                         ConfigDef.Type.STRING,
                         "session",
-                        ConfigDef.CaseInsensitiveValidString.in("session", "basic"),
+                        Validators.oneOf("session", "basic"),
                         Importance.LOW,
                         "How the password is presented: `session` logs in for a cookie, `basic` sends it with each request.")
                 .define(
