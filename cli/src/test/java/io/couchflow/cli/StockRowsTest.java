@@ -8,7 +8,6 @@ import com.google.common.collect.Iterables;
 import io.couchflow.tables.catalog.Catalog;
 import io.couchflow.tables.catalog.CatalogTopic;
 import io.couchflow.tables.flatten.ColumnRules;
-import io.couchflow.tables.flatten.Document;
 import io.couchflow.tables.flatten.Flattener;
 import io.couchflow.tables.flatten.Row;
 import io.couchflow.tables.flatten.RowKey;
@@ -34,8 +33,7 @@ class StockRowsTest {
                         topic, Map.of("bootstrap.servers", Kafka.shared().bootstrapServers()))
                 .open()) {
             String id = Iterables.getOnlyElement(database.documents().keySet());
-            Document document =
-                    Document.parse(database.documents().get(id).toString().getBytes(UTF_8), id, ColumnRules.DEFAULT);
+            byte[] document = database.documents().get(id).toString().getBytes(UTF_8);
             return new Flattener(catalog, ColumnRules.DEFAULT)
                     .flatten(catalog.tableOfTopic(database.name()), RowKey.of(id), document);
         }

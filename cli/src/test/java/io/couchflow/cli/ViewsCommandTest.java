@@ -9,7 +9,6 @@ import io.couchflow.tables.catalog.Catalog;
 import io.couchflow.tables.catalog.CatalogTopic;
 import io.couchflow.tables.catalog.Route;
 import io.couchflow.tables.flatten.ColumnRules;
-import io.couchflow.tables.flatten.Document;
 import io.couchflow.tables.flatten.Flattener;
 import io.couchflow.tables.flatten.RowKey;
 import io.couchflow.testkit.Dialect;
@@ -122,7 +121,7 @@ class ViewsCommandTest {
     }
 
     private void claim(String json) {
-        Document document = Document.parse(json.getBytes(UTF_8), "a", ColumnRules.DEFAULT);
+        byte[] document = json.getBytes(UTF_8);
         new Flattener(catalog, ColumnRules.DEFAULT)
                 .flatten(catalog.table(Route.of("couch_shop", null)), RowKey.of("a"), document);
     }

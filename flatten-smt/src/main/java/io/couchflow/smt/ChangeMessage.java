@@ -6,7 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.couchflow.errors.InputException;
 import io.couchflow.json.Json;
 import io.couchflow.plugin.RecordHeaders;
-import io.couchflow.tables.flatten.ColumnRules;
+import io.couchflow.tables.flatten.Document;
 import org.apache.kafka.connect.connector.ConnectRecord;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaAndValue;
@@ -25,8 +25,9 @@ final class ChangeMessage {
             throw new InputException(FlattenSettings.VALUE_FORMAT + "=message belongs on a sink connector: a message's"
                     + " sequence is its offset in Kafka.");
         }
-        DocumentRecord change = DocumentRecord.of(record, ColumnRules.DEFAULT);
-        byte[] document = change.live() == null ? null : change.json();
+        DocumentRecord change = DocumentRecord.of(record);
+        byte[] body = change.json();
+        byte[] document = body == null || Document.identify(body, change.key().documentId()).isDeleted() ? null : body;
         byte[] message = Json.write(json -> {
             json.writeStartObject();
             json.writeStringField("topic", consumed.originalTopic());

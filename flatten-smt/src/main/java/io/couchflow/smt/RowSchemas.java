@@ -20,18 +20,18 @@ final class RowSchemas {
     static final Schema NO_COLUMNS = start().optional().build();
 
     private final boolean asciiNames;
-    private final Map<String, Schema> marks;
+    private final Map<String, Schema> deleteFields;
     private final Map<Table, Schema> schemas = new HashMap<>();
 
-    /** @param marks the fields that stand between {@code rev} and the table's columns */
-    RowSchemas(boolean asciiNames, Map<String, Schema> marks) {
+    /** @param deleteFields the fields that stand between {@code rev} and the table's columns */
+    RowSchemas(boolean asciiNames, Map<String, Schema> deleteFields) {
         this.asciiNames = asciiNames;
-        this.marks = marks;
+        this.deleteFields = deleteFields;
     }
 
     /** Where the table's columns begin among the fields. */
     int firstColumn() {
-        return NO_COLUMNS.fields().size() + marks.size();
+        return NO_COLUMNS.fields().size() + deleteFields.size();
     }
 
     Schema of(Table table) {
@@ -42,7 +42,7 @@ final class RowSchemas {
                     ? AsciiNames.of(columns)
                     : columns.stream().map(Column::name).toList();
             SchemaBuilder struct = start();
-            marks.forEach(struct::field);
+            deleteFields.forEach(struct::field);
             columns.forEach(column -> struct.field(names.get(column.position()), schemaOf(column.kind())));
             schema = struct.build();
             schemas.put(table, schema);

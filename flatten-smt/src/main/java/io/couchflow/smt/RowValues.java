@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.smt;
 
-import static java.util.Objects.requireNonNull;
-
 import io.couchflow.plugin.RecordHeaders;
 import io.couchflow.smt.FlattenSettings.Deletes;
 import io.couchflow.smt.FlattenSettings.ValueFormat;
@@ -32,19 +30,19 @@ import org.jspecify.annotations.Nullable;
 /** Rows and deletes as the values of records. */
 final class RowValues {
     private final boolean asMaps;
-    private final boolean marked;
+    private final boolean deletesAsRows;
     private final RowSchemas schemas;
     private final Set<Table> tablesWithADelete = new HashSet<>();
 
     RowValues(FlattenSettings settings) {
         asMaps = settings.valueFormat() == ValueFormat.MAP;
-        marked = settings.deletes() == Deletes.ROW;
-        Map<String, Schema> marks = new LinkedHashMap<>();
-        if (marked) {
-            marks.put(Column.DELETED, Schema.BOOLEAN_SCHEMA);
-            marks.put(Column.SEQUENCE, Schema.OPTIONAL_INT64_SCHEMA);
+        deletesAsRows = settings.deletes() == Deletes.ROW;
+        Map<String, Schema> deleteFields = new LinkedHashMap<>();
+        if (deletesAsRows) {
+            deleteFields.put(Column.DELETED, Schema.BOOLEAN_SCHEMA);
+            deleteFields.put(Column.SEQUENCE, Schema.OPTIONAL_INT64_SCHEMA);
         }
-        schemas = new RowSchemas(settings.columns().asciiNames(), marks);
+        schemas = new RowSchemas(settings.columns().asciiNames(), deleteFields);
     }
 
     SchemaAndValue of(Row row, ConnectRecord<?> record) {
@@ -57,7 +55,7 @@ final class RowValues {
      * would not write a true tombstone.
      */
     SchemaAndValue ofDelete(Table table, DocumentRecord change, ConnectRecord<?> record) {
-        if (marked) {
+        if (deletesAsRows) {
             return of(
                     new Row(table, change.key().id(), DocumentRecord.header(record, RecordHeaders.REV), List.of()),
                     true,
@@ -86,7 +84,7 @@ final class RowValues {
         if (row.rev() != null) {
             put.accept(fields.get(1), row.rev());
         }
-        if (marked) {
+        if (deletesAsRows) {
             put.accept(schema.field(Column.DELETED), deleted);
             if (record instanceof SinkRecord consumed) {
                 put.accept(schema.field(Column.SEQUENCE), consumed.originalKafkaOffset());
@@ -94,15 +92,10 @@ final class RowValues {
         }
         int first = schemas.firstColumn();
         List<@Nullable Object> values = row.values();
-        // Which columns of a sparse row are filled cannot be predicted, so they are gathered without a branch.
-        for (int from = 0; from < values.size(); from += Long.SIZE) {
-            long filled = 0;
-            for (int i = Math.min(from + Long.SIZE, values.size()) - 1; i >= from; i--) {
-                filled = 2 * filled + (values.get(i) == null ? 0 : 1);
-            }
-            for (; filled != 0; filled &= filled - 1) {
-                int i = from + Long.numberOfTrailingZeros(filled);
-                put.accept(fields.get(first + i), requireNonNull(values.get(i)));
+        for (int i = 0; i < values.size(); i++) {
+            Object value = values.get(i);
+            if (value != null) {
+                put.accept(fields.get(first + i), value);
             }
         }
     }

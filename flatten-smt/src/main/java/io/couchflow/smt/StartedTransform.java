@@ -12,14 +12,11 @@ import io.couchflow.tables.catalog.CatalogRetry;
 import io.couchflow.tables.catalog.Route;
 import io.couchflow.tables.catalog.Table;
 import io.couchflow.tables.catalog.TopicCreator;
-import io.couchflow.tables.flatten.Document;
 import io.couchflow.tables.flatten.Flattener;
 import io.couchflow.tables.flatten.Row;
 import io.couchflow.tables.flatten.RowKey;
 import io.couchflow.tables.routing.Split;
-import io.couchflow.values.ConnectJson;
 import org.apache.kafka.connect.connector.ConnectRecord;
-import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -65,29 +62,22 @@ final class StartedTransform implements AutoCloseable {
             // Another task may have filled a column that this one does not know of, and so would not clear.
             partitions.ifHandedOver(consumed, catalog::catchUp);
         }
-        RowKey key =
-                record.value() instanceof byte[] || record.value() instanceof String ? RecordKeys.of(record) : null;
-        if (key != null) {
-            byte[] json = ConnectJson.FOR_DOUBLES.of(null, record.value(), null);
-            Table table = tableOf(record, key, json, false);
-            Row row = flattener.flattenUsual(table, key, json);
-            if (row != null) {
-                return settings.keyFormat()
-                        .record(record, table.name(), row.id(), values.of(metrics.counted(row), record));
-            }
-        }
-        DocumentRecord change = DocumentRecord.of(record, settings.columns());
-        Document live = change.live();
-        Table table = tableOf(record, change.key(), change.json(), live == null);
+        DocumentRecord change = DocumentRecord.of(record);
+        RowKey key = change.key();
         byte[] json = change.json();
-        if (live != null && json != null) {
-            paths.observe(table, json);
+        Table table = tableOf(record, key, json, json == null);
+        if (json != null) {
+            boolean firstOfItsTable = table.columns().isEmpty();
+            Row row = flattener.flatten(table, key, json);
+            if (row != null) {
+                paths.observe(firstOfItsTable, json);
+                reportNuls();
+                return settings.keyFormat().record(record, table.name(), row.id(), values.of(metrics.counted(row), record));
+            }
+            // The body is that of a delete, which an append-only split must refuse.
+            table = tableOf(record, key, json, true);
         }
-        SchemaAndValue value = live == null
-                ? values.ofDelete(table, change, record)
-                : values.of(metrics.counted(flattener.flatten(table, change.key(), live)), record);
-        reportNuls();
-        return settings.keyFormat().record(record, table.name(), change.key().id(), value);
+        return settings.keyFormat().record(record, table.name(), key.id(), values.ofDelete(table, change, record));
     }
 
     private Table tableOf(ConnectRecord<?> record, RowKey key, byte @Nullable [] json, boolean delete) {

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.smt;
 
-import io.couchflow.tables.catalog.Table;
 import io.couchflow.tables.flatten.ColumnRules;
 import io.couchflow.tables.flatten.UnmatchedPaths;
 import java.util.function.Consumer;
@@ -23,9 +22,9 @@ final class UnmatchedPathCheck {
         this.warnings = warnings;
     }
 
-    /** Call it before the document is flattened. */
-    void observe(Table table, byte[] document) {
-        done |= seen == 0 && !table.columns().isEmpty();
+    /** @param firstOfItsTable whether the document's table had no columns before it */
+    void observe(boolean firstOfItsTable, byte[] document) {
+        done |= seen == 0 && !firstOfItsTable;
         if (!done) {
             paths.observe(document);
             if (++seen == DOCUMENTS) {

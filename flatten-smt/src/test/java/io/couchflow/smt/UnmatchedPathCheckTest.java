@@ -9,7 +9,6 @@ import io.couchflow.tables.catalog.MemoryCatalogLog;
 import io.couchflow.tables.catalog.Table;
 import io.couchflow.tables.catalog.TableNames;
 import io.couchflow.tables.flatten.ColumnRules;
-import io.couchflow.tables.flatten.Document;
 import io.couchflow.tables.flatten.Flattener;
 import io.couchflow.tables.flatten.RowKey;
 import java.util.ArrayList;
@@ -30,7 +29,7 @@ class UnmatchedPathCheckTest {
     @Test
     void aFirstLoadWarnsOnce() {
         for (int i = 0; i <= UnmatchedPathCheck.DOCUMENTS; i++) {
-            check.observe(table, DOCUMENT);
+            check.observe(table.columns().isEmpty(), DOCUMENT);
         }
         check.finish();
 
@@ -41,8 +40,8 @@ class UnmatchedPathCheckTest {
 
     @Test
     void aRestartDoesNotWarn() {
-        new Flattener(catalog, rules).flatten(table, RowKey.of("a"), Document.parse(DOCUMENT, "a", rules));
-        check.observe(table, DOCUMENT);
+        new Flattener(catalog, rules).flatten(table, RowKey.of("a"), DOCUMENT);
+        check.observe(table.columns().isEmpty(), DOCUMENT);
         check.finish();
 
         assertThat(warnings).isEmpty();

@@ -10,8 +10,6 @@ import io.couchflow.tables.catalog.Catalog;
 import io.couchflow.tables.catalog.Route;
 import io.couchflow.tables.catalog.Table;
 import io.couchflow.tables.catalog.TableNames;
-import io.couchflow.tables.flatten.ColumnRules;
-import io.couchflow.tables.flatten.Document;
 import io.couchflow.tables.flatten.Flattener;
 import io.couchflow.tables.flatten.RowKey;
 import io.couchflow.tables.routing.Split;
@@ -30,7 +28,6 @@ public final class SourceSample implements Destination, Target, CopyRun.Listener
     private final int size;
     private final Consumer<String> warnings;
     private final Split split;
-    private final ColumnRules rules;
     private final Flattener flattener;
     /** How many more documents each database owes. */
     private final Map<String, Integer> owed = new ConcurrentHashMap<>();
@@ -43,8 +40,7 @@ public final class SourceSample implements Destination, Target, CopyRun.Listener
         this.size = size;
         this.warnings = warnings;
         this.split = plan.split();
-        this.rules = TableSettings.columns(plan.config());
-        this.flattener = new Flattener(catalog, rules);
+        this.flattener = new Flattener(catalog, TableSettings.columns(plan.config()));
     }
 
     /** Returns the catalog's sources that it read. */
@@ -74,7 +70,7 @@ public final class SourceSample implements Destination, Target, CopyRun.Listener
                 flattener.flatten(
                         catalog.table(Route.of(topic, split.valueOf(change.id(), json))),
                         new RowKey(sharedTopic.isEmpty() ? null : page.database(), change.id()),
-                        Document.parse(json, change.id(), rules));
+                        json);
             }
         }
         owed.put(page.database(), page.caughtUp() ? 0 : left);

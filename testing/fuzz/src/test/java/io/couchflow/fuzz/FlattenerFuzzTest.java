@@ -3,6 +3,7 @@ package io.couchflow.fuzz;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -23,7 +24,6 @@ import io.couchflow.tables.flatten.Row;
 import io.couchflow.tables.flatten.RowKey;
 import io.couchflow.tables.routing.Split;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +32,7 @@ import java.util.Map;
 class FlattenerFuzzTest {
     private static final Split SPLIT = new Split.ByField(new FieldPath(List.of("o", "type")));
 
-    /** Gives the quick reader columns, so that it reads on into what is malformed or has to be claimed. */
+    /** Gives the table columns, and fills the cache of paths. */
     private static final byte[] EARLIER = """
             {"s":"","n":0.5,"i":9007199254740993,"b":true,"o":{"type":"","p":{"q":1}},"l":[1,"",[],{"k":1,"m":{"x":true}}]}""".getBytes(UTF_8);
 
@@ -43,21 +43,19 @@ class FlattenerFuzzTest {
         Catalog catalog = new Catalog(new MemoryCatalogLog(), TableNames.LOCAL);
         Table table = catalog.table(Route.of("db", null));
         Flattener flattener = new Flattener(catalog, ColumnRules.DEFAULT);
-        flattener.flatten(table, KEY, Document.parse(EARLIER, "a", ColumnRules.DEFAULT));
-        Row quickBefore = flattener.flattenUsual(table, KEY, json);
+        flattener.flatten(table, KEY, EARLIER);
+        flattener.flatten(table, KEY, EARLIER);
         int revision = table.revision();
 
         JsonNode expected = Reference.tree(json);
-        Document document;
-        try {
-            document = Document.parse(json, "a", ColumnRules.DEFAULT);
-        } catch (InputException refused) {
-            assertThat(expected.isObject()).as("a document was refused").isFalse();
-            assertThat(quickBefore).isNull();
+        if (!expected.isObject()) {
+            assertThatThrownBy(() -> flattener.flatten(table, KEY, json)).isInstanceOf(InputException.class);
+            assertThatThrownBy(() -> Document.identify(json, "a")).isInstanceOf(InputException.class);
+            assertThat(table.revision()).isEqualTo(revision);
             return;
         }
-        assertThat(expected.isObject()).as("what is no document was taken").isTrue();
-        assertThat(document.isDeleted()).isEqualTo(expected.path("_deleted").booleanValue());
+        boolean deleted = expected.path("_deleted").booleanValue();
+        assertThat(Document.identify(json, "a").isDeleted()).isEqualTo(deleted);
 
         JsonNode type = expected.at("/o/type");
         if (!type.isNumber()) {
@@ -65,17 +63,14 @@ class FlattenerFuzzTest {
                     .isEqualTo(type.isNull() || type.asText().isEmpty() ? null : type.asText());
         }
 
-        Row row = flattener.flatten(table, KEY, document);
-        if (quickBefore != null) {
-            assertThat(table.revision())
-                    .as("what the quick reader took needed no claim")
-                    .isEqualTo(revision);
+        Row row = flattener.flatten(table, KEY, json);
+        assertThat(row == null).isEqualTo(deleted);
+        if (row == null) {
+            assertThat(table.revision()).isEqualTo(revision);
+            return;
         }
-        for (Row quick : Arrays.asList(quickBefore, flattener.flattenUsual(table, KEY, json))) {
-            if (quick != null) {
-                assertThat(document.isDeleted()).isFalse();
-                assertThat(quick).isEqualTo(row);
-            }
+        for (int again = 0; again < 2; again++) {
+            assertThat(flattener.flatten(table, KEY, json)).as("from the cache").isEqualTo(row);
         }
         assertThat(row.rev())
                 .isEqualTo(

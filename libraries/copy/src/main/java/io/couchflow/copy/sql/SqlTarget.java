@@ -22,7 +22,6 @@ import io.couchflow.tables.catalog.Catalog;
 import io.couchflow.tables.catalog.Table;
 import io.couchflow.tables.catalog.TableNames;
 import io.couchflow.tables.flatten.ColumnRules;
-import io.couchflow.tables.flatten.Document;
 import io.couchflow.tables.flatten.Flattener;
 import io.couchflow.tables.flatten.Row;
 import io.couchflow.tables.flatten.RowKey;
@@ -128,7 +127,7 @@ final class SqlTarget implements Target {
         List<Row> rows = new ArrayList<>(edits.puts().size());
         for (Change change : edits.puts()) {
             RowKey key = RowKey.of(change.id());
-            Row row = flatten(table, key, requireNonNull(change.json()));
+            Row row = flattener().flatten(table, key, requireNonNull(change.json()));
             if (row == null) {
                 edits.deletes().add(key);
             } else {
@@ -137,16 +136,6 @@ final class SqlTarget implements Target {
             }
         }
         return rows;
-    }
-
-    /** Null for the body of a delete. */
-    private @Nullable Row flatten(Table table, RowKey key, byte[] json) {
-        Row row = flattener().flattenUsual(table, key, json);
-        if (row != null) {
-            return row;
-        }
-        Document document = Document.parse(json, key.documentId(), rules);
-        return document.isDeleted() ? null : flattener().flatten(table, key, document);
     }
 
     @Override

@@ -19,7 +19,6 @@ import io.couchflow.feed.Source;
 import io.couchflow.feed.SourceMessages;
 import io.couchflow.retry.RetryPolicy;
 import io.couchflow.tables.catalog.Route;
-import io.couchflow.tables.flatten.ColumnRules;
 import io.couchflow.tables.flatten.Document;
 import io.couchflow.tables.routing.Split;
 import java.util.HashMap;
@@ -89,7 +88,7 @@ final class SourceListing implements AutoCloseable {
     Observation observation(String database, Change change, CopyLayout layout) {
         String id = layout.storedId(database, change.id());
         byte[] json = change.json();
-        Document document = json != null && bodies ? Document.parse(json, change.id(), ColumnRules.DEFAULT) : null;
+        Document document = json != null && bodies ? Document.identify(json, change.id()) : null;
         if (json == null || (document != null && document.isDeleted())) {
             return Observation.of(Observation.Type.ABSENCE, database, id);
         }

@@ -117,10 +117,10 @@ final class ViewFixture implements AutoCloseable {
     /** Tells only the catalog, as FlattenDocument does before the sink has the row. */
     Row claim(String source, String database, String json) {
         byte[] bytes = json.getBytes(UTF_8);
-        Document document = Document.parse(bytes, null, rules);
+        Document document = Document.identify(bytes, null);
         String type = new Split.ByField(FieldPath.parse("type")).valueOf(document.id(), bytes);
         return new Flattener(catalog, rules)
-                .flatten(catalog.table(Route.of(source, type)), new RowKey(database, document.id()), document);
+                .flatten(catalog.table(Route.of(source, type)), new RowKey(database, document.id()), bytes);
     }
 
     void write(Row row) throws SQLException {

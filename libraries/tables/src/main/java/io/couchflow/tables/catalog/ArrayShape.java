@@ -6,12 +6,11 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
-/** The sorts of value that one array's elements have at a place, and below it. */
+/** The sorts of value that an array's elements have at a path and below it, or that its view takes. */
 @SuppressWarnings("EnumOrdinal") // the numbers are never stored
 public final class ArrayShape {
-    /** As fine as the choice of a column needs. */
+    /** A JSON type, with numbers told apart as far as the choice of a column needs. */
     public enum Sort {
         TEXT,
         BOOLEAN,
@@ -24,7 +23,11 @@ public final class ArrayShape {
             return 1 << ordinal();
         }
 
-        Kind kind() {
+        public static Sort of(long whole) {
+            return Kind.isExactAsDouble(whole) ? SMALL_INTEGER : LARGE_INTEGER;
+        }
+
+        public Kind kind() {
             return switch (this) {
                 case TEXT -> Kind.TEXT;
                 case BOOLEAN -> Kind.BOOLEAN;
@@ -44,40 +47,31 @@ public final class ArrayShape {
         }
     }
 
-    private int bits;
-    /** One octal digit for each sort, the latest last. A list would cost an allocation for each field. */
-    private int order;
+    private static final ArrayShape EMPTY = new ArrayShape();
 
-    private @Nullable Map<String, ArrayShape> fields;
+    /** Both are in the order in which they were first seen, which becomes the order of the view's columns. */
+    final List<Sort> sorts = new ArrayList<>();
+
+    final Map<String, ArrayShape> fields = new LinkedHashMap<>();
+    int bits;
+
+    public boolean has(Sort sort) {
+        return (bits & sort.bit()) != 0;
+    }
 
     public void add(Sort sort) {
-        if ((bits & sort.bit()) == 0) {
+        if (!has(sort)) {
             bits |= sort.bit();
-            order = order * 8 + sort.ordinal() + 1;
+            sorts.add(sort);
         }
     }
 
+    /** The shape under a key. It must not be added to. */
     public ArrayShape field(String key) {
-        if (fields == null) {
-            fields = new LinkedHashMap<>();
-        }
+        return fields.getOrDefault(key, EMPTY);
+    }
+
+    public ArrayShape addField(String key) {
         return fields.computeIfAbsent(key, unused -> new ArrayShape());
-    }
-
-    int bits() {
-        return bits;
-    }
-
-    /** In the order in which they were first seen. */
-    List<Sort> sorts() {
-        List<Sort> sorts = new ArrayList<>();
-        for (int rest = order; rest > 0; rest /= 8) {
-            sorts.add(0, Sort.values()[rest % 8 - 1]);
-        }
-        return sorts;
-    }
-
-    Map<String, ArrayShape> fields() {
-        return fields == null ? Map.of() : fields;
     }
 }

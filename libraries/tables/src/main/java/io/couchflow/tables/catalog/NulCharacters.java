@@ -14,7 +14,7 @@ public final class NulCharacters {
     private NulCharacters() {}
 
     public static String inText(String text) {
-        return text.replace('\0', SYMBOL);
+        return text.indexOf('\0') < 0 ? text : text.replace('\0', SYMBOL);
     }
 
     public static String inJson(String json) {

@@ -5,13 +5,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import io.couchflow.json.Json;
 import io.couchflow.tables.catalog.ArrayShape;
+import io.couchflow.tables.catalog.ArrayShape.Sort;
 import io.couchflow.tables.catalog.Element;
-import io.couchflow.tables.catalog.Kind;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Reads one array of a document, in the document's own parse: its shape, and its text with {@link ArrayMarks}. */
 final class ArrayReader {
@@ -26,37 +29,62 @@ final class ArrayReader {
 
     private final JsonParser parser;
     private final byte[] input;
-    private final ArrayShape shape = new ArrayShape();
+    /** Whether the shape is built here. Otherwise it is the view's, and is only compared, which allocates nothing. */
+    private final boolean recording;
+
+    private final ArrayShape shape;
     private final int start;
+    private final int end;
     /** The offsets at which numbers that count as text begin and end. */
     private final List<Integer> marks = new ArrayList<>(0);
 
     private int level = 1;
     private boolean unreadable;
+    private boolean fits = true;
 
-    /** Moves the parser from the array's start to its end. */
-    ArrayReader(JsonParser parser, byte[] input) throws IOException {
+    /**
+     * Moves the parser from the array's start to its end.
+     *
+     * @param view the values that the array's view has columns for, or null if there is no view
+     */
+    ArrayReader(JsonParser parser, byte[] input, @Nullable ArrayShape view) throws IOException {
         this.parser = parser;
         this.input = input;
+        this.recording = view == null;
+        this.shape = view == null ? new ArrayShape() : view;
         this.start = tokenOffset();
         for (JsonToken token = next(); level > 0; token = next()) {
             read(token, shape, 0);
         }
+        this.end = (int) parser.currentLocation().getByteOffset();
     }
 
-    ArrayShape shape() {
-        return unreadable ? new ArrayShape() : shape;
+    static ArrayReader of(byte[] array, @Nullable ArrayShape view) throws IOException {
+        try (JsonParser parser = Json.FACTORY.createParser(array)) {
+            parser.nextToken();
+            return new ArrayReader(parser, array, view);
+        }
+    }
+
+    boolean fitsItsView() {
+        return !recording && fits;
+    }
+
+    ArrayShape shape() throws IOException {
+        if (unreadable) {
+            return new ArrayShape();
+        }
+        return recording ? shape : of(Arrays.copyOfRange(input, start, end), null).shape;
     }
 
     String text() {
-        int end = (int) parser.currentLocation().getByteOffset();
         if (unreadable) {
             return between(start, end) + ArrayMarks.UNREADABLE;
         }
-        return ArrayMarks.markLoneSurrogates(marks.isEmpty() ? ArrayMarks.unmarked(between(start, end)) : marked(end));
+        return ArrayMarks.markLoneSurrogates(marks.isEmpty() ? ArrayMarks.unmarked(between(start, end)) : marked());
     }
 
-    private String marked(int end) {
+    private String marked() {
         StringBuilder text = new StringBuilder();
         int from = start;
         for (int mark : marks) {
@@ -69,20 +97,29 @@ final class ArrayReader {
     private void read(JsonToken token, ArrayShape place, int keys) throws IOException {
         if (token == JsonToken.START_OBJECT && keys < Element.MAX_KEYS) {
             while (next() == JsonToken.FIELD_NAME) {
-                ArrayShape field = place.field(parser.currentName());
+                String key = parser.currentName();
+                ArrayShape field = recording ? place.addField(key) : place.field(key);
                 read(next(), field, keys + 1);
             }
         } else if (token.isStructStart()) {
-            place.add(ArrayShape.Sort.JSON);
+            note(place, Sort.JSON);
             for (int own = level; level >= own; ) {
                 if (next().isNumeric()) {
                     number();
                 }
             }
         } else if (token.isNumeric()) {
-            place.add(number());
+            note(place, number());
         } else if (token != JsonToken.VALUE_NULL) {
-            place.add(token.isBoolean() ? ArrayShape.Sort.BOOLEAN : ArrayShape.Sort.TEXT);
+            note(place, token.isBoolean() ? Sort.BOOLEAN : Sort.TEXT);
+        }
+    }
+
+    private void note(ArrayShape place, Sort sort) {
+        if (recording) {
+            place.add(sort);
+        } else {
+            fits &= place.has(sort);
         }
     }
 
@@ -99,22 +136,20 @@ final class ArrayReader {
     }
 
     /** Decodes a number only if its length or an exponent could make a difference. */
-    private ArrayShape.Sort number() throws IOException {
+    private Sort number() throws IOException {
         int length = parser.getTextLength();
         if (parser.currentToken() == JsonToken.VALUE_NUMBER_FLOAT) {
             if (length <= MAX_NUMBER_CHARS && (!hasExponent(length) || isDouble())) {
-                return ArrayShape.Sort.FRACTION;
+                return Sort.FRACTION;
             }
         } else if (length < 16) {
-            return ArrayShape.Sort.SMALL_INTEGER;
+            return Sort.SMALL_INTEGER;
         } else if (parser.getNumberType() != JsonParser.NumberType.BIG_INTEGER) {
-            return Kind.isExactAsDouble(parser.getLongValue())
-                    ? ArrayShape.Sort.SMALL_INTEGER
-                    : ArrayShape.Sort.LARGE_INTEGER;
+            return Sort.of(parser.getLongValue());
         }
         marks.add(tokenOffset());
         marks.add(tokenOffset() + length);
-        return ArrayShape.Sort.TEXT;
+        return Sort.TEXT;
     }
 
     private boolean hasExponent(int length) throws IOException {

@@ -24,7 +24,6 @@ public final class ColumnRules {
     final List<FieldPath> exclusions;
     final Set<String> declaredNames;
     final PathRules paths;
-    final boolean namesPaths;
     final int limit;
     final boolean asciiNames;
 
@@ -37,7 +36,6 @@ public final class ColumnRules {
                 .map(Spelling::fold)
                 .collect(toSet());
         this.paths = PathRules.of(declarations, exclusions);
-        this.namesPaths = !declarations.isEmpty() || !exclusions.isEmpty();
         this.limit = limit;
         this.asciiNames = asciiNames;
     }

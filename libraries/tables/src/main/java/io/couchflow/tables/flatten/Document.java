@@ -2,74 +2,81 @@
 package io.couchflow.tables.flatten;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.google.common.base.Utf8;
 import io.couchflow.errors.InputException;
 import io.couchflow.json.Json;
+import io.couchflow.tables.catalog.ArrayShape;
+import io.couchflow.tables.catalog.ArrayShape.Sort;
+import io.couchflow.tables.catalog.ArrayView;
+import io.couchflow.tables.catalog.Column;
 import io.couchflow.tables.catalog.Kind;
 import io.couchflow.tables.catalog.NulCharacters;
+import io.couchflow.tables.catalog.Table;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A document after its one streaming parse: a flat list of its values, in their order. */
+/** One streaming pass over a document, which puts each value in its column and lists those that have none. */
 public final class Document {
-    final List<Member> members = new ArrayList<>();
-    /** The members that are arrays. */
-    final List<Member> arrays = new ArrayList<>(0);
+    /** A value that no column takes. A number is a {@link Long} if it was written as an integer. */
+    record Unplaced(KnownPath path, Object value, Kind kind) {}
 
-    int maxDepth;
+    /** By the position of their columns. */
+    final @Nullable Object[] values;
+
+    final List<Unplaced> unplaced = new ArrayList<>();
+    /** The arrays whose views may lack a column. */
+    final Map<Column, ArrayShape> newShapes = new LinkedHashMap<>();
+
     int nulValues;
 
-    @Nullable
-    String rev;
-
     private final byte[] json;
+    private final @Nullable Table table;
     private @Nullable String id;
+    private @Nullable String rev;
     private boolean deleted;
+    private boolean repeatsAKey;
 
-    private Document(byte[] json, @Nullable String id) {
+    private Document(byte[] json, @Nullable String id, @Nullable Table table) {
         this.json = json;
         this.id = id;
+        this.table = table;
+        this.values = new Object[table == null ? 0 : table.columns().size()];
     }
 
     /**
-     * Parses a JSON object.
+     * Checks a document, and reads only its id, its revision and whether it is deleted.
      *
      * @param id the id from the record's key, or null to take it from {@code _id}
      */
-    public static Document parse(byte[] json, @Nullable String id, ColumnRules rules) {
+    public static Document identify(byte[] json, @Nullable String id) {
+        return read(json, id, null, new KnownPath(PathRules.EXCLUDE_ALL, null));
+    }
+
+    static Document read(byte[] json, @Nullable String id, @Nullable Table table, KnownPath top) {
         // Jackson takes some bad sequences for other characters.
         if (!Utf8.isWellFormed(json)) {
             throw InputException.unreadable(id, "is not valid UTF-8");
         }
-        RepeatedKeys keys = new RepeatedKeys(json);
-        Document document = parse(json, id, rules, keys);
-        try {
-            return keys.areSuspected() ? parse(RepeatedKeys.blank(json), id, rules, keys) : document;
-        } catch (IOException e) {
-            throw InputException.unreadable(document.id, Json.fault(e));
-        }
-    }
-
-    private static Document parse(byte[] json, @Nullable String id, ColumnRules rules, RepeatedKeys keys) {
-        Document document = new Document(json, id);
+        Document document = new Document(json, id, table);
         try (JsonParser parser = Json.FACTORY.createParser(json)) {
             if (parser.nextToken() != JsonToken.START_OBJECT) {
                 throw InputException.unreadable(id, "is not a JSON object");
             }
-            document.read(parser, rules.paths, keys);
+            document.walk(parser, top);
             if (parser.nextToken() != null) {
                 throw InputException.unreadable(document.id, "has more JSON after its end");
             }
+            return document.repeatsAKey ? read(RepeatedKeys.keepLast(json), id, table, top) : document;
         } catch (IOException e) {
             throw InputException.unreadable(document.id, Json.fault(e));
         }
-        return document;
     }
 
     public @Nullable String id() {
@@ -86,43 +93,45 @@ public final class Document {
     }
 
     /** Does not recurse, because documents nest deeper than the stack. */
-    private void read(JsonParser parser, PathRules top, RepeatedKeys keys) throws IOException {
-        Member parent = null;
-        while (true) {
-            String key = parser.nextFieldName();
-            if (key == null) {
-                if (parent == null) {
-                    return;
-                }
-                parent = parent.parent;
+    private void walk(JsonParser parser, KnownPath top) throws IOException {
+        long number = ++top.lastDocument;
+        KnownPath object = top;
+        KnownPath previous = null;
+        while (object != null) {
+            KnownPath path = object.readKey(parser, previous);
+            if (path == null) {
+                previous = object;
+                object = object.parent;
                 continue;
             }
-            int pathHash = keys.see(parent == null ? 0 : parent.pathHash, key);
+            previous = path;
+            repeatsAKey |= path.lastDocument == number;
+            path.lastDocument = number;
             JsonToken token = parser.nextToken();
-            if (token == JsonToken.VALUE_NULL || (parent == null && readIdentity(key, token, parser))) {
+            if (token == JsonToken.VALUE_NULL || (path.depth == 1 && readIdentity(path.key, token, parser))) {
                 continue;
             }
-            PathRules rules = (parent == null ? top : parent.rules).at(key);
-            Declaration declared = rules.declaration();
-            if (rules.isExcluded()) {
+            if (path.rules.isExcluded()) {
                 parser.skipChildren();
             } else if (token == JsonToken.START_ARRAY) {
-                members.add(array(parent, key, rules, parser));
-            } else if ((declared != null && Kind.JSON.equals(declared.kind()))
-                    || (parent == null && token == JsonToken.START_OBJECT && key.equals("_attachments"))) {
-                String text = new String(Pruner.slice(parser, json, rules), UTF_8);
+                readArray(path, parser);
+            } else if (staysJson(path, token)) {
+                String text = new String(Pruner.slice(parser, json, path.rules), UTF_8);
                 if (!text.equals("{}")) {
-                    members.add(new Member(parent, key, rules, counted(text, NulCharacters.inJson(text)), Kind.JSON));
+                    putJson(path, text);
                 }
             } else if (token == JsonToken.START_OBJECT) {
-                parent = new Member(parent, key, rules, null, Kind.JSON);
-                parent.pathHash = pathHash;
-                members.add(parent);
-                maxDepth = Math.max(maxDepth, parent.depth + 1);
+                object = path;
+                previous = null;
             } else {
-                members.add(scalar(parent, key, rules, parser));
+                readScalar(path, token, parser);
             }
         }
+    }
+
+    private static boolean staysJson(KnownPath path, JsonToken token) {
+        return Kind.JSON.equals(path.rules.declaredKind())
+                || (token == JsonToken.START_OBJECT && path.depth == 1 && path.key.equals("_attachments"));
     }
 
     /** An {@code _id} that differs from the record's key is a value like any other. */
@@ -139,47 +148,57 @@ public final class Document {
         return true;
     }
 
-    private Member array(@Nullable Member parent, String key, PathRules rules, JsonParser parser) throws IOException {
-        if (!rules.excludesBelow()) {
-            return array(parent, key, rules, new ArrayReader(parser, json));
-        }
-        byte[] pruned = Pruner.slice(parser, json, rules);
-        try (JsonParser again = Json.FACTORY.createParser(pruned)) {
-            again.nextToken();
-            return array(parent, key, rules, new ArrayReader(again, pruned));
+    private void readArray(KnownPath path, JsonParser parser) throws IOException {
+        Column column = path.column(Sort.JSON);
+        ArrayView view = column == null || table == null ? null : table.arrayView(column);
+        ArrayShape known = view == null ? null : view.shape();
+        ArrayReader array = path.rules.excludesBelow()
+                ? ArrayReader.of(Pruner.slice(parser, json, path.rules), known)
+                : new ArrayReader(parser, json, known);
+        putJson(path, array.text());
+        if (column != null && !array.fitsItsView()) {
+            newShapes.put(column, array.shape());
         }
     }
 
-    private Member array(@Nullable Member parent, String key, PathRules rules, ArrayReader reader) {
-        String text = reader.text();
-        Member array = new Member(parent, key, rules, counted(text, NulCharacters.inJson(text)), Kind.JSON);
-        array.shape = reader.shape();
-        arrays.add(array);
-        return array;
-    }
-
-    private Member scalar(@Nullable Member parent, String key, PathRules rules, JsonParser parser) throws IOException {
-        Declaration declared = rules.declaration();
+    private void readScalar(KnownPath path, JsonToken token, JsonParser parser) throws IOException {
+        Declaration declared = path.rules.declaration();
         Object converted = declared == null ? null : declared.convert(parser);
-        if (declared != null && converted != null) {
-            return new Member(parent, key, rules, converted, requireNonNull(declared.kind()));
+        Kind declaredKind = path.rules.declaredKind();
+        if (converted != null && declaredKind != null) {
+            put(path, path.declaredColumn, converted, declaredKind);
+        } else if (token.isBoolean()) {
+            put(path, path.column(Sort.BOOLEAN), token == JsonToken.VALUE_TRUE, Kind.BOOLEAN);
+        } else if (token == JsonToken.VALUE_NUMBER_INT && parser.getNumberType() != JsonParser.NumberType.BIG_INTEGER) {
+            putInteger(path, parser.getLongValue());
+        } else if (token == JsonToken.VALUE_NUMBER_FLOAT && Double.isFinite(parser.getDoubleValue())) {
+            put(path, path.column(Sort.FRACTION), parser.getDoubleValue(), Kind.NUMBER);
+        } else {
+            String text = parser.getText();
+            put(path, path.column(Sort.TEXT), countNul(text, NulCharacters.inText(text)), Kind.TEXT);
         }
-        JsonToken token = parser.currentToken();
-        if (token.isBoolean()) {
-            return new Member(parent, key, rules, token == JsonToken.VALUE_TRUE, Kind.BOOLEAN);
-        }
-        if (token == JsonToken.VALUE_NUMBER_INT && parser.getNumberType() != JsonParser.NumberType.BIG_INTEGER) {
-            long whole = parser.getLongValue();
-            return new Member(parent, key, rules, whole, Kind.isExactAsDouble(whole) ? Kind.NUMBER : Kind.BIGINT);
-        }
-        if (token == JsonToken.VALUE_NUMBER_FLOAT && Double.isFinite(parser.getDoubleValue())) {
-            return new Member(parent, key, rules, parser.getDoubleValue(), Kind.NUMBER);
-        }
-        String text = parser.getText();
-        return new Member(parent, key, rules, counted(text, NulCharacters.inText(text)), Kind.TEXT);
     }
 
-    private String counted(String original, String stored) {
+    private void putInteger(KnownPath path, long whole) {
+        Sort sort = Sort.of(whole);
+        Column column = path.column(sort);
+        boolean asDouble = column != null && column.kind().type() == Kind.Type.NUMBER;
+        put(path, column, asDouble ? (Object) (double) whole : (Object) whole, sort.kind());
+    }
+
+    private void putJson(KnownPath path, String text) {
+        put(path, path.column(Sort.JSON), countNul(text, NulCharacters.inJson(text)), Kind.JSON);
+    }
+
+    private void put(KnownPath path, @Nullable Column column, Object value, Kind kind) {
+        if (column == null) {
+            unplaced.add(new Unplaced(path, value, kind));
+        } else {
+            values[column.position()] = value;
+        }
+    }
+
+    private String countNul(String original, String stored) {
         if (!stored.equals(original)) {
             nulValues++;
         }

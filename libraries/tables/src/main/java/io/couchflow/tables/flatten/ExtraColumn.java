@@ -18,18 +18,18 @@ import org.jspecify.annotations.Nullable;
 final class ExtraColumn {
     private ExtraColumn() {}
 
-    /** The members come in the document's order. Nesting them keeps the text no longer than the document. */
-    static String toJson(List<Member> members) {
+    /** The values come in the document's order. Nesting them keeps the text no longer than the document. */
+    static String toJson(List<Document.Unplaced> values) {
         byte[] bytes = Json.write(json -> {
-            List<Member> open = new ArrayList<>();
+            List<KnownPath> open = new ArrayList<>();
             json.writeStartObject();
-            for (Member member : members) {
-                enter(member.parent, open, json);
-                json.writeFieldName(NulCharacters.inText(member.key));
-                if (member.kind.equals(Kind.TEXT)) {
-                    json.writeString(String.valueOf(member.value));
+            for (Document.Unplaced value : values) {
+                enter(value.path().parent, open, json);
+                json.writeFieldName(NulCharacters.inText(value.path().key));
+                if (value.kind().equals(Kind.TEXT)) {
+                    json.writeString(String.valueOf(value.value()));
                 } else {
-                    json.writeRawValue(String.valueOf(member.value));
+                    json.writeRawValue(String.valueOf(value.value()));
                 }
             }
             enter(null, open, json);
@@ -39,18 +39,18 @@ final class ExtraColumn {
     }
 
     /** Closes and opens objects until the writer stands in the given one. */
-    private static void enter(@Nullable Member object, List<Member> open, JsonGenerator json) throws IOException {
-        Deque<Member> toOpen = new ArrayDeque<>();
-        Member shared = object;
-        while (shared != null && !(shared.depth < open.size() && open.get(shared.depth) == shared)) {
+    private static void enter(@Nullable KnownPath object, List<KnownPath> open, JsonGenerator json) throws IOException {
+        Deque<KnownPath> toOpen = new ArrayDeque<>();
+        KnownPath shared = object;
+        while (shared != null && shared.depth > 0 && !(shared.depth <= open.size() && open.get(shared.depth - 1) == shared)) {
             toOpen.push(shared);
             shared = shared.parent;
         }
-        while (open.size() > (shared == null ? 0 : shared.depth + 1)) {
+        while (open.size() > (shared == null ? 0 : shared.depth)) {
             open.remove(open.size() - 1);
             json.writeEndObject();
         }
-        for (Member next : toOpen) {
+        for (KnownPath next : toOpen) {
             json.writeObjectFieldStart(NulCharacters.inText(next.key));
             open.add(next);
         }

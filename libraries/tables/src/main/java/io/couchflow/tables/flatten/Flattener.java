@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.couchflow.errors.InputException;
 import io.couchflow.json.Json;
-import io.couchflow.tables.TableSettings;
+import io.couchflow.tables.catalog.ArrayShape;
 import io.couchflow.tables.catalog.ArrayView;
 import io.couchflow.tables.catalog.Catalog;
 import io.couchflow.tables.catalog.CatalogEntry;
@@ -15,10 +15,9 @@ import io.couchflow.tables.catalog.MemoryCatalogLog;
 import io.couchflow.tables.catalog.NulCharacters;
 import io.couchflow.tables.catalog.Table;
 import io.couchflow.tables.catalog.TableNames;
-import java.util.ArrayList;
+import io.couchflow.tables.flatten.Document.Unplaced;
 import java.util.Arrays;
 import java.util.EnumMap;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
@@ -32,9 +31,9 @@ public final class Flattener {
     private final Catalog catalog;
     private final ColumnRules rules;
     /** Whether the declared columns are all there will be. */
-    private final boolean fixed;
+    private final boolean declaredOnly;
 
-    private final Map<Table, QuickReader> readers = new HashMap<>();
+    private final PathCache paths;
     private final AtomicLong nulValues = new AtomicLong();
     private final AtomicLong overflowedValues = new AtomicLong();
 
@@ -42,17 +41,18 @@ public final class Flattener {
         this(catalog, rules, false);
     }
 
-    private Flattener(Catalog catalog, ColumnRules rules, boolean fixed) {
+    private Flattener(Catalog catalog, ColumnRules rules, boolean declaredOnly) {
         this.catalog = catalog;
         this.rules = rules;
-        this.fixed = fixed;
+        this.declaredOnly = declaredOnly;
+        this.paths = new PathCache(rules.paths);
     }
 
     /** Needs no durable catalog, because every table has just the declared columns, in every task. */
     public static Flattener ofDeclaredColumns(ColumnRules rules) {
         for (Declaration declared : rules.declarations) {
             if (declared.kind() == null) {
-                throw new InputException("Without a catalog, " + TableSettings.COLUMNS + " must give "
+                throw new InputException("Without a catalog, columns must give "
                         + Json.quote(declared.path().toString()) + " a type, as in total:number.");
             }
         }
@@ -73,85 +73,53 @@ public final class Flattener {
         return overflowedValues.get();
     }
 
-    /**
-     * The row that {@link #flatten} would give, in a fraction of the time. Null for a document that is in any way
-     * unusual, which takes in all that are malformed, deleted or need a new column.
-     */
-    public @Nullable Row flattenUsual(Table table, RowKey key, byte[] json) {
-        return rules.namesPaths || !key.isPlain()
-                ? null
-                : readers.computeIfAbsent(table, QuickReader::new).read(key, json);
-    }
-
-    public Row flatten(Table table, RowKey key, Document document) {
-        if (fixed && table.columns().isEmpty()) {
-            declareAll(table);
-        }
+    /** Null for the body of a delete. */
+    public @Nullable Row flatten(Table table, RowKey key, byte[] json) {
         while (true) {
-            @Nullable Object[] values = new Object[table.columns().size()];
-            List<Member> left = place(document, table, values);
-            if (left.stream().noneMatch(member -> mayClaim(member, table.fieldCount()))
-                    && placeOwn(table, ownValues(key, left), values)) {
-                if (!fixed) {
-                    document.arrays.forEach(array -> claimElements(table, array));
-                }
-                nulValues.addAndGet(document.nulValues);
-                if (!left.isEmpty()) {
-                    overflowedValues.addAndGet(left.size());
-                }
-                return new Row(table, key.id(), document.rev, Arrays.asList(values));
+            Document document = paths.read(table, key.documentId(), json);
+            if (document.isDeleted()) {
+                return null;
             }
-            if (!catalog.catchUp()) {
-                catalog.claim(table, draft(table, key, left));
+            List<Unplaced> unplaced = document.unplaced;
+            if (declaredOnly && table.columns().isEmpty()) {
+                declareAll(table);
+            } else if (complete(table, key, document)) {
+                if (!declaredOnly) {
+                    document.newShapes.forEach((column, shape) -> claimElements(table, column, shape));
+                }
+                if (document.nulValues > 0 || !unplaced.isEmpty()) {
+                    nulValues.addAndGet(document.nulValues);
+                    overflowedValues.addAndGet(unplaced.size());
+                }
+                return new Row(table, key.id(), document.rev(), Arrays.asList(document.values));
+            } else if (!catalog.catchUp()) {
+                catalog.claim(table, draft(table, key, unplaced));
             }
         }
     }
 
-    private void claimElements(Table table, Member array) {
-        if (array.column == null || array.shape == null) {
-            return;
+    /** Fills in Couchflow's own columns. False if the table must first gain a column. */
+    private boolean complete(Table table, RowKey key, Document document) {
+        for (Unplaced value : document.unplaced) {
+            if (mayClaim(value, table.fieldCount())) {
+                return false;
+            }
         }
-        ArrayView view = catalog.arrayView(table, array.column);
-        List<CatalogEntry> claims = view.lacking(array.shape, rules.limit);
-        while (!claims.isEmpty()) {
+        return (document.unplaced.isEmpty() && key.database() == null && !key.isAltered())
+                || placeOwn(table, ownValues(key, document.unplaced), document.values);
+    }
+
+    private void claimElements(Table table, Column column, ArrayShape shape) {
+        ArrayView view = catalog.arrayView(table, column);
+        List<CatalogEntry> claims;
+        while (!(claims = view.missingClaims(shape, rules.limit)).isEmpty()) {
             if (!catalog.catchUp()) {
                 catalog.append(claims);
             }
-            claims = view.lacking(array.shape, rules.limit);
         }
     }
 
-    /** Puts each value in the first column at its path that takes it, and returns those that have none. */
-    private static List<Member> place(Document document, Table table, @Nullable Object[] values) {
-        List<Member> left = new ArrayList<>(0);
-        Table.@Nullable Node[] nodes = new Table.Node[document.maxDepth + 1];
-        nodes[0] = table.root();
-        for (Member member : document.members) {
-            Table.Node parent = nodes[member.depth];
-            Table.Node node = parent == null ? null : parent.children.get(member.key);
-            if (member.value == null) {
-                nodes[member.depth + 1] = node;
-            } else if (node == null || !place(member, node.columns, values)) {
-                member.column = null;
-                left.add(member);
-            }
-        }
-        return left;
-    }
-
-    private static boolean place(Member member, List<Column> columns, @Nullable Object[] values) {
-        for (int i = 0; i < columns.size(); i++) {
-            Object value = member.valueFor(columns.get(i));
-            if (value != null) {
-                values[columns.get(i).position()] = value;
-                member.column = columns.get(i);
-                return true;
-            }
-        }
-        return false;
-    }
-
-    private static Map<Column.Role, String> ownValues(RowKey key, List<Member> overflow) {
+    private static Map<Column.Role, String> ownValues(RowKey key, List<Unplaced> overflow) {
         Map<Column.Role, String> own = new EnumMap<>(Column.Role.class);
         if (key.database() != null) {
             own.put(Column.Role.DATABASE, key.database());
@@ -177,28 +145,28 @@ public final class Flattener {
     }
 
     /** A declared column is granted even in a full table. */
-    private boolean mayClaim(Member member, int fieldCount) {
-        Declaration declared = member.rules.declaration();
-        return !fixed
-                && ((fieldCount < rules.limit && member.pathLength <= MAX_PATH_CHARS)
-                        || (declared != null && member.kind.equals(declared.kind())));
+    private boolean mayClaim(Unplaced value, int fieldCount) {
+        Declaration declared = value.path().rules.declaration();
+        return !declaredOnly
+                && ((fieldCount < rules.limit && value.path().length <= MAX_PATH_CHARS)
+                        || (declared != null && value.kind().equals(declared.kind())));
     }
 
-    private List<Column> draft(Table table, RowKey key, List<Member> left) {
+    private List<Column> draft(Table table, RowKey key, List<Unplaced> unplaced) {
         ColumnDraft draft = new ColumnDraft(table, rules);
-        List<Member> overflow = left.stream()
-                .filter(member -> !mayClaim(member, table.fieldCount()))
+        List<Unplaced> overflow = unplaced.stream()
+                .filter(value -> !mayClaim(value, table.fieldCount()))
                 .toList();
         ownValues(key, overflow).keySet().forEach(draft::add);
         int fieldsBefore = table.fieldCount() - draft.columns().size();
-        for (Member member : left) {
-            if (mayClaim(member, fieldsBefore + draft.columns().size())) {
-                Declaration declared = member.rules.declaration();
+        for (Unplaced value : unplaced) {
+            if (mayClaim(value, fieldsBefore + draft.columns().size())) {
+                Declaration declared = value.path().rules.declaration();
                 if (declared != null) {
                     // First, so that it takes the plain name even if this value does not fit it.
-                    draft.add(declared.path(), requireNonNullElse(declared.kind(), member.kind), declared.name());
+                    draft.add(declared.path(), requireNonNullElse(declared.kind(), value.kind()), declared.name());
                 }
-                draft.add(member.path(), member.kind, null);
+                draft.add(value.path().toFieldPath(), value.kind(), null);
             }
         }
         return draft.columns();
@@ -207,8 +175,8 @@ public final class Flattener {
     private void declareAll(Table table) {
         String name = catalog.preferredName(table.route());
         if (!table.name().equals(name)) {
-            throw new InputException("Two topics or split values would share the table " + name + ". Set "
-                    + TableSettings.CATALOG_SERVERS + ", so that each keeps a name of its own.");
+            throw new InputException("Two topics or split values would share the table " + name + ". Set"
+                    + " catalog.bootstrap.servers, so that each keeps a name of its own.");
         }
         ColumnDraft draft = new ColumnDraft(table, rules);
         rules.declarations.forEach(

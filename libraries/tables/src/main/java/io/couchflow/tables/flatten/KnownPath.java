@@ -1,137 +1,134 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.tables.flatten;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import io.couchflow.tables.catalog.ArrayShape;
-import io.couchflow.tables.catalog.ArrayView;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.io.SerializedString;
+import com.google.common.base.CharMatcher;
+import io.couchflow.json.FieldPath;
+import io.couchflow.tables.catalog.ArrayShape.Sort;
 import io.couchflow.tables.catalog.Column;
 import io.couchflow.tables.catalog.Table;
-import java.util.Arrays;
+import java.io.IOException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A place in a table's documents, as {@link QuickReader} needs it: found by a key's bytes, with its columns by sort. */
+/**
+ * A path that a table's documents have had, with its rules and columns resolved once. The tree grows as documents are
+ * read, and is valid for one revision of the table.
+ */
 @SuppressWarnings("EnumOrdinal") // the numbers are never stored
 final class KnownPath {
-    /** Stays below {@code Element#MAX_KEYS}, past which an array's objects count differently. */
-    static final int MAX_DEPTH = 15;
+    /** About the bytes that a path takes, apart from its key. */
+    private static final int OVERHEAD_BYTES = 300;
 
-    /** A place that the catalog does not know. It can only hold nothing. */
-    static final KnownPath UNKNOWN = new KnownPath(0);
+    private static final int MAX_EXPECTED_KEY_CHARS = 100;
+    private static final CharMatcher ASCII = CharMatcher.ascii();
 
-    /** A place within an array in an array, which no view takes apart. */
-    static final KnownPath ANYTHING = new KnownPath(~0);
+    /** Null for the top of the document. */
+    final @Nullable KnownPath parent;
 
-    /** For each sort of value the first column that takes it. Elements of arrays have none. */
-    final @Nullable Column[] columns = new Column[ArrayShape.Sort.values().length];
+    final String key;
+    /** How many keys the path has. */
+    final int depth;
+    /** About the length of the path as text. */
+    final long length;
 
-    /** The bits of the sorts that an array's view has a column for. */
-    final int sorts;
+    final PathRules rules;
+    /** The column of the declared type, once the table has it. */
+    final @Nullable Column declaredColumn;
 
-    /** Null unless the arrays at this place have a view. */
-    @Nullable
-    KnownPath elements;
+    /** The number of the last document that had this path. */
+    long lastDocument;
+    /** At the top: the memory taken by the paths that have no column, which the catalog does not bound. */
+    long unboundedBytes;
 
-    /** The last document that had this path. */
-    long seenIn;
+    private final KnownPath top;
+    private final Table.@Nullable Node node;
+    private final @Nullable Column[] columnBySort = new Column[Sort.values().length];
+    private final Map<String, KnownPath> children = new HashMap<>();
 
-    private byte[] key = {};
-    private long head;
-    private long tail;
-    private @Nullable KnownPath[] slots = new KnownPath[1];
+    /** Null unless the key is short and ASCII. Jackson cannot encode half of a surrogate pair. */
+    private final @Nullable SerializedString encodedKey;
 
-    KnownPath(int sorts) {
-        this.sorts = sorts;
+    private @Nullable KnownPath firstChild;
+    private @Nullable KnownPath nextSibling;
+
+    KnownPath(PathRules rules, Table.@Nullable Node node) {
+        this(null, "", rules, node);
     }
 
-    /** The top of a table's documents. The keys that {@link Document} treats apart lead to the given places, or nowhere. */
-    static KnownPath of(Table table, Map<String, KnownPath> own) {
-        Map<String, KnownPath> fields = fields(table, table.root(), 0);
-        fields.remove("_deleted");
-        fields.putAll(own);
-        return new KnownPath(0).with(fields);
-    }
-
-    private static Map<String, KnownPath> fields(Table table, Table.Node node, int depth) {
-        Map<String, KnownPath> fields = new HashMap<>();
-        if (depth < MAX_DEPTH) {
-            node.children.forEach((key, child) -> fields.put(key, of(table, child, depth + 1)));
-        }
-        return fields;
-    }
-
-    private static KnownPath of(Table table, Table.Node node, int depth) {
-        KnownPath path = new KnownPath(0);
-        for (ArrayShape.Sort sort : ArrayShape.Sort.values()) {
-            path.columns[sort.ordinal()] = node.columns.stream()
-                    .filter(column -> (ArrayShape.Sort.takenBy(column.kind()) & sort.bit()) != 0)
-                    .findFirst()
-                    .orElse(null);
-        }
-        Column json = path.columns[ArrayShape.Sort.JSON.ordinal()];
-        ArrayView view = json == null ? null : table.arrayView(json);
-        path.elements = view == null ? null : of(view.root());
-        return path.with(fields(table, node, depth));
-    }
-
-    private static KnownPath of(ArrayView.Node node) {
-        Map<String, KnownPath> fields = new HashMap<>();
-        node.children.forEach((key, child) -> fields.put(key, of(child)));
-        return new KnownPath(node.sorts).with(fields);
-    }
-
-    /** A key that JSON must escape is never looked up. One with half a surrogate pair would be found as another. */
-    private KnownPath with(Map<String, KnownPath> fields) {
-        slots = new KnownPath[Integer.highestOneBit(fields.size() * 4 + 1)];
-        fields.forEach((name, field) -> {
-            if (UTF_8.newEncoder().canEncode(name)) {
-                field.key = name.getBytes(UTF_8);
-                field.head = head(field.key, 0, field.key.length);
-                field.tail = tail(field.key, 0, field.key.length);
-                int slot = hash(field.head, field.tail);
-                while (slots[slot & (slots.length - 1)] != null) {
-                    slot++;
+    private KnownPath(@Nullable KnownPath parent, String key, PathRules rules, Table.@Nullable Node node) {
+        this.parent = parent;
+        this.key = key;
+        this.depth = parent == null ? 0 : parent.depth + 1;
+        this.length = parent == null ? -1 : parent.length + 1 + key.length();
+        this.rules = rules;
+        this.top = parent == null ? this : parent.top;
+        this.node = node;
+        this.encodedKey = key.length() <= MAX_EXPECTED_KEY_CHARS && ASCII.matchesAllOf(key) ? new SerializedString(key) : null;
+        Column declared = null;
+        for (Column column : node == null ? List.<Column>of() : node.columns) {
+            int taken = Sort.takenBy(column.kind());
+            for (Sort sort : Sort.values()) {
+                if (column(sort) == null && (taken & sort.bit()) != 0) {
+                    columnBySort[sort.ordinal()] = column;
                 }
-                slots[slot & (slots.length - 1)] = field;
             }
-        });
-        return this;
-    }
-
-    /** The place under the key that lies between two offsets, or null. */
-    @Nullable
-    KnownPath field(byte[] json, int from, int to) {
-        long first = head(json, from, to);
-        long last = tail(json, from, to);
-        for (int slot = hash(first, last); ; slot++) {
-            KnownPath field = slots[slot & (slots.length - 1)];
-            if (field == null || (field.head == first && field.tail == last && field.hasKey(json, from, to))) {
-                return field;
-            }
+            declared = column.kind().equals(rules.declaredKind()) ? column : declared;
         }
+        this.declaredColumn = declared;
     }
 
-    /** Its head and tail are known to match, and are all of a usual key. */
-    private boolean hasKey(byte[] json, int from, int to) {
-        return key.length == to - from
-                && (key.length <= 2 * Long.BYTES || Arrays.equals(key, 0, key.length, json, from, to));
+    /** The first column at this path that takes such a value. */
+    @Nullable
+    Column column(Sort sort) {
+        return columnBySort[sort.ordinal()];
     }
 
-    /** A key's first eight bytes. */
-    private static long head(byte[] bytes, int from, int to) {
-        long word = PlainJson.word(bytes, from);
-        return to - from < Long.BYTES ? word & ~(-1L << (8 * (to - from))) : word;
+    /**
+     * Reads the next key of the object at this path, or returns null at its end. Documents tend to order their keys
+     * alike, and Jackson matches an expected key faster than it decodes one.
+     *
+     * @param previous the object's last key, or null at its start
+     */
+    @Nullable
+    KnownPath readKey(JsonParser parser, @Nullable KnownPath previous) throws IOException {
+        KnownPath expected = previous == null ? firstChild : previous.nextSibling;
+        if (expected == null || expected.encodedKey == null) {
+            parser.nextFieldName();
+        } else if (parser.nextFieldName(expected.encodedKey)) {
+            return expected;
+        }
+        if (!parser.hasToken(JsonToken.FIELD_NAME)) {
+            return null;
+        }
+        KnownPath child = child(parser.currentName());
+        if (previous == null) {
+            firstChild = child;
+        } else {
+            previous.nextSibling = child;
+        }
+        return child;
     }
 
-    /** A longer key's last eight bytes. */
-    private static long tail(byte[] bytes, int from, int to) {
-        return to - from > Long.BYTES ? PlainJson.word(bytes, to - Long.BYTES) : 0;
+    private KnownPath child(String name) {
+        KnownPath child = children.get(name);
+        if (child == null) {
+            child = new KnownPath(this, name, rules.at(name), node == null ? null : node.children.get(name));
+            children.put(name, child);
+            top.unboundedBytes += child.node == null ? OVERHEAD_BYTES + 2L * name.length() : 0;
+        }
+        return child;
     }
 
-    private static int hash(long head, long tail) {
-        long mixed = head + tail * 31;
-        return (int) (((mixed ^ (mixed >>> 32)) * 0x9E3779B97F4A7C15L) >>> 40);
+    FieldPath toFieldPath() {
+        String[] keys = new String[depth];
+        for (KnownPath path = this; path.parent != null; path = path.parent) {
+            keys[path.depth - 1] = path.key;
+        }
+        return new FieldPath(List.of(keys));
     }
 }

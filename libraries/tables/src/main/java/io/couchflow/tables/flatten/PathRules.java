@@ -2,6 +2,7 @@
 package io.couchflow.tables.flatten;
 
 import io.couchflow.json.FieldPath;
+import io.couchflow.tables.catalog.Kind;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -12,6 +13,8 @@ import org.jspecify.annotations.Nullable;
 final class PathRules {
     private static final PathRules NONE = new PathRules();
     private static final PathRules EXCLUDED = new PathRules();
+
+    static final PathRules EXCLUDE_ALL = new PathRules(Map.of(), List.of(List.of("*")), null);
 
     private final Map<String, PathRules> declaredBelow;
     private final List<List<String>> exclusions;
@@ -80,5 +83,10 @@ final class PathRules {
     @Nullable
     Declaration declaration() {
         return declaration;
+    }
+
+    @Nullable
+    Kind declaredKind() {
+        return declaration == null ? null : declaration.kind();
     }
 }

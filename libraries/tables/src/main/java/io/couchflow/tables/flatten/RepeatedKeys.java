@@ -30,32 +30,10 @@ final class RepeatedKeys {
         Span last;
     }
 
-    /** An open hash table of paths' hashes. A member takes at least five bytes, so it is never full. */
-    private final int[] hashes;
-
-    private boolean suspected;
-
-    RepeatedKeys(byte[] json) {
-        hashes = new int[Integer.highestOneBit(json.length / 2 + 4)];
-    }
-
-    /** Takes note of a key in the object with the given hash, and returns the hash of its own path. */
-    int see(int parent, String key) {
-        int hash = ((Integer.rotateLeft(parent, 13) + key.hashCode() + 1) * 0x9E3779B1) | 1;
-        int slot = hash >>> Integer.numberOfLeadingZeros(hashes.length - 1);
-        for (; !suspected && hashes[slot] != 0; slot = (slot + 1) & (hashes.length - 1)) {
-            suspected = hashes[slot] == hash;
-        }
-        hashes[slot] = hash;
-        return hash;
-    }
-
-    boolean areSuspected() {
-        return suspected;
-    }
+    private RepeatedKeys() {}
 
     /** The same JSON with spaces in place of each member that a later one overrides. Arrays stay as they are. */
-    static byte[] blank(byte[] json) throws IOException {
+    static byte[] keepLast(byte[] json) throws IOException {
         byte[] kept = json.clone();
         Deque<OpenObject> open = new ArrayDeque<>();
         // Spans nest, so they are counted first and blanked in one pass.

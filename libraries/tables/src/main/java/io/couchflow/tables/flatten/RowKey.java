@@ -42,11 +42,6 @@ public record RowKey(@Nullable String database, String documentId) {
                 : stored;
     }
 
-    /** Whether the document's id is the row's, and needs no further column. */
-    boolean isPlain() {
-        return database == null && documentId.indexOf('\0') < 0 && !isAltered();
-    }
-
     /** An id that holds U+2400 itself gets a hash too: it would share a row with the same id spelt with U+0000. */
     boolean isAltered() {
         String text = full();

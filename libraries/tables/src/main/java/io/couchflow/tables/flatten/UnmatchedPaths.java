@@ -6,7 +6,6 @@ import com.fasterxml.jackson.core.JsonToken;
 import io.couchflow.json.FieldPath;
 import io.couchflow.json.Json;
 import io.couchflow.settings.Spelling;
-import io.couchflow.tables.TableSettings;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -24,6 +23,10 @@ public final class UnmatchedPaths {
     private static final int MAX_KEY_CHARS = 200;
     private static final int MAX_LEVELS = 200;
 
+    // The names of the settings, which the stored state has too.
+    private static final String COLUMNS = "columns";
+    private static final String EXCLUDE = "exclude";
+
     private record Rule(String setting, FieldPath path) {
         String name() {
             return setting + ":" + path;
@@ -31,7 +34,7 @@ public final class UnmatchedPaths {
 
         /** A declaration does not reach into arrays. */
         boolean matches(Place place) {
-            return setting.equals(TableSettings.COLUMNS)
+            return setting.equals(COLUMNS)
                     ? !place.inArray && path.equals(place.path)
                     : path.keys().size() == place.path.keys().size() && path.covers(place.path);
         }
@@ -67,8 +70,8 @@ public final class UnmatchedPaths {
 
     public UnmatchedPaths(ColumnRules rules) {
         exclusions = rules.exclusions;
-        rules.declarations.forEach(declared -> unmatched.put(new Rule(TableSettings.COLUMNS, declared.path()), ""));
-        exclusions.forEach(excluded -> unmatched.put(new Rule(TableSettings.EXCLUDE, excluded), ""));
+        rules.declarations.forEach(declared -> unmatched.put(new Rule(COLUMNS, declared.path()), ""));
+        exclusions.forEach(excluded -> unmatched.put(new Rule(EXCLUDE, excluded), ""));
     }
 
     /** Costs nothing once every path has been found. */

@@ -134,7 +134,7 @@ class ColumnRulesTest {
     void withoutACatalogEveryRowHasTheDeclaredColumnsAndTheRestInExtra() {
         ColumnRules rules = FlattenFixture.rules(Map.of("columns", "name:text, total:decimal(2)"));
         Flattener flattener = Flattener.ofDeclaredColumns(rules);
-        Document document = Document.parse("{\"total\":\"n/a\",\"more\":1}".getBytes(UTF_8), "a", rules);
+        byte[] document = "{\"total\":\"n/a\",\"more\":1}".getBytes(UTF_8);
         Row row = flattener.flatten(flattener.catalog().tableOfTopic("shop"), RowKey.of("a"), document);
         assertThat(row.table().columns())
                 .extracting(Column::name)

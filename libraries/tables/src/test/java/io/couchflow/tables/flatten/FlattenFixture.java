@@ -2,7 +2,6 @@
 package io.couchflow.tables.flatten;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
 
 import io.couchflow.tables.TableSettings;
 import io.couchflow.tables.catalog.Catalog;
@@ -22,12 +21,10 @@ import org.apache.kafka.common.config.ConfigDef;
 public final class FlattenFixture {
     public final Catalog catalog;
     final Flattener flattener;
-    private final ColumnRules rules;
 
     public FlattenFixture(CatalogLog log, Map<String, String> settings) {
-        this.rules = rules(settings);
         this.catalog = new Catalog(log, TableNames.LOCAL);
-        this.flattener = new Flattener(catalog, rules);
+        this.flattener = new Flattener(catalog, rules(settings));
     }
 
     public FlattenFixture(Map<String, String> settings) {
@@ -47,11 +44,8 @@ public final class FlattenFixture {
         return values(row(RowKey.of("a"), json.replace('\'', '"')));
     }
 
-    /** Holds the quick reader to the same row, in every test. */
     Row row(RowKey key, String json) {
-        Row row = flattener.flatten(table(), key, Document.parse(json.getBytes(UTF_8), key.documentId(), rules));
-        assertThat(flattener.flattenUsual(table(), key, json.getBytes(UTF_8))).isIn(row, null);
-        return row;
+        return flattener.flatten(table(), key, json.getBytes(UTF_8));
     }
 
     public Table table() {

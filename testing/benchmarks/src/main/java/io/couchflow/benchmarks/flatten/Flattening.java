@@ -4,7 +4,6 @@ package io.couchflow.benchmarks.flatten;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.couchflow.smt.FlattenDocument;
-import io.couchflow.tables.flatten.ColumnRules;
 import io.couchflow.tables.flatten.Document;
 import io.couchflow.testkit.SampleDocuments;
 import java.util.Arrays;
@@ -45,7 +44,7 @@ public class Flattening {
         documents =
                 shape.generate(DOCUMENTS, 1).map(json -> json.getBytes(UTF_8)).toArray(byte[][]::new);
         keys = Arrays.stream(documents)
-                .map(json -> Document.parse(json, null, ColumnRules.DEFAULT).id())
+                .map(json -> Document.identify(json, null).id())
                 .toArray();
         converter.configure(Map.of("schemas.enable", "false"), false);
         stock.configure(Map.of("delimiter", "_"));
