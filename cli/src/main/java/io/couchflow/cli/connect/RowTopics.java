@@ -4,7 +4,7 @@ package io.couchflow.cli.connect;
 import static io.couchflow.cli.connect.PipelinePayloads.FLATTEN;
 
 import io.couchflow.tables.TableSettings;
-import io.couchflow.tables.catalog.TopicCreator;
+import io.couchflow.tables.routing.TopicCreator;
 import java.util.List;
 import java.util.Map;
 

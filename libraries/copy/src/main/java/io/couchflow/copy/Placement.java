@@ -7,7 +7,7 @@ import io.couchflow.tables.catalog.Catalog;
 import io.couchflow.tables.catalog.Route;
 import io.couchflow.tables.catalog.Table;
 import io.couchflow.tables.flatten.RowKey;
-import io.couchflow.tables.routing.DocumentLocations;
+import io.couchflow.tables.routing.Router;
 import io.couchflow.tables.routing.Split;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -19,16 +19,14 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Decides which table each document of a page goes to, and which tables it leaves. */
+/** Groups a page's changes by the tables that the {@link Router} picks. */
 public final class Placement {
     /** What a page does to one table. No id is there twice. */
     public record Edits(List<Change> puts, List<RowKey> deletes) {}
 
-    private record Known(Catalog catalog, DocumentLocations whereabouts) {}
-
     private final Supplier<Catalog> reader;
     private final Split split;
-    private @Nullable Known known;
+    private @Nullable Router router;
 
     /** Reads the catalog when it is first needed, which should be once the databases are this run's alone. */
     public Placement(Supplier<Catalog> reader, Split split) {
@@ -37,14 +35,14 @@ public final class Placement {
     }
 
     public Catalog catalog() {
-        return known().catalog();
+        return router().catalog();
     }
 
     /** Call it on taking databases. Another run may have made or dropped their tables since the catalog was read. */
     public void adopted(Set<String> databases) {
-        if (known != null) {
-            known.catalog().catchUp();
-            if (!Collections.disjoint(known.catalog().sources(), databases)) {
+        if (router != null) {
+            router.catalog().catchUp();
+            if (!Collections.disjoint(router.catalog().sources(), databases)) {
                 forget();
             }
         }
@@ -52,15 +50,14 @@ public final class Placement {
 
     /** Has the catalog read anew, as is needed once entries are erased. */
     public void forget() {
-        known = null;
+        router = null;
     }
 
-    private Known known() {
-        if (known == null) {
-            Catalog catalog = reader.get();
-            known = new Known(catalog, new DocumentLocations(catalog));
+    private Router router() {
+        if (router == null) {
+            router = new Router(reader.get(), split);
         }
-        return known;
+        return router;
     }
 
     /** Claims the tables that are new. */
@@ -75,10 +72,9 @@ public final class Placement {
             Edits unused = in.apply(catalog.table(Route.of(database, null)));
         }
         for (Change change : Change.latestOfEachId(page.changes())) {
-            byte[] json = change.json();
-            Table table = json == null ? null : catalog.table(Route.of(database, split.valueOf(change.id(), json)));
+            Table table = router().tableOf(database, change.id(), change.json());
             RowKey key = RowKey.of(change.id());
-            for (Table left : tablesLeft(database, change, table)) {
+            for (Table left : router().move(database, key, table, change.isNew())) {
                 in.apply(left).deletes().add(key);
             }
             if (table != null) {
@@ -86,12 +82,5 @@ public final class Placement {
             }
         }
         return edits;
-    }
-
-    private List<Table> tablesLeft(String database, Change change, @Nullable Table now) {
-        if (split instanceof Split.ByField) {
-            return known().whereabouts().move(database, change.id(), now, change.isNew());
-        }
-        return now == null ? catalog().tablesOf(database) : List.of();
     }
 }

@@ -7,7 +7,6 @@ import io.couchflow.feed.FeedSettings;
 import io.couchflow.feed.Position;
 import io.couchflow.tables.TableSettings;
 import io.couchflow.tables.catalog.Catalog;
-import io.couchflow.tables.catalog.Route;
 import io.couchflow.tables.catalog.Table;
 import io.couchflow.tables.catalog.TableNames;
 import io.couchflow.tables.flatten.Flattener;
@@ -68,7 +67,7 @@ public final class SourceSample implements Destination, Target, CopyRun.Listener
             if (json != null && left > 0) {
                 left--;
                 flattener.flatten(
-                        catalog.table(Route.of(topic, split.valueOf(change.id(), json))),
+                        catalog.table(split.route(topic, change.id(), json)),
                         new RowKey(sharedTopic.isEmpty() ? null : page.database(), change.id()),
                         json);
             }

@@ -18,7 +18,6 @@ import io.couchflow.feed.ReaderSettings;
 import io.couchflow.feed.Source;
 import io.couchflow.feed.SourceMessages;
 import io.couchflow.retry.RetryPolicy;
-import io.couchflow.tables.catalog.Route;
 import io.couchflow.tables.flatten.Document;
 import io.couchflow.tables.routing.Split;
 import java.util.HashMap;
@@ -100,8 +99,7 @@ final class SourceListing implements AutoCloseable {
                 id,
                 Strings.nullToEmpty(rev == null ? change.rev() : rev),
                 placed
-                        ? Strings.nullToEmpty(Route.of(database, split.valueOf(change.id(), json))
-                                .value())
+                        ? Strings.nullToEmpty(split.route(database, change.id(), json).value())
                         : null,
                 "",
                 id.equals(change.id()) ? null : change.id());

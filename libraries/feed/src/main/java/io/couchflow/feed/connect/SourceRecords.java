@@ -18,7 +18,7 @@ import io.couchflow.tables.flatten.RowKey;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.function.UnaryOperator;
+import java.util.function.Function;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaBuilder;
 import org.apache.kafka.connect.data.Struct;
@@ -70,7 +70,7 @@ final class SourceRecords {
     /** Only the last record carries the page's new position, so a crash among them loses none. */
     List<SourceRecord> of(ChangePage page) {
         String topic = settings.topic(page.database());
-        UnaryOperator<String> keyOfId = id -> shared ? new RowKey(page.database(), id).full() : id;
+        Function<String, RowKey> keyOfId = id -> new RowKey(shared ? page.database() : null, id);
         List<TopicRouter.Delivery> deliveries = router == null
                 ? Lists.transform(page.changes(), change -> new TopicRouter.Delivery(change, topic, null))
                 : router.route(topic, page.changes(), keyOfId);
@@ -79,7 +79,7 @@ final class SourceRecords {
         List<SourceRecord> records = new ArrayList<>(deliveries.size());
         for (TopicRouter.Delivery delivery : deliveries) {
             Change change = delivery.change();
-            String key = keyOfId.apply(change.id());
+            String key = keyOfId.apply(change.id()).full();
             byte[] json = change.json();
             checkSize(page, change);
             records.add(new SourceRecord(

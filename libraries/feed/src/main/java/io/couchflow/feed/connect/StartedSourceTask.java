@@ -8,7 +8,7 @@ import io.couchflow.feed.Position;
 import io.couchflow.feed.ReaderSettings;
 import io.couchflow.feed.Source;
 import io.couchflow.metrics.TaskMetrics;
-import io.couchflow.tables.catalog.TopicCreator;
+import io.couchflow.tables.routing.TopicCreator;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

@@ -3,17 +3,16 @@ package io.couchflow.feed.connect;
 
 import io.couchflow.feed.Change;
 import io.couchflow.tables.catalog.Catalog;
-import io.couchflow.tables.catalog.Route;
 import io.couchflow.tables.catalog.Table;
-import io.couchflow.tables.routing.DocumentLocations;
-import io.couchflow.tables.routing.Split;
+import io.couchflow.tables.flatten.RowKey;
+import io.couchflow.tables.routing.Router;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.function.UnaryOperator;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Decides which topics a change goes to. */
+/** Turns the {@link Router}'s choices into records for the tables' topics. */
 final class TopicRouter implements AutoCloseable {
     /** Bounds a poll in which every change clears every table. */
     private static final int MAX_RECORDS_PER_PAGE = 200_000;
@@ -28,14 +27,14 @@ final class TopicRouter implements AutoCloseable {
     private final TransformChain.Splitting splitting;
     private final Catalog catalog;
     private final TopicReadBack earlier;
-    private final DocumentLocations whereabouts;
+    private final Router router;
     private volatile int widestSplit;
 
     TopicRouter(TransformChain.Splitting splitting, Catalog catalog, Consumer<String> warnings) {
         this.splitting = splitting;
         this.catalog = catalog;
         this.earlier = new TopicReadBack(catalog, splitting.catalog(), warnings);
-        this.whereabouts = new DocumentLocations(catalog, earlier::tableOf);
+        this.router = new Router(catalog, splitting.split(), earlier::tableOf);
         this.widestSplit = catalog.sources().stream()
                 .mapToInt(source -> catalog.tablesOf(source).size())
                 .max()
@@ -48,19 +47,15 @@ final class TopicRouter implements AutoCloseable {
     }
 
     /** Tombstones come before their document, which may go to a table that was just cleared. */
-    List<Delivery> route(String source, List<Change> changes, UnaryOperator<String> keyOfId) {
+    List<Delivery> route(String source, List<Change> changes, Function<String, RowKey> keyOfId) {
         if (splitting.deferred()) {
             catalog.catchUp();
         }
         List<Delivery> deliveries = new ArrayList<>(changes.size());
         // The table that the transform claims for a first change would not be known in time for a second.
         for (Change change : splitting.deferred() ? Change.latestOfEachId(changes) : changes) {
-            if (splitting.split() instanceof Split.ByIdPattern) {
-                deliveries.add(delivery(source, change, tableOf(source, change)));
-                continue;
-            }
-            Table table = change.json() == null || splitting.deferred() ? null : tableOf(source, change);
-            for (Table left : whereabouts.move(source, keyOfId.apply(change.id()), table, change.isNew())) {
+            Table table = splitting.deferred() ? null : router.tableOf(source, change.id(), change.json());
+            for (Table left : router.move(source, keyOfId.apply(change.id()), table, change.isNew())) {
                 deliveries.add(delivery(source, change.withJson(null), left));
             }
             if (change.json() != null) {
@@ -77,10 +72,6 @@ final class TopicRouter implements AutoCloseable {
     /** Before a deferred split, tombstones keep the documents' topic, so that predicates treat both alike. */
     private Delivery delivery(String source, Change change, @Nullable Table table) {
         return new Delivery(change, table == null || splitting.deferred() ? source : table.topic(), table);
-    }
-
-    private Table tableOf(String source, Change change) {
-        return catalog.table(Route.of(source, splitting.split().valueOf(change.id(), change.json())));
     }
 
     @Override

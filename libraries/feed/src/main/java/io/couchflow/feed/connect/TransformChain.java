@@ -5,8 +5,8 @@ import com.google.common.base.Splitter;
 import io.couchflow.tables.TableSettings;
 import io.couchflow.tables.catalog.CatalogRetry;
 import io.couchflow.tables.catalog.CatalogTopic;
-import io.couchflow.tables.catalog.TopicCreator;
 import io.couchflow.tables.routing.Split;
+import io.couchflow.tables.routing.TopicCreator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -94,7 +94,7 @@ public final class TransformChain {
     /** Empty if the source cannot tell which topics its records will reach. */
     Optional<TopicCreator> topicCreator(CatalogRetry retry, Consumer<String> warnings) {
         if (transforms.stream().allMatch(name -> typeOf(name).equals(SCRIPT))) {
-            return TopicCreator.of(config, retry, warnings);
+            return TopicCreator.of(config, TableSettings.catalog(config).orElse(null), retry, warnings);
         }
         if (!setting(TopicCreator.OPTIONAL_SETTINGS).isEmpty()) {
             warnings.accept(

@@ -4,13 +4,16 @@ package io.couchflow.feed.connect;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.util.concurrent.Futures;
+import io.couchflow.json.FieldPath;
 import io.couchflow.tables.catalog.Catalog;
 import io.couchflow.tables.catalog.CatalogTopic;
 import io.couchflow.tables.catalog.MemoryCatalogLog;
 import io.couchflow.tables.catalog.Route;
 import io.couchflow.tables.catalog.Table;
 import io.couchflow.tables.catalog.TableNames;
-import io.couchflow.tables.routing.DocumentLocations;
+import io.couchflow.tables.flatten.RowKey;
+import io.couchflow.tables.routing.Router;
+import io.couchflow.tables.routing.Split;
 import io.couchflow.testkit.Kafka;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,7 +42,7 @@ class TopicReadBackTest {
     private final KafkaProducer<String, String> producer =
             new KafkaProducer<>(client, new StringSerializer(), new StringSerializer());
 
-    private DocumentLocations whereabouts;
+    private Router router;
 
     @BeforeEach
     void fillThreeTables() {
@@ -56,7 +59,7 @@ class TopicReadBackTest {
 
     private TopicReadBack restart() {
         TopicReadBack earlier = new TopicReadBack(catalog, new CatalogTopic("unused", client), warnings::add);
-        whereabouts = new DocumentLocations(catalog, earlier::tableOf);
+        router = new Router(catalog, new Split.ByField(FieldPath.parse("type")), earlier::tableOf);
         return earlier;
     }
 
@@ -68,7 +71,7 @@ class TopicReadBackTest {
     }
 
     private List<String> cleared(String id, String type) {
-        return whereabouts.move(source, id, type == null ? null : table(type), false).stream()
+        return router.move(source, RowKey.of(id), type == null ? null : table(type), false).stream()
                 .map(table -> table.route().value())
                 .toList();
     }
@@ -96,7 +99,7 @@ class TopicReadBackTest {
     @Test
     void theTopicsSayNothingOfADocumentThatHasChangedSinceTheStart() {
         TopicReadBack earlier = restart();
-        assertThat(whereabouts.move(source, "in a", table("b"), true)).isEmpty();
+        assertThat(router.move(source, RowKey.of("in a"), table("b"), true)).isEmpty();
         readBack(earlier);
         assertThat(cleared("in a", "c")).containsExactly("a", "b");
     }

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The tables and their columns, as the log's order decides them.
@@ -32,7 +33,7 @@ public final class Catalog implements AutoCloseable {
     private final Map<String, Table> byTopic = new HashMap<>();
     private final Map<String, List<Table>> bySource = new HashMap<>();
     private final Set<String> takenNames = new HashSet<>();
-    /** Those of metaschemas' views. A later metaschema may use them again. */
+    /** The names of metaschemas' views. No table may take one, but a later metaschema may. */
     private final Set<String> viewNames = new HashSet<>();
 
     private long entriesRead;
@@ -65,7 +66,7 @@ public final class Catalog implements AutoCloseable {
             } else if (entry instanceof CatalogEntry.NewElement claim) {
                 Optional.ofNullable(byName.get(claim.table())).ifPresent(table -> table.grant(claim, entriesRead));
             } else if (entry instanceof CatalogEntry.NewView claim && !isTaken(claim.view())) {
-                viewNames.add(pooled(claim.view()));
+                viewNames.add(normalized(claim.view()));
             }
         }
         return !entries.isEmpty();
@@ -80,6 +81,11 @@ public final class Catalog implements AutoCloseable {
             }
         }
         return table;
+    }
+
+    /** The route's table, as far as this catalog has caught up. */
+    public @Nullable Table find(Route route) {
+        return byRoute.get(route);
     }
 
     /** The table for a topic that is not split further: the one that a source sends there, or a base table. */
@@ -184,27 +190,27 @@ public final class Catalog implements AutoCloseable {
         byTopic.put(entry.topic(), table);
         bySource.computeIfAbsent(entry.route().source(), source -> new ArrayList<>())
                 .add(table);
-        takenNames.add(pooled(entry.table()));
-        takenNames.add(pooled(entry.topic()));
+        takenNames.add(normalized(entry.table()));
+        takenNames.add(normalized(entry.topic()));
     }
 
     private void grant(CatalogEntry.NewArray claim) {
         Table table = byName.get(claim.table());
         if (table != null && !isUnavailable(claim.view()) && table.grant(claim)) {
-            takenNames.add(pooled(claim.view()));
+            takenNames.add(normalized(claim.view()));
         }
     }
 
     private boolean isUnavailable(String name) {
-        return isTaken(name) || viewNames.contains(pooled(name));
+        return isTaken(name) || viewNames.contains(normalized(name));
     }
 
     private boolean isTaken(String name) {
-        return takenNames.contains(pooled(name));
+        return takenNames.contains(normalized(name));
     }
 
-    /** Tables, views and topics share a pool: rows travel on a topic with their table's name. To Kafka a dot is an underscore. */
-    private static String pooled(String name) {
+    /** Tables, views and topics share one namespace, because rows travel on a topic with their table's name. Kafka treats a dot and an underscore as the same. */
+    private static String normalized(String name) {
         return Spelling.fold(name).replace('.', '_');
     }
 

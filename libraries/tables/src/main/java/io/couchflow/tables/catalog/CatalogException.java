@@ -9,7 +9,7 @@ import org.apache.kafka.common.errors.RetriableException;
 /** The catalog cannot be used, which is no fault of the document at hand. */
 public final class CatalogException extends InputException {
     /** A request to the catalog's brokers. */
-    interface Request<T> {
+    public interface Request<T> {
         T send() throws ExecutionException, InterruptedException;
     }
 
@@ -32,7 +32,7 @@ public final class CatalogException extends InputException {
     }
 
     /** Sends the request, and turns a failure of Kafka's clients into one that is fit to show to users. */
-    static <T> T translating(CatalogTopic topic, Request<T> request) {
+    public static <T> T translating(CatalogTopic topic, Request<T> request) {
         try {
             return request.send();
         } catch (CatalogException e) {

@@ -14,9 +14,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Knows which tables a document may have left, under a split by field. A delete has no body and a document can change
- * its type, so those tables need a tombstone. What it does not know, it clears everywhere.
+ * its type, so those tables need a tombstone. A document whose table is unknown is deleted from all of them.
  */
-public final class DocumentLocations {
+final class DocumentLocations {
     /** 20 MB, for 786,432 documents. Then it starts afresh. */
     private static final int SLOTS = 1 << 20;
 
@@ -25,7 +25,7 @@ public final class DocumentLocations {
 
     private final Catalog catalog;
     private final Set<String> sourcesWithEarlierRows;
-    private final BiFunction<String, Fingerprint, @Nullable Table> atStart;
+    private final BiFunction<String, Fingerprint, @Nullable Table> tableAtStart;
     private final TableIndex lastTable = new TableIndex(SLOTS);
     private final Supplier<BloomFilter<Long>> seen =
             Suppliers.memoize(() -> BloomFilter.create(Funnels.longFunnel(), EXPECTED_IDS, 0.01));
@@ -34,24 +34,14 @@ public final class DocumentLocations {
      * The catalog must have caught up. It alone tells whether this is a first load: an offset is missing also after a
      * crash before the first flush.
      */
-    public DocumentLocations(Catalog catalog) {
-        this(catalog, (source, document) -> null);
-    }
-
-    /** @param atStart the one table that a source's document was in before this run, if that is known */
-    public DocumentLocations(Catalog catalog, BiFunction<String, Fingerprint, @Nullable Table> atStart) {
+    DocumentLocations(Catalog catalog, BiFunction<String, Fingerprint, @Nullable Table> tableAtStart) {
         this.catalog = catalog;
         this.sourcesWithEarlierRows = catalog.sources();
-        this.atStart = atStart;
+        this.tableAtStart = tableAtStart;
     }
 
-    /**
-     * Notes a document's move, and returns the other tables that may still hold it.
-     *
-     * @param to null if it is deleted, or if its table is not known here
-     * @param isNew see {@code Change#isNew}
-     */
-    public List<Table> move(String source, String id, @Nullable Table to, boolean isNew) {
+    /** See {@link Router#move}. */
+    List<Table> move(String source, String id, @Nullable Table to, boolean isNew) {
         Fingerprint document = Fingerprint.of(source, id);
         Table from = lastTable.get(document);
         boolean firstInThisRun = from == null && seen.get().put(document.high());
@@ -70,7 +60,7 @@ public final class DocumentLocations {
             if (!resumed) {
                 return List.of();
             }
-            from = atStart.apply(source, document);
+            from = tableAtStart.apply(source, document);
         }
         return (from == null ? catalog.tablesOf(source) : List.of(from))
                 .stream().filter(table -> table != to).toList();

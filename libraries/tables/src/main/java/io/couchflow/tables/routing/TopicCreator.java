@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: Apache-2.0
-package io.couchflow.tables.catalog;
+package io.couchflow.tables.routing;
 
 import com.google.common.base.Splitter;
-import io.couchflow.tables.TableSettings;
+import io.couchflow.tables.catalog.CatalogException;
+import io.couchflow.tables.catalog.CatalogRetry;
+import io.couchflow.tables.catalog.CatalogTopic;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -52,17 +54,15 @@ public final class TopicCreator implements AutoCloseable {
     }
 
     /** Makes no request yet. Empty without optional settings, or without the means to apply them. */
-    public static Optional<TopicCreator> of(AbstractConfig config, CatalogRetry retry, Consumer<String> warnings) {
+    public static Optional<TopicCreator> of(AbstractConfig config, @Nullable CatalogTopic brokers, CatalogRetry retry, Consumer<String> warnings) {
         if (config.getString(OPTIONAL_SETTINGS).isEmpty()) {
             return Optional.empty();
         }
-        Optional<CatalogTopic> brokers = TableSettings.catalog(config);
-        if (brokers.isEmpty() || config.originalsWithPrefix(DEFAULTS).isEmpty()) {
-            warnings.accept(OPTIONAL_SETTINGS + " has no effect without " + TableSettings.CATALOG_SERVERS + " and "
-                    + DEFAULTS + "*.");
+        if (brokers == null || config.originalsWithPrefix(DEFAULTS).isEmpty()) {
+            warnings.accept(OPTIONAL_SETTINGS + " has no effect without catalog.bootstrap.servers and " + DEFAULTS + "*.");
             return Optional.empty();
         }
-        return Optional.of(new TopicCreator(config, brokers.get(), retry, warnings));
+        return Optional.of(new TopicCreator(config, brokers, retry, warnings));
     }
 
     public static List<Map.Entry<String, String>> parse(String settings) {
