@@ -21,6 +21,44 @@
       <artifactId>couchflow-copy</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.couchflow</groupId>
+      <artifactId>couchflow-couchdb-source-connector</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.couchflow</groupId>
+      <artifactId>couchflow-couchbase-source-connector</artifactId>
+      <!-- Only the REST feed is used, which needs no Couchbase SDK. -->
+      <exclusions>
+        <exclusion>
+          <groupId>io.couchflow</groupId>
+          <artifactId>couchflow-couchbase-connection</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <!-- All that is optional in couchflow-copy. -->
+    <dependency>
+      <groupId>io.couchflow</groupId>
+      <artifactId>couchflow-javascript</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.xerial</groupId>
+      <artifactId>sqlite-jdbc</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.mariadb.jdbc</groupId>
+      <artifactId>mariadb-java-client</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <exclusions>
+        <exclusion>
+          <groupId>org.checkerframework</groupId>
+          <artifactId>checker-qual</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>
@@ -30,10 +68,12 @@
       <artifactId>progressbar</artifactId>
       <version>0.10.2</version>
     </dependency>
+    <!-- For the archive and the launcher. It would silence a program that depends on this module. -->
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-nop</artifactId>
       <scope>runtime</scope>
+      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>io.couchflow</groupId>

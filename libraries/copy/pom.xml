@@ -15,20 +15,19 @@
   <dependencies>
     <dependency>
       <groupId>io.couchflow</groupId>
+      <artifactId>couchflow-feed</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.couchflow</groupId>
       <artifactId>couchflow-sql</artifactId>
     </dependency>
     <dependency>
       <groupId>io.couchflow</groupId>
-      <artifactId>couchflow-couchdb-source-connector</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.couchflow</groupId>
-      <artifactId>couchflow-couchbase-source-connector</artifactId>
-      <!-- Only the REST feed is used, which needs no Couchbase SDK. -->
+      <artifactId>couchflow-script-smt</artifactId>
       <exclusions>
         <exclusion>
           <groupId>io.couchflow</groupId>
-          <artifactId>couchflow-couchbase-connection</artifactId>
+          <artifactId>couchflow-javascript</artifactId>
         </exclusion>
       </exclusions>
     </dependency>
@@ -37,26 +36,59 @@
       <artifactId>kafka-clients</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+    </dependency>
+    <!-- The engine finds its sources by ServiceLoader, and is compiled without them. -->
+    <dependency>
       <groupId>io.couchflow</groupId>
-      <artifactId>couchflow-script-smt</artifactId>
+      <artifactId>couchflow-couchdb-source-connector</artifactId>
+      <scope>runtime</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>io.couchflow</groupId>
+          <artifactId>couchflow-javascript</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.couchflow</groupId>
+      <artifactId>couchflow-couchbase-source-connector</artifactId>
+      <scope>runtime</scope>
+      <!-- Only the REST feed is used, which needs no Couchbase SDK. -->
+      <exclusions>
+        <exclusion>
+          <groupId>io.couchflow</groupId>
+          <artifactId>couchflow-couchbase-connection</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <!-- A program adds those that it needs. -->
+    <dependency>
+      <groupId>io.couchflow</groupId>
+      <artifactId>couchflow-javascript</artifactId>
+      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>org.xerial</groupId>
       <artifactId>sqlite-jdbc</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.mariadb.jdbc</groupId>
+      <artifactId>mariadb-java-client</artifactId>
+      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
+      <optional>true</optional>
       <exclusions>
         <exclusion>
           <groupId>org.checkerframework</groupId>
           <artifactId>checker-qual</artifactId>
         </exclusion>
       </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>org.mariadb.jdbc</groupId>
-      <artifactId>mariadb-java-client</artifactId>
     </dependency>
     <dependency>
       <groupId>io.couchflow</groupId>
@@ -69,4 +101,14 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <resources>
+      <!-- Not in src/main/resources, where META-INF/services would have this module packed as a Connect plugin. -->
+      <resource>
+        <directory>src/main/services</directory>
+        <targetPath>META-INF/services</targetPath>
+      </resource>
+    </resources>
+  </build>
 </project>

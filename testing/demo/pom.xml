@@ -21,6 +21,11 @@
       <groupId>io.couchflow</groupId>
       <artifactId>couchflow-testkit</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-nop</artifactId>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
 
   <build>

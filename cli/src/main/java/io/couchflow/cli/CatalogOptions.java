@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.cli;
 
+import io.couchflow.copy.CopyPlan;
+import io.couchflow.copy.UnusedSettings;
 import io.couchflow.errors.InputException;
-import io.couchflow.tables.TableSettings;
 import io.couchflow.tables.catalog.Catalog;
 import io.couchflow.tables.catalog.CatalogTopic;
 import java.nio.file.Path;
@@ -68,15 +69,17 @@ public final class CatalogOptions {
         try {
             return opener.apply(new CatalogTopic(name.strip(), client));
         } catch (InputException e) {
-            throw inFlags(e);
+            throw failure(e);
         }
     }
 
-    /** A failure of the catalog, with the options in place of the connectors' settings. */
-    public static CommandException inFlags(InputException failure) {
-        return new CommandException(String.valueOf(failure.getMessage())
-                .replace(TableSettings.CATALOG_SERVERS, "--catalog-servers")
-                .replace("the other catalog.* settings", "--catalog-config")
-                .replace("Check " + TableSettings.CATALOG_TOPIC, "Check --catalog-topic"));
+    /** A catalog's failure is not a document's, and so does not get that exit code. */
+    public static CommandException failure(InputException cause) {
+        return new CommandException(String.valueOf(cause.getMessage()));
+    }
+
+    /** For a command that looks at a cluster's tables from outside. */
+    public static void refuseTaskSettings(CopyPlan plan) {
+        UnusedSettings.refuseTaskSettings(plan, "Use --catalog-servers, --catalog-topic and --catalog-config.");
     }
 }

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.cli;
 
+import io.couchflow.errors.CouchflowException;
 import io.couchflow.errors.InputException;
 import io.couchflow.errors.ServerException;
+import io.couchflow.errors.SettingsException;
 import io.couchflow.errors.TargetException;
-import io.couchflow.script.ScriptException;
 import java.util.OptionalInt;
 import org.apache.kafka.common.config.ConfigException;
 
@@ -23,22 +24,22 @@ public final class ExitCode {
 
     /** The code of a failure whose message is fit to show to users. Any other is a bug. */
     static OptionalInt of(RuntimeException failure) {
-        if (failure instanceof TargetException copy) {
+        if (failure instanceof TargetException target) {
             return OptionalInt.of(
-                    switch (copy.reason()) {
+                    switch (target.reason()) {
                         case OUTAGE, TARGET -> TARGET;
                         case SECOND_RUN, REFUSED -> REFUSED;
                     });
         }
-        if (failure instanceof ConfigException) {
+        if (failure instanceof SettingsException || failure instanceof ConfigException) {
             return OptionalInt.of(USAGE);
         }
         if (failure instanceof ServerException) {
             return OptionalInt.of(SOURCE);
         }
-        if (failure instanceof InputException || failure instanceof ScriptException) {
+        if (failure instanceof InputException) {
             return OptionalInt.of(DOCUMENT);
         }
-        return failure instanceof CommandException ? OptionalInt.of(FAILED) : OptionalInt.empty();
+        return failure instanceof CouchflowException ? OptionalInt.of(FAILED) : OptionalInt.empty();
     }
 }

@@ -3,7 +3,6 @@ package io.couchflow.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.base.Throwables;
 import com.google.common.collect.ImmutableMap;
 import io.couchflow.cli.connect.ConfigCommand;
 import io.couchflow.cli.connect.DeployCommand;
@@ -23,7 +22,6 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigException;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 
 /** The {@code couchflow} command. */
@@ -44,7 +42,7 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] args) {
-        Thread.setDefaultUncaughtExceptionHandler((thread, bug) -> reportBug(bug));
+        Thread.setDefaultUncaughtExceptionHandler((thread, bug) -> BugReport.print(bug, new PrintWriter(System.err, true, UTF_8)));
         System.exit(run(new PrintWriter(System.out, true, UTF_8), new PrintWriter(System.err, true, UTF_8), args));
     }
 
@@ -68,7 +66,7 @@ public final class Main {
                 // Without the causes, whose messages come from libraries and may quote a secret.
                 Stream.of(e.getStackTrace()).forEach(frame -> console.err().println("debug: at " + frame));
             }
-            return fail(console, ExitCode.of(e).orElseThrow(() -> e), e.getMessage());
+            return fail(console, ExitCode.of(e).orElseThrow(() -> e), e.getMessage() + Flags.hintFor(String.valueOf(e.getMessage())));
         } catch (Exception e) {
             throw new IllegalStateException(e);
         }
@@ -108,8 +106,8 @@ public final class Main {
                 .setUsageHelpWidth(110);
     }
 
-    private static int fail(Console console, int code, @Nullable String message) {
-        console.error(SourceOptions.inFlags(String.valueOf(message)));
+    private static int fail(Console console, int code, String message) {
+        console.error(message);
         return code;
     }
 
@@ -121,14 +119,6 @@ public final class Main {
         if (typed.codePoints().anyMatch(character -> character > 127 && received.indexOf(character) < 0)) {
             throw new ConfigException("An argument has characters that Windows could not pass to Java. Turn on UTF-8 in"
                     + " its region settings or, in JSON, write them as \\u escapes.");
-        }
-    }
-
-    /** A bug's own message may come from a library, and quote an argument. */
-    private static void reportBug(Throwable bug) {
-        for (Throwable cause : Throwables.getCausalChain(bug)) {
-            System.err.println(cause instanceof Error ? cause : cause.getClass().getName());
-            Stream.of(cause.getStackTrace()).forEach(frame -> System.err.println("\tat " + frame));
         }
     }
 }

@@ -48,7 +48,7 @@ final class Report implements CopyRun.Listener, AutoCloseable {
 
     @Override
     public void warn(String line) {
-        progress.warn(Console.printable(SourceOptions.inFlags(line)));
+        progress.warn(Console.printable(line + Flags.hintFor(line)));
     }
 
     void tell(String line) {

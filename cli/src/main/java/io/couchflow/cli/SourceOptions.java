@@ -6,17 +6,16 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.base.Splitter;
 import io.couchflow.copy.CopyPlan;
 import io.couchflow.copy.GivenSettings;
-import io.couchflow.copy.SourceType;
 import io.couchflow.copy.UserFile;
 import io.couchflow.copy.UserText;
 import io.couchflow.couchbase.source.GatewaySettings;
 import io.couchflow.couchdb.CouchDbSettings;
+import io.couchflow.feed.SourceType;
 import io.couchflow.tables.TableSettings;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigException;
 import org.jspecify.annotations.Nullable;
@@ -24,17 +23,6 @@ import picocli.CommandLine.Option;
 
 /** The options that say what to read and how to shape it, for every command that reads a source. */
 public final class SourceOptions {
-    private static final Map<String, String> FLAGS = Map.of(
-            CouchDbSettings.URL, "--url",
-            CouchDbSettings.DATABASES, "--db",
-            CouchDbSettings.DATABASES_REGEX, "--db-regex",
-            TableSettings.SPLIT_FIELD, "--split",
-            CouchDbSettings.SELECTOR, "--query",
-            CouchDbSettings.VIEW, "--view",
-            GatewaySettings.URL, "--url",
-            GatewaySettings.KEYSPACES, "--db",
-            GatewaySettings.CHANNELS, "--channels");
-
     @Option(
             names = {"-u", "--url"},
             paramLabel = "URL",
@@ -107,13 +95,13 @@ public final class SourceOptions {
 
     /** For reading the source from this machine. */
     public CopyPlan plan(Console console) {
-        return planAsGiven(console).through(console.environment());
+        return planAsGiven(console).withProxyFrom(console.environment());
     }
 
     /** Its config's originals are the settings that the user gave. */
     public CopyPlan planAsGiven(Console console) {
-        SourceType origin = syncGateway ? SourceType.SYNC_GATEWAY : SourceType.COUCHDB;
-        GivenSettings given = new GivenSettings(origin);
+        SourceType source = SourceType.named(syncGateway ? "syncgateway" : "couchdb");
+        GivenSettings given = new GivenSettings(source);
         for (String assignment : more) {
             List<String> parts = Splitter.on('=').limit(2).splitToList(assignment);
             if (parts.size() < 2) {
@@ -122,8 +110,8 @@ public final class SourceOptions {
             given.add(parts.get(0), parts.get(1));
         }
         Map<String, String> flagged = Map.of(
-                origin.urlSetting, url,
-                origin.databasesSetting,
+                source.urlSetting(), url,
+                source.databasesSetting(),
                         Stream.concat(databases.stream(), moreDatabases.stream())
                                 .collect(joining(",")),
                 CouchDbSettings.DATABASES_REGEX, regex,
@@ -137,18 +125,18 @@ public final class SourceOptions {
                 given.add(setting, value);
             }
         });
-        if (!given.has(origin.urlSetting)) {
-            given.add(origin.urlSetting, defaultUrl(console));
+        if (!given.has(source.urlSetting())) {
+            given.add(source.urlSetting(), defaultUrl(console));
         }
-        if (!given.has(CouchDbSettings.DATABASES_REGEX) && !given.has(origin.databasesSetting)) {
+        if (!given.has(CouchDbSettings.DATABASES_REGEX) && !given.has(source.databasesSetting())) {
             String database = name(console, "COUCH_DATABASE");
             if (database.isEmpty()) {
                 throw new ConfigException("Name a database with --db. See couchflow --help.");
             }
-            given.add(origin.databasesSetting, database);
+            given.add(source.databasesSetting(), database);
         }
         Path script = transform != null ? transform : Path.of(name(console, "COUCH_TRANSFORM"));
-        return CopyPlan.of(origin, given.toMap(), script.toString().isEmpty() ? null : UserFile.read(script))
+        return CopyPlan.of(source, given.toMap(), script.toString().isEmpty() ? null : UserFile.read(script))
                 .with(UserFile.metaschema(metaschema));
     }
 
@@ -165,16 +153,7 @@ public final class SourceOptions {
     private void refuseIfForeign(String setting) {
         if (setting.startsWith(syncGateway ? "couchdb." : "syncgateway.")) {
             throw new ConfigException(
-                    FLAGS.get(setting) + (syncGateway ? " does not go with" : " needs") + " --sync-gateway.");
+                    Flags.of(setting) + (syncGateway ? " does not go with" : " needs") + " --sync-gateway.");
         }
-    }
-
-    /** A message about settings, with the flags in place of their names. A name in quotes is the user's own text. */
-    public static String inFlags(String message) {
-        String result = message;
-        for (Map.Entry<String, String> flag : FLAGS.entrySet()) {
-            result = result.replaceAll("(?<![\\w.\"])" + Pattern.quote(flag.getKey()) + "(?!\\.?\\w)", flag.getValue());
-        }
-        return result;
     }
 }

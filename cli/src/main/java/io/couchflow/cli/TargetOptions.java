@@ -4,7 +4,6 @@ package io.couchflow.cli;
 import io.couchflow.copy.Destination;
 import io.couchflow.copy.Destinations;
 import java.util.Iterator;
-import java.util.List;
 import picocli.CommandLine.Option;
 
 /** The options that say where the copy is, for every command that uses a target. */
@@ -47,7 +46,7 @@ public final class TargetOptions {
     static final class Types implements Iterable<String> {
         @Override
         public Iterator<String> iterator() {
-            return List.of("sqlite", "postgresql", "mysql", "elasticsearch").iterator();
+            return Destinations.typeNames().iterator();
         }
     }
 }

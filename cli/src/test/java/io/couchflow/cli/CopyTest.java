@@ -109,7 +109,7 @@ class CopyTest {
         put("{'_id':'a','type':'user'}");
         Run.once(database, file).succeeded();
 
-        Run.once(database, file, "--split", "type").failedWith("were made with --split unset");
+        Run.once(database, file, "--split", "type").failedWith("split.field unset. Keep to that, or load them anew with the reset option. See --split and --reset.");
         Run.once(database, file, "--split", "type", "--reset").succeeded();
         assertThat(rows("SELECT name FROM sqlite_schema WHERE type = 'table' AND name LIKE '{t}%'"))
                 .containsExactly(database.name() + "_user");
@@ -123,7 +123,7 @@ class CopyTest {
         Run.once(database, file).succeeded();
         database.drop();
         CouchDb.shared().createDatabase(database.name(), 2).put("{\"_id\":\"new\"}");
-        Run.once(database, file).failedWith("run again with --reset");
+        Run.once(database, file).failedWith("See --reset and couchflow verify --repair.");
         Run.once(database, file, "--reset").succeeded();
         assertThat(rows("SELECT id FROM {t}")).containsExactly("new");
     }
@@ -142,8 +142,8 @@ class CopyTest {
         put("{'_id':'a','n':1}", "{'_id':'b','n':2}");
         Run.once(database, file, "--query", "{\"n\":1}").succeeded();
         Run.once(database, file, "--query", "{ \"n\": 1 }\r\n").succeeded();
-        Run.once(database, file, "--query", "{\"n\":2}").failedWith(ExitCode.REFUSED, "made with another --query");
-        Run.once(database, file).failedWith(ExitCode.REFUSED, "made with another --query");
+        Run.once(database, file, "--query", "{\"n\":2}").failedWith(ExitCode.REFUSED, "made with another couchdb.selector");
+        Run.once(database, file).failedWith(ExitCode.REFUSED, "made with another couchdb.selector");
         assertThat(rows("SELECT id FROM {t}")).containsExactly("a");
     }
 }

@@ -117,14 +117,14 @@ class CouchwarehouseTest {
         Files.writeString(script, "module.exports = (doc) => {");
         run("-o", file.toString(), "--reset").failedWith(ExitCode.USAGE, "transform.js");
         Files.writeString(script, "module.exports = (doc) =>\n doc.name.trim()");
-        run("-o", file.toString(), "-s", "kind").failedWith(ExitCode.REFUSED, "made with another --transform");
+        run("-o", file.toString(), "-s", "kind").failedWith(ExitCode.REFUSED, "made with another transform option");
         run("-o", file.toString(), "--reset").failedWith(ExitCode.DOCUMENT, "line 2");
     }
 
     @Test
     void anUnknownTypeIsNotTakenForSqlite() {
         run("-dt", "oracle").failedWith(ExitCode.USAGE, "sqlite, postgresql, mysql or elasticsearch");
-        run("-dt", "mysql", "-o", "copy.sqlite").failedWith(ExitCode.USAGE, "--output is not");
+        run("-dt", "mysql", "-o", "copy.sqlite").failedWith(ExitCode.USAGE, "is not the address of a database of the type mysql. See --output.");
         for (String address : List.of(
                 "mysql2://u:hunter2@127.0.0.1/db", "sqlite://u:hunter2@127.0.0.1/db", "u:hunter2@127.0.0.1/db")) {
             run("-o", address).failedWith(ExitCode.USAGE, "address");

@@ -9,12 +9,12 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.couchflow.copy.CopyPlan;
-import io.couchflow.copy.SourceType;
 import io.couchflow.copy.Target;
 import io.couchflow.copy.elastic.ElasticDestination;
 import io.couchflow.feed.Change;
 import io.couchflow.feed.ChangePage;
 import io.couchflow.feed.Position;
+import io.couchflow.feed.SourceType;
 import io.couchflow.testkit.CouchDb;
 import io.couchflow.testkit.Database;
 import io.couchflow.testkit.Fault;
@@ -176,7 +176,7 @@ class ElasticOwnershipTest {
         Map<String, String> settings =
                 Map.of("couchdb.url", CouchDb.shared().url(), "couchdb.databases", database.name());
         return ElasticDestination.of(SERVER.url(), Map.of())
-                .open(CopyPlan.of(SourceType.COUCHDB, settings, null), line -> {});
+                .open(CopyPlan.of(SourceType.named("couchdb"), settings, null), line -> {});
     }
 
     private Position adopt(Target target) {

@@ -44,7 +44,7 @@ class MistakesTest {
         }
         run("admin:hunter2@127.0.0.1").failedWith("--url: Give an address");
         run(couch.urlWithCredentials() + database.path())
-                .failedWith("--url is the server's address, without a database");
+                .failedWith("couchdb.url is the server's address, without a database");
         assertThat(folder).isEmptyDirectory();
     }
 

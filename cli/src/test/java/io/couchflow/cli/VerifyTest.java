@@ -168,8 +168,8 @@ class VerifyTest {
         put("{'_id':'a','keep':true}", "{'_id':'b','keep':true}", "{'_id':'c'}");
         copy("--query", query);
         verify("--query", query).isClean(2);
-        verify().run().failedWith(ExitCode.REFUSED, "made with another --query");
-        verify("--query", query, "--split", "keep").run().failedWith(ExitCode.REFUSED, "made with --split unset");
+        verify().run().failedWith(ExitCode.REFUSED, "made with another couchdb.selector");
+        verify("--query", query, "--split", "keep").run().failedWith(ExitCode.REFUSED, "made with split.field unset");
         verify("--query", query, "--set", "couchdb.include.design.docs=true")
                 .run()
                 .failedWith(ExitCode.REFUSED, "couchdb.include.*");
@@ -204,7 +204,7 @@ class VerifyTest {
         put("{'_id':'a','n':1}", "{'_id':'b','n':2}", "{'_id':'c','hide':true}");
         copy("--transform", script, "--split", "kind");
         verify("--transform", script).isClean(2);
-        verify().run().failedWith(ExitCode.REFUSED, "made with another --transform");
+        verify().run().failedWith(ExitCode.REFUSED, "made with another transform option");
         put("{'_id':'a','n':5}", "{'_id':'b','hide':true}", "{'_id':'c'}");
         verify("--transform", script, "--repair").repaired("stale a", "extra b", "missing c");
         verify("--transform", script).isClean(2);

@@ -109,7 +109,7 @@ class ViewsCommandTest {
         views("--once", "--catalog-config", jaas.toString()).failedWith("sasl.jaas.config is not valid");
         views("--once", "--topic", "shop").failedWith("The nearest is \"couch_shop\"");
         Run.of("views", "--print", "--catalog-servers", servers, "--catalog-topic", "missing")
-                .failedWith("does not exist. Check --catalog-topic");
+                .failedWith("does not exist. Check catalog.topic");
         Run.of("views", "--print").failedWith("--catalog-servers");
         Run.of("views", "--output", folder.resolve("none.sqlite").toString()).failedWith("There is no");
     }

@@ -52,7 +52,7 @@ public final class TransformDocument<R extends ConnectRecord<R>> implements Tran
             byte[] json = ConnectJson.EXACT.of(record.valueSchema(), record.value(), id);
             byte[] result = requireNonNull(script).apply(id, json);
             return result == null ? tombstone(record, json) : withDocument(record, result);
-        } catch (ScriptException | InputException e) {
+        } catch (InputException e) {
             throw new DataException(e.getMessage());
         }
     }

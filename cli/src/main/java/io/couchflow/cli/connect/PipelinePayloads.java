@@ -139,7 +139,7 @@ final class PipelinePayloads {
     }
 
     private List<String> databases() {
-        return Splitter.on(',').omitEmptyStrings().splitToList(plan.text(plan.origin().databasesSetting));
+        return Splitter.on(',').omitEmptyStrings().splitToList(plan.text(plan.sourceType().databasesSetting()));
     }
 
     private boolean matchesDatabases() {

@@ -2,7 +2,8 @@
 package io.couchflow.cli.connect;
 
 import io.couchflow.copy.CopyPlan;
-import io.couchflow.copy.SourceType;
+import io.couchflow.couchdb.CouchDbSourceType;
+import io.couchflow.feed.SourceType;
 import io.couchflow.http.HttpConfig;
 import io.couchflow.http.ServerUrl;
 import io.couchflow.tables.TableSettings;
@@ -16,15 +17,15 @@ final class SourcePayload {
 
     /** The settings of columns are among them, for the caller to move. */
     static Map<String, String> config(CopyPlan plan) {
-        SourceType origin = plan.origin();
+        SourceType origin = plan.sourceType();
         Map<String, String> config =
-                Payload.template(origin == SourceType.COUCHDB ? "couchdb-source" : "sync-gateway-source");
-        HttpConfig http = new HttpConfig(plan.config(), origin.urlSetting.replace(HttpConfig.URL, ""));
+                Payload.template(origin instanceof CouchDbSourceType ? "couchdb-source" : "sync-gateway-source");
+        HttpConfig http = new HttpConfig(plan.config(), origin.urlSetting().replace(HttpConfig.URL, ""));
         String username = http.prefix() + HttpConfig.USERNAME;
         String password = http.prefix() + HttpConfig.PASSWORD;
         Map<String, String> given = new TreeMap<>(plan.config().originalsStrings());
         ServerUrl url = http.settings().url();
-        given.put(origin.urlSetting, url.toString());
+        given.put(origin.urlSetting(), url.toString());
         if (!url.username().isEmpty()) {
             given.put(username, url.username());
             given.put(
@@ -34,7 +35,7 @@ final class SourcePayload {
                 .removeIf(name -> !given.containsKey(name)
                         && (name.startsWith(http.prefix() + ".") || name.equals(TableSettings.SPLIT_FIELD)));
         given.forEach((name, value) -> {
-            boolean secret = !name.equals(origin.urlSetting)
+            boolean secret = !name.equals(origin.urlSetting())
                     && (plan.config().values().get(name) instanceof Password || Secrets.isSecret(name));
             config.put(name, secret ? Secrets.reference(name, value) : value);
         });

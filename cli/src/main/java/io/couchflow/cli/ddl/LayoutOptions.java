@@ -7,7 +7,6 @@ import io.couchflow.cli.Console;
 import io.couchflow.cli.SourceOptions;
 import io.couchflow.copy.CopyPlan;
 import io.couchflow.copy.SourceSample;
-import io.couchflow.copy.UnusedSettings;
 import io.couchflow.feed.FeedSettings;
 import io.couchflow.json.Json;
 import io.couchflow.tables.catalog.Catalog;
@@ -107,7 +106,7 @@ final class LayoutOptions {
         if (hasOption("--metaschema")) {
             throw new ConfigException("--metaschema does nothing here. Give it to couchflow views.");
         }
-        UnusedSettings.refuseBesideCluster(plan);
+        CatalogOptions.refuseTaskSettings(plan);
         // Before a topic is created.
         plan.check(console::warn);
         try (Catalog found =

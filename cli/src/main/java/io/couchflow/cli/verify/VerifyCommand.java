@@ -4,27 +4,26 @@ package io.couchflow.cli.verify;
 import io.couchflow.cli.CatalogOptions;
 import io.couchflow.cli.Console;
 import io.couchflow.cli.ExitCode;
+import io.couchflow.cli.Flags;
 import io.couchflow.cli.SourceOptions;
 import io.couchflow.cli.TargetOptions;
 import io.couchflow.copy.CopyPlan;
-import io.couchflow.copy.CopyRun;
 import io.couchflow.copy.Destination;
 import io.couchflow.copy.TargetReader;
 import io.couchflow.copy.UnusedSettings;
 import io.couchflow.copy.verify.Verification;
 import io.couchflow.couchdb.CouchDbSettings;
-import io.couchflow.errors.ServerException;
-import io.couchflow.feed.Source;
-import io.couchflow.retry.RetryPolicy;
 import io.couchflow.tables.catalog.Catalog;
 import java.time.Duration;
+import java.util.List;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.concurrent.Callable;
 import org.apache.kafka.common.config.ConfigException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
 /** {@code couchflow verify}. */
 @Command(
@@ -43,6 +42,9 @@ import picocli.CommandLine.Option;
         })
 public final class VerifyCommand implements Callable<Integer> {
     private final Console console;
+
+    @Spec
+    private CommandSpec spec = CommandSpec.create();
 
     @Mixin
     private SourceOptions source = new SourceOptions();
@@ -82,7 +84,6 @@ public final class VerifyCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws InterruptedException {
-
         CopyPlan plan = source.plan(console);
         if (!plan.text(CouchDbSettings.SINCE).matches("(?i)|0|beginning")) {
             throw new ConfigException(
@@ -93,12 +94,17 @@ public final class VerifyCommand implements Callable<Integer> {
         }
         Destination destination = target.destination(console);
         if (cluster.isGiven()) {
-            UnusedSettings.refuseBesideCluster(plan);
+            CatalogOptions.refuseTaskSettings(plan);
         } else {
             UnusedSettings.refuseInOwnCopy(plan, destination);
         }
+        for (String option : List.of("--once", "--verbose", "--metaschema")) {
+            if (spec.commandLine().getParseResult().hasMatchedOption(option)) {
+                console.warn(option + " is for the copy, and does nothing in verify.");
+            }
+        }
         DifferenceReport report = new DifferenceReport(console.out(), all);
-        Set<String> databases = databases(plan);
+        Set<String> databases = Verification.databases(plan, this::warn);
         try (TargetReader store = destination.inspect(cluster.isGiven())) {
             Verification verification = new Verification(destination, store, report, this::warn);
             if (repair) {
@@ -115,19 +121,7 @@ public final class VerifyCommand implements Callable<Integer> {
         return repair || report.isClean() ? ExitCode.OK : ExitCode.DIFFERENT;
     }
 
-    private Set<String> databases(CopyPlan plan) throws InterruptedException {
-        plan.check(this::warn);
-        try (Source server = plan.open(this::warn)) {
-            Set<String> databases = new TreeSet<>(
-                    new RetryPolicy(CopyRun.paceOfOnePass(plan).retryTimeout(), this::warn).call(server::awaitChanged));
-            if (databases.isEmpty()) {
-                throw ServerException.fatal("No database matches --db-regex, which must match a whole name.");
-            }
-            return databases;
-        }
-    }
-
     private void warn(String line) {
-        console.warn(SourceOptions.inFlags(line));
+        console.warn(line + Flags.hintFor(line));
     }
 }

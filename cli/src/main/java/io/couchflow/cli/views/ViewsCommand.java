@@ -96,7 +96,7 @@ public final class ViewsCommand implements Callable<Integer> {
                 return ExitCode.OK;
             }
         } catch (InputException e) {
-            throw CatalogOptions.inFlags(e);
+            throw CatalogOptions.failure(e);
         }
     }
 

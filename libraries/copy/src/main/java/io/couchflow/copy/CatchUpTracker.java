@@ -21,7 +21,7 @@ final class CatchUpTracker implements ReaderListener {
         }
     }
 
-    synchronized boolean isCleared() {
+    synchronized boolean allCaughtUp() {
         return listed && behind.isEmpty();
     }
 

@@ -4,41 +4,54 @@ package io.couchflow.copy;
 import static java.util.stream.Collectors.joining;
 
 import io.couchflow.errors.ServerException;
+import io.couchflow.feed.FeedSettings;
+import io.couchflow.feed.ReaderSettings;
 import io.couchflow.feed.Source;
 import io.couchflow.feed.SourceMessages;
+import io.couchflow.feed.SourceType;
 import io.couchflow.http.HttpConfig;
 import io.couchflow.retry.RetryPolicy;
 import io.couchflow.settings.Validators;
 import io.couchflow.sql.views.Metaschema;
 import io.couchflow.tables.TableSettings;
 import io.couchflow.tables.routing.Split;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.IntSupplier;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.jspecify.annotations.Nullable;
 
 /** What to read, and how to shape it into tables. */
 public record CopyPlan(
-        SourceType origin, AbstractConfig config, @Nullable UserFile transform, Metaschema metaschema) {
+        SourceType sourceType, AbstractConfig config, @Nullable UserFile transform, Metaschema metaschema) {
+    /** A cluster takes over a minute to give up on a frozen node, and may answer nothing until then. */
+    private static final Duration CHECK_TIMEOUT = Duration.ofMinutes(3);
+    /** A script that waits for a single pass should hear of an outage. */
+    static final Duration ONCE_TIMEOUT = Duration.ofMinutes(2);
+    /** A server that is slow over the first page fails by timing out, until the request's timeout has grown. */
+    private static final Duration SLOW_ONCE_TIMEOUT = Duration.ofHours(1);
+
     /** Takes the source connector's settings and the column settings. */
-    public static CopyPlan of(SourceType origin, Map<String, String> settings, @Nullable UserFile transform) {
-        return new CopyPlan(origin, Validators.parse(origin.definition(), settings), transform, Metaschema.NONE);
+    public static CopyPlan of(SourceType sourceType, Map<String, String> settings, @Nullable UserFile transform) {
+        AbstractConfig config = Validators.parse(TableSettings.defineColumns(sourceType.definition()), settings);
+        return new CopyPlan(sourceType, config, transform, Metaschema.NONE);
     }
 
     public CopyPlan with(Metaschema views) {
-        return new CopyPlan(origin, config, transform, views);
+        return new CopyPlan(sourceType, config, transform, views);
     }
 
     /** Goes through the proxy that the environment names, where the settings do not say otherwise. */
-    public CopyPlan through(Map<String, String> environment) {
-        HttpConfig http = new HttpConfig(config, origin.urlSetting.replace(HttpConfig.URL, ""));
+    public CopyPlan withProxyFrom(Map<String, String> environment) {
+        HttpConfig http = new HttpConfig(config, sourceType.name());
         Map<String, String> settings = new HashMap<>(http.proxySettingsFrom(environment));
         settings.putAll(config.originalsStrings());
-        return of(origin, settings, transform).with(metaschema);
+        return of(sourceType, settings, transform).with(metaschema);
     }
 
     /** Connects to the source, and throws if it cannot be read. It waits for a server that is there but in trouble. */
@@ -48,12 +61,12 @@ public record CopyPlan(
 
     /** It gives up waiting when it is told to stop. */
     void check(Consumer<String> warnings, BooleanSupplier stop) throws InterruptedException {
-        // Opening makes no request, and refuses settings that are wrong together as the mistake that they are.
+        // Opening makes no request, so settings that contradict each other are not reported as a server's failure.
         open(warning -> {}).close();
-        RetryPolicy retry = new RetryPolicy(CopyRun.paceOfCheck(this).retryTimeout(), warnings);
+        RetryPolicy retry = new RetryPolicy(retryTimeout(CHECK_TIMEOUT), warnings);
         do {
             try {
-                origin.check(config, (setting, problem) -> {
+                sourceType.check(config, (setting, problem) -> {
                     throw ServerException.fatal(problem);
                 });
                 return;
@@ -64,18 +77,41 @@ public record CopyPlan(
     }
 
     public Source open(Consumer<String> warnings) {
-        return origin.open(
+        return sourceType.open(
                 config,
                 new SourceMessages(
                         warnings,
-                        "To load it anew, run again with --reset. To mend it, run couchflow verify --repair."));
+                        "To load it anew, run again with the " + OptionNames.RESET + ". To mend it, use the " + OptionNames.REPAIR + "."));
+    }
+
+    /** For reading the source once, after {@link #check}. */
+    public ReaderSettings onePass() {
+        return readerSettings(true, () -> Integer.MAX_VALUE);
+    }
+
+    ReaderSettings readerSettings(boolean once, IntSupplier pageLimit) {
+        FeedSettings feed = new FeedSettings(config);
+        boolean startsSlowly = sourceType.settingsWith(SourceType.Trait.SLOW_START).stream()
+                .anyMatch(setting -> !text(setting).isEmpty());
+        Duration timeout = once ? (startsSlowly ? SLOW_ONCE_TIMEOUT : ONCE_TIMEOUT) : ReaderSettings.FOR_EVER;
+        return new ReaderSettings(
+                feed.connections(), () -> Math.min(feed.batchSize(), pageLimit.getAsInt()), retryTimeout(timeout));
+    }
+
+    Duration retryTimeout(Duration unlessSet) {
+        Duration given = new FeedSettings(config).retryTimeout();
+        return given.equals(ReaderSettings.FOR_EVER) ? unlessSet : given;
+    }
+
+    public String noDatabaseMatches() {
+        return "No database matches " + sourceType.databasePatternSetting() + ", which must match a whole name.";
     }
 
     public Split split() {
         return TableSettings.split(config);
     }
 
-    /** A setting as text, which is empty if it is unset or belongs to the other kind of source. */
+    /** A setting as text, which is empty if it is unset or belongs to another kind of source. */
     public String text(String setting) {
         Object value = config.values().get(setting);
         return value instanceof List<?> list

@@ -3,11 +3,10 @@ package io.couchflow.copy;
 
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
-import io.couchflow.couchdb.CouchDbSettings;
+import io.couchflow.errors.SettingsException;
 import io.couchflow.errors.TargetException;
 import io.couchflow.feed.ChangePage;
 import io.couchflow.feed.FeedReader;
-import io.couchflow.feed.FeedSettings;
 import io.couchflow.feed.Position;
 import io.couchflow.feed.ReaderSettings;
 import io.couchflow.retry.RetryPolicy;
@@ -21,21 +20,13 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
-import java.util.function.IntSupplier;
-import org.apache.kafka.common.config.ConfigException;
 
-/** One run: it follows a source into a destination, and starts over from the checkpoints when the target was away. */
+/** One run: it follows a source into a destination, and starts over from the checkpoints after an outage of the target. */
 public final class CopyRun {
     /** A target that has never worked is more likely misconfigured than down. */
-    private static final Duration FIRST_PATIENCE = Duration.ofSeconds(3);
-    /** A cluster takes over a minute to give up on a frozen node, and may answer nothing until then. */
-    private static final Duration CHECK_PATIENCE = Duration.ofMinutes(3);
-    /** A script that waits for a single pass should hear of an outage. */
-    private static final Duration ONCE_PATIENCE = Duration.ofMinutes(2);
-    /** The server's scan of a large database for a list of ids fails by timing out until the timeout has grown. */
-    private static final Duration SLOW_ONCE_PATIENCE = Duration.ofHours(1);
+    private static final Duration FIRST_TIMEOUT = Duration.ofSeconds(3);
 
-    /** Bounds a page in which every change clears every table of a split. */
+    /** Under a split, each change may need a delete in every table of its database. Pages shrink to stay below this. */
     private static final int MAX_DELETES_PER_PAGE = 1_000_000;
 
     private static final Duration POLL_WAIT = Duration.ofMillis(100);
@@ -65,9 +56,9 @@ public final class CopyRun {
     private final Listener listener;
     private final Set<String> adopted = ConcurrentHashMap.newKeySet();
     private final PathWatch paths;
-    private volatile int widestSplit = 1;
+    private volatile int mostTables = 1;
     private boolean opened;
-    private boolean away;
+    private boolean inOutage;
     private boolean caughtUp;
 
     public CopyRun(CopyPlan plan, Destination destination, Mode mode, Listener listener) {
@@ -88,15 +79,15 @@ public final class CopyRun {
     }
 
     private void run(ScriptTransform transform, BooleanSupplier stop) throws InterruptedException {
-        Duration patience = patience(plan, mode.once() ? ONCE_PATIENCE : ReaderSettings.FOR_EVER);
-        RetryPolicy retry = new RetryPolicy(patience(plan, FIRST_PATIENCE), patience, listener::warn);
+        Duration timeout = plan.retryTimeout(mode.once() ? CopyPlan.ONCE_TIMEOUT : ReaderSettings.FOR_EVER);
+        RetryPolicy retry = new RetryPolicy(plan.retryTimeout(FIRST_TIMEOUT), timeout, listener::warn);
         while (!stop.getAsBoolean()) {
             try {
                 follow(transform, retry, stop);
                 return;
             } catch (TargetException e) {
                 long delayMs = retry.delayAfter(e, e.reason() == TargetException.Reason.OUTAGE);
-                away = opened;
+                inOutage = opened;
                 pause(delayMs, stop);
             }
         }
@@ -110,23 +101,23 @@ public final class CopyRun {
 
     private void follow(ScriptTransform transform, RetryPolicy retry, BooleanSupplier stop)
             throws InterruptedException {
-        ReaderSettings pace = pace(plan, mode.once(), () -> MAX_DELETES_PER_PAGE / widestSplit);
+        ReaderSettings settings = plan.readerSettings(mode.once(), () -> MAX_DELETES_PER_PAGE / mostTables);
         try (Target target = destination.open(plan, listener::warn)) {
             if (!opened) {
                 opened = true;
                 retry.succeeded();
             }
-            CatchUpTracker backlog = new CatchUpTracker();
+            CatchUpTracker tracker = new CatchUpTracker();
             try (FeedReader reader = FeedReader.start(
-                    plan.open(listener::warn), found -> adopt(target, found), pace, listener::warn, backlog)) {
+                    plan.open(listener::warn), found -> adopt(target, found), settings, listener::warn, tracker)) {
                 while (!stop.getAsBoolean() && !(caughtUp && mode.once())) {
                     ChangePage page = reader.poll(POLL_WAIT);
                     if (page != null) {
                         write(target, transform.apply(page), retry);
-                        backlog.wrote(page);
+                        tracker.wrote(page);
                     }
-                    if (!caughtUp && backlog.isCleared()) {
-                        announce(target, backlog.databases());
+                    if (!caughtUp && tracker.allCaughtUp()) {
+                        reportCaughtUp(target, tracker.databases());
                     }
                 }
             }
@@ -139,7 +130,7 @@ public final class CopyRun {
         try {
             Map<String, Position> positions = target.adopt(databases, reset);
             adopted.addAll(databases);
-            databases.forEach(database -> noteWidth(target, database));
+            databases.forEach(database -> countTables(target, database));
             return Map.copyOf(Maps.transformValues(positions, paths::resume));
         } catch (TargetException e) {
             // The server may not have noticed yet that this run's own last connection is lost.
@@ -148,26 +139,25 @@ public final class CopyRun {
         }
     }
 
-    private void noteWidth(Target target, String database) {
-
-        widestSplit = Math.max(widestSplit, target.tables(database).size());
+    private void countTables(Target target, String database) {
+        mostTables = Math.max(mostTables, target.tables(database).size());
     }
 
     private synchronized void write(Target target, ChangePage page, RetryPolicy retry) {
         target.write(paths.observe(page));
-        noteWidth(target, page.database());
-        // A page that moves nothing is not written, and proves nothing.
+        countTables(target, page.database());
+        // An empty page at the same position is not written, so it does not show that the target is back.
         if (!page.changes().isEmpty() || !page.to().equals(page.from())) {
             retry.succeeded();
-            if (away) {
-                away = false;
+            if (inOutage) {
+                inOutage = false;
                 listener.warn(destination + " takes changes again.");
             }
         }
         listener.wrote(page);
     }
 
-    private synchronized void announce(Target target, Set<String> databases) {
+    private synchronized void reportCaughtUp(Target target, Set<String> databases) {
         List<Table> tables = databases.stream()
                 .flatMap(database -> target.tables(database).stream())
                 .sorted(Comparator.comparing(Table::name))
@@ -175,7 +165,7 @@ public final class CopyRun {
         List<String> notes = new ArrayList<>(target.notes());
         notes.addAll(paths.report());
         if (databases.isEmpty()) {
-            notes.add("No database matches " + CouchDbSettings.DATABASES_REGEX + ", which must match a whole name.");
+            notes.add(plan.noDatabaseMatches());
         }
         if (!(plan.split() instanceof Split.None)
                 && !tables.isEmpty()
@@ -187,30 +177,7 @@ public final class CopyRun {
         List<String> mistakes = target.mistakes();
         mistakes.forEach(listener::warn);
         if (mode.once() && !mistakes.isEmpty()) {
-            throw new ConfigException("The tables are up to date, but not all views are.");
+            throw new SettingsException("The tables are up to date, but not all views are.");
         }
-    }
-
-    /** For other commands that read a source once, after {@link CopyPlan#check}. */
-    public static ReaderSettings paceOfOnePass(CopyPlan plan) {
-        return pace(plan, true, () -> Integer.MAX_VALUE);
-    }
-
-    static ReaderSettings paceOfCheck(CopyPlan plan) {
-        return new ReaderSettings(1, () -> 1, patience(plan, CHECK_PATIENCE));
-    }
-
-    private static ReaderSettings pace(CopyPlan plan, boolean once, IntSupplier pageLimit) {
-        FeedSettings settings = new FeedSettings(plan.config());
-        boolean startsSlowly = !plan.text(CouchDbSettings.IDS).isEmpty();
-        Duration oncePatience = startsSlowly ? SLOW_ONCE_PATIENCE : ONCE_PATIENCE;
-        Duration patience = patience(plan, once ? oncePatience : ReaderSettings.FOR_EVER);
-        return new ReaderSettings(
-                settings.connections(), () -> Math.min(settings.batchSize(), pageLimit.getAsInt()), patience);
-    }
-
-    private static Duration patience(CopyPlan plan, Duration usual) {
-        Duration given = new FeedSettings(plan.config()).retryTimeout();
-        return given.equals(ReaderSettings.FOR_EVER) ? usual : given;
     }
 }

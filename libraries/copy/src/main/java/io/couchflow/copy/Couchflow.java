@@ -4,7 +4,8 @@ package io.couchflow.copy;
 import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import io.couchflow.copy.sql.SqlDestination;
+import io.couchflow.errors.SettingsException;
+import io.couchflow.feed.SourceType;
 import io.couchflow.sql.SqlSession;
 import io.couchflow.sql.views.Metaschema;
 import io.couchflow.tables.TableSettings;
@@ -37,8 +38,7 @@ public final class Couchflow implements AutoCloseable {
 
     private Couchflow(CopyPlan plan, Destination destination, boolean reset, Consumer<String> warnings) {
         this.destination = destination;
-        CopyRun sync = new CopyRun(plan, destination, new CopyRun.Mode(reset, false), new CopyRun.Listener() {
-
+        CopyRun run = new CopyRun(plan, destination, new CopyRun.Mode(reset, false), new CopyRun.Listener() {
             @Override
             public void warn(String line) {
                 warnings.accept(line);
@@ -50,22 +50,22 @@ public final class Couchflow implements AutoCloseable {
                 caughtUp.complete(true);
             }
         });
-        this.thread = new Thread(() -> follow(sync), "couchflow-copy");
+        this.thread = new Thread(() -> follow(run), "couchflow-copy");
     }
 
     /** Databases of a CouchDB server, whose URL may hold {@code name:password@}. */
     public static Builder fromCouchDb(String url, String... databases) {
-        return new Builder(SourceType.COUCHDB, url, databases);
+        return new Builder(SourceType.named("couchdb"), url, databases);
     }
 
     /** Databases, or {@code db.scope.collection}s, of a Sync Gateway. */
     public static Builder fromSyncGateway(String url, String... keyspaces) {
-        return new Builder(SourceType.SYNC_GATEWAY, url, keyspaces);
+        return new Builder(SourceType.named("syncgateway"), url, keyspaces);
     }
 
-    private void follow(CopyRun sync) {
+    private void follow(CopyRun run) {
         try {
-            sync.run(() -> closed);
+            run.run(() -> closed);
         } catch (InterruptedException | RuntimeException | Error e) {
             failure = e;
         } finally {
@@ -89,10 +89,7 @@ public final class Couchflow implements AutoCloseable {
      */
     public List<Map<String, @Nullable Object>> query(String sql, Object... values) throws SQLException {
         requireRunning();
-        if (!(destination instanceof SqlDestination target)) {
-            throw new IllegalStateException(destination + " takes no SQL. Use its own client.");
-        }
-        return target.database().query(connection -> {
+        return destination.query(connection -> {
             try (PreparedStatement statement = connection.prepareStatement(sql);
                     ResultSet result = SqlSession.bind(statement, values).executeQuery()) {
                 List<Map<String, @Nullable Object>> rows = new ArrayList<>();
@@ -111,11 +108,16 @@ public final class Couchflow implements AutoCloseable {
     private void requireRunning() {
         Throwable cause = failure;
         if (cause != null) {
-            Throwables.throwIfUnchecked(cause);
+            Throwables.throwIfUnchecked(cause instanceof ConfigException wrong ? typed(wrong) : cause);
         }
         if (cause != null || closed) {
             throw new IllegalStateException("The copy has been stopped.", cause);
         }
+    }
+
+    /** Settings are parsed by Kafka's classes, whose exception is no part of this API. */
+    private static SettingsException typed(ConfigException failure) {
+        return new SettingsException(String.valueOf(failure.getMessage()));
     }
 
     /** Returns once the page that is being written has committed. A later start resumes from there. */
@@ -127,7 +129,7 @@ public final class Couchflow implements AutoCloseable {
 
     /** Each method has the meaning of the command's option of the same name. */
     public static final class Builder {
-        private final SourceType origin;
+        private final SourceType sourceType;
         private final GivenSettings settings;
         private String output = "";
         private @Nullable UserFile transform;
@@ -136,11 +138,11 @@ public final class Couchflow implements AutoCloseable {
         private Consumer<String> warnings =
                 line -> System.getLogger(Couchflow.class.getName()).log(System.Logger.Level.WARNING, line);
 
-        private Builder(SourceType origin, String url, String... databases) {
-            this.origin = origin;
-            settings = new GivenSettings(origin);
-            settings.add(origin.urlSetting, url);
-            settings.add(origin.databasesSetting, String.join(",", databases));
+        Builder(SourceType sourceType, String url, String... databases) {
+            this.sourceType = sourceType;
+            settings = new GivenSettings(sourceType);
+            settings.add(sourceType.urlSetting(), url);
+            settings.add(sourceType.databasesSetting(), String.join(",", databases));
         }
 
         @CanIgnoreReturnValue
@@ -192,19 +194,23 @@ public final class Couchflow implements AutoCloseable {
 
         private static <T> T once(String method, @Nullable T earlier, @Nullable T unset, T value) {
             if (!Objects.equals(earlier, unset) && !value.equals(earlier)) {
-                throw new ConfigException(method + " is given twice, with different values. It takes one.");
+                throw new SettingsException(method + " is given twice, with different values. It takes one.");
             }
             return value;
         }
 
         /** Returns at once. Only wrong settings throw here. */
         public Couchflow start() {
-            CopyPlan plan = CopyPlan.of(origin, settings.toMap(), transform).with(metaschema);
-            Destination destination = Destinations.of("", output, UserText.requireWhole(System.getenv()));
-            UnusedSettings.refuseInOwnCopy(plan, destination);
-            Couchflow copy = new Couchflow(plan, destination, reset, warnings);
-            copy.thread.start();
-            return copy;
+            try {
+                CopyPlan plan = CopyPlan.of(sourceType, settings.toMap(), transform).with(metaschema);
+                Destination destination = Destinations.of("", output, UserText.requireWhole(System.getenv()));
+                UnusedSettings.refuseInOwnCopy(plan, destination);
+                Couchflow copy = new Couchflow(plan, destination, reset, warnings);
+                copy.thread.start();
+                return copy;
+            } catch (ConfigException e) {
+                throw typed(e);
+            }
         }
     }
 }

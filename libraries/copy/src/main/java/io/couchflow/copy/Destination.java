@@ -1,10 +1,15 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.copy;
 
+import io.couchflow.sql.SqlSession;
+import java.sql.SQLException;
 import java.util.function.Consumer;
 
 /** Where a copy goes. Its {@code toString} names it for a message, without a secret. */
 public interface Destination {
+    /** Throws if the plan has a setting that this kind of target would ignore. */
+    default void refuseUnusedSettings(CopyPlan plan) {}
+
     /** Connects, and makes Couchflow's own tables if they are missing. */
     Target open(CopyPlan plan, Consumer<String> warnings);
 
@@ -15,6 +20,11 @@ public interface Destination {
 
     /** Connects in order to read the tables that a stock sink wrote, or else the command's own. */
     TargetReader inspect(boolean stockSink);
+
+    /** Runs a user's own statements, on a connection of their own. */
+    default <T> T query(SqlSession.Work<T> work) throws SQLException {
+        throw new IllegalStateException(this + " takes no SQL. Use its own client.");
+    }
 
     /** A shell command that shows some rows of a table. */
     String commandToTry(String table);

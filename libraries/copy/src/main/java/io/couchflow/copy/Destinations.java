@@ -2,54 +2,58 @@
 package io.couchflow.copy;
 
 import com.google.common.base.Strings;
-import io.couchflow.copy.elastic.ElasticDestination;
-import io.couchflow.copy.sql.SqlDestination;
-import io.couchflow.sql.mysql.Mysql;
-import io.couchflow.sql.postgresql.Postgresql;
-import io.couchflow.sql.sqlite.Sqlite;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
+import io.couchflow.errors.SettingsException;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.ServiceLoader;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.apache.kafka.common.config.ConfigException;
 
 /** Finds the destination that a user means. */
 public final class Destinations {
     /** Whatever may hold a password is an address, and so is never shown as the name of a file. */
     private static final Pattern SCHEME = Pattern.compile("(?s)(.*?)://.*|[^/\\\\]*:[^/\\\\].*@.*");
 
+    private static final String FILE_TYPE = "sqlite";
+
+    private static final List<TargetType> TYPES =
+            ImmutableList.copyOf(ServiceLoader.load(TargetType.class, TargetType.class.getClassLoader()));
+
     private Destinations() {}
+
+    public static List<String> typeNames() {
+        return TYPES.stream().map(type -> type.names().get(0)).toList();
+    }
 
     /**
      * The type follows from the address, and the address from the type and the environment.
      *
-     * @param type empty, or sqlite, postgresql, mysql or elasticsearch
+     * @param type empty, or a {@link TargetType}'s name
      * @param address empty, or a file or URL
      */
     public static Destination of(String type, String address, Map<String, String> environment) {
         Matcher url = SCHEME.matcher(address);
-        String implied = url.matches() ? known(Strings.nullToEmpty(url.group(1))) : "sqlite";
-        String chosen = type.isEmpty() ? implied : known(type);
-        if (!address.isEmpty() && (!chosen.equals(implied) || (url.matches() && chosen.equals("sqlite")))) {
-            throw new ConfigException("--output is not the address of a database of the type " + chosen + ".");
+        TargetType implied = named(url.matches() ? Strings.nullToEmpty(url.group(1)) : FILE_TYPE);
+        TargetType chosen = type.isEmpty() ? implied : named(type);
+        String name = chosen.names().get(0);
+        if (!address.isEmpty() && (!chosen.equals(implied) || (url.matches() && name.equals(FILE_TYPE)))) {
+            throw new SettingsException(
+                    "The " + OptionNames.OUTPUT + " is not the address of a database of the type " + name + ".");
         }
-        return switch (chosen) {
-            case "postgresql" -> new SqlDestination(Postgresql.of(address, environment));
-            case "mysql" -> new SqlDestination(Mysql.of(address, environment));
-            case "elasticsearch" -> ElasticDestination.of(address, environment);
-            default -> new SqlDestination(new Sqlite(SqliteFileName.parse(address.isEmpty() ? "couchflow.sqlite" : address)));
-        };
+        return chosen.destination(address, environment);
     }
 
-    private static String known(String name) {
-        return switch (name.toLowerCase(Locale.ROOT).replaceFirst("^jdbc:", "")) {
-            case "sqlite", "sqlite3" -> "sqlite";
-            case "postgresql", "postgres" -> "postgresql";
-            case "mysql" -> "mysql";
-            case "elasticsearch", "opensearch", "http", "https" -> "elasticsearch";
-            default ->
-                throw new ConfigException("The target's type is sqlite, postgresql, mysql or elasticsearch. Its"
-                        + " address is a file, or begins with postgresql://, mysql://, http:// or https://.");
-        };
+    private static TargetType named(String given) {
+        String name = given.toLowerCase(Locale.ROOT).replaceFirst("^jdbc:", "");
+        List<String> known = typeNames();
+        return TYPES.stream()
+                .filter(type -> type.names().contains(name))
+                .findFirst()
+                .orElseThrow(() -> new SettingsException("The target's type is "
+                        + String.join(", ", known.subList(0, known.size() - 1)) + " or " + Iterables.getLast(known)
+                        + ". Its address is a file, or begins with postgresql://, mysql://, http:// or https://."));
     }
 }

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.copy;
 
-import io.couchflow.couchbase.source.GatewaySettings;
-import io.couchflow.couchdb.CouchDbSettings;
+import com.google.common.collect.Sets;
+import io.couchflow.errors.SettingsException;
+import io.couchflow.feed.SourceType;
 import io.couchflow.json.Json;
 import io.couchflow.settings.Spelling;
 import io.couchflow.tables.TableSettings;
@@ -12,34 +13,29 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigDef;
-import org.apache.kafka.common.config.ConfigException;
 
 /** Collects the settings that a user gives. Lists add up, and a second value for anything else is refused. */
 public final class GivenSettings {
     static final String CATALOG_PREFIX = "catalog.";
-
-    private static final Set<String> LISTS = Set.of(
-            CouchDbSettings.DATABASES,
-            GatewaySettings.KEYSPACES,
-            GatewaySettings.CHANNELS,
-            TableSettings.COLUMNS,
-            TableSettings.EXCLUDE);
-
-    private static final Set<String> NAMED_BY_DATA =
-            Set.of(GatewaySettings.CHANNELS, TableSettings.COLUMNS, TableSettings.EXCLUDE, TableSettings.SPLIT_FIELD);
 
     /** Besides passwords, these may hold a login, and no message shows them. */
     private static final Pattern FREE_TEXT = Pattern.compile(".*\\.(url|proxy|selector|ids|regex|pattern)");
 
     private final ConfigDef definition;
     private final String urlSetting;
+    private final Set<String> lists;
+    /** Their values come from the data, where a name may look like a login. */
+    private final Set<String> dataNames;
     private final Map<String, String> settings = new TreeMap<>();
 
-    public GivenSettings(SourceType origin) {
-        definition = origin.definition();
-        urlSetting = origin.urlSetting;
+    public GivenSettings(SourceType source) {
+        definition = TableSettings.defineColumns(source.definition());
+        urlSetting = source.urlSetting();
+        Set<String> nameLists = Sets.union(
+                source.settingsWith(SourceType.Trait.DATA_NAMES), Set.of(TableSettings.COLUMNS, TableSettings.EXCLUDE));
+        lists = Sets.union(nameLists, Set.of(source.databasesSetting()));
+        dataNames = Sets.union(nameLists, Set.of(TableSettings.SPLIT_FIELD));
     }
 
     public void add(String givenName, String givenValue) {
@@ -50,7 +46,7 @@ public final class GivenSettings {
         }
         String subject = key == null ? "A " + CATALOG_PREFIX + "* setting" : name;
         String value = UserText.requireWhole(subject, givenValue).strip();
-        if (NAMED_BY_DATA.contains(name)) {
+        if (dataNames.contains(name)) {
             UserText.refuseUrlWithLogin(subject, value);
         } else if (key != null
                 && key.type != ConfigDef.Type.PASSWORD
@@ -65,8 +61,8 @@ public final class GivenSettings {
         if (earlier == null || earlier.equals(value)) {
             return;
         }
-        if (!LISTS.contains(name)) {
-            throw new ConfigException(subject + " is given twice, with different values. It takes one.");
+        if (!lists.contains(name)) {
+            throw new SettingsException(subject + " is given twice, with different values. It takes one.");
         }
         settings.put(name, earlier.isEmpty() ? value : earlier + "," + value);
     }
@@ -80,12 +76,12 @@ public final class GivenSettings {
     }
 
     /** What stands in the place of a name may be a secret, so it is shown only if it is close to a real one. */
-    private ConfigException unknown(String name) {
-        List<String> known = Stream.of(SourceType.values())
-                .flatMap(origin -> origin.definition().names().stream())
+    private SettingsException unknown(String name) {
+        List<String> known = SourceType.all().stream()
+                .flatMap(source -> TableSettings.defineColumns(source.definition()).names().stream())
                 .toList();
         String shown = Spelling.isMisspelt(name, known) ? Json.quote(name) : "of that name";
-        return new ConfigException(
+        return new SettingsException(
                 "There is no setting " + shown + " for this source." + Spelling.nearest(definition.names(), name));
     }
 }

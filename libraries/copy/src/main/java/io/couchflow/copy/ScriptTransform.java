@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.copy;
 
+import io.couchflow.errors.MissingDependencyException;
+import io.couchflow.errors.SettingsException;
 import io.couchflow.feed.Change;
 import io.couchflow.feed.ChangePage;
 import io.couchflow.script.Script;
 import io.couchflow.script.ScriptException;
 import java.util.List;
-import org.apache.kafka.common.config.ConfigException;
 import org.jspecify.annotations.Nullable;
 
 /** A plan's script, loaded. Without one, changes pass as they are. */
@@ -15,15 +16,18 @@ public final class ScriptTransform implements AutoCloseable {
 
     public ScriptTransform(CopyPlan plan) {
         UserFile file = plan.transform();
+        if (file != null) {
+            MissingDependencyException.requireJavaScript("The " + OptionNames.TRANSFORM);
+        }
         try {
             script = file == null ? null : Script.compile(file.text(), file.name(), Script.DEFAULT_TIME_LIMIT);
         } catch (ScriptException e) {
-            throw new ConfigException(e.getMessage());
+            throw new SettingsException(String.valueOf(e.getMessage()));
         }
     }
 
     /** A document that the script removes becomes a delete. */
-    public Change apply(Change change) {
+    private Change apply(Change change) {
         byte[] json = change.json();
         return script == null || json == null ? change : change.withJson(script.apply(change.id(), json));
     }

@@ -6,50 +6,58 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import com.google.common.hash.Hashing;
-import io.couchflow.couchbase.source.GatewaySettings;
-import io.couchflow.couchdb.CouchDbSettings;
 import io.couchflow.errors.TargetException;
+import io.couchflow.feed.SourceType;
+import io.couchflow.feed.SourceType.Trait;
 import io.couchflow.json.Json;
 import io.couchflow.tables.TableSettings;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 
 /** The settings that decide which rows a copy has and what they look like. A copy keeps them until it is reset. */
 public record ShapeSettings(Map<String, String> settings) {
+    /** The key under which checkpoints store the script's hash. */
     private static final String TRANSFORM = "--transform";
-    private static final List<String> SHOWN = List.of(
-            TableSettings.SPLIT_FIELD, TableSettings.SPLIT_ID_PATTERN, CouchDbSettings.VIEW, GatewaySettings.CHANNELS);
-    private static final List<String> LISTS = List.of(TableSettings.COLUMNS, TableSettings.EXCLUDE);
-    /** These can be long or private, so only a hash is stored. */
-    private static final List<String> HASHED = List.of(CouchDbSettings.SELECTOR, CouchDbSettings.IDS, TRANSFORM);
+
+    private static final Pattern HASH = Pattern.compile("[0-9a-f]{64}");
 
     public static ShapeSettings of(CopyPlan plan) {
+        SourceType source = plan.sourceType();
         Map<String, String> settings = new TreeMap<>();
-        SHOWN.forEach(name -> settings.put(name, plan.text(name)));
-        LISTS.forEach(name -> settings.put(name, plan.text(name).replaceAll("\\s*([,:])\\s*", "$1")));
-        settings.put(CouchDbSettings.IDS, plan.text(CouchDbSettings.IDS));
-        settings.put(CouchDbSettings.SELECTOR, Json.compact(plan.text(CouchDbSettings.SELECTOR)));
+        for (String name : List.of(TableSettings.SPLIT_FIELD, TableSettings.SPLIT_ID_PATTERN)) {
+            settings.put(name, plan.text(name));
+        }
+        for (String name : List.of(TableSettings.COLUMNS, TableSettings.EXCLUDE)) {
+            settings.put(name, plan.text(name).replaceAll("\\s*([,:])\\s*", "$1"));
+        }
+        for (String name : Sets.union(source.settingsWith(Trait.SHAPES_COPY), source.settingsWith(Trait.SHAPES_COPY_PRIVATELY))) {
+            settings.put(name, source.normalize(name, plan.text(name)));
+        }
         UserFile transform = plan.transform();
         settings.put(
                 TRANSFORM,
                 transform == null ? "" : transform.text().replace("\r\n", "\n").strip());
         settings.values().removeIf(String::isEmpty);
-        HASHED.forEach(name -> settings.computeIfPresent(
-                name, (unused, text) -> Hashing.sha256().hashString(text, UTF_8).toString()));
+        settings.replaceAll((name, text) -> isHashed(source, name) ? Hashing.sha256().hashString(text, UTF_8).toString() : text);
         return new ShapeSettings(settings);
+    }
+
+    private static boolean isHashed(SourceType source, String setting) {
+        return setting.equals(TRANSFORM) || source.settingsWith(Trait.SHAPES_COPY_PRIVATELY).contains(setting);
     }
 
     /** A plan with these settings wherever it has none. Those that are stored as a hash cannot be filled in. */
     public CopyPlan complete(CopyPlan plan) {
         Map<String, String> all = new TreeMap<>(plan.config().originalsStrings());
         settings.forEach((name, value) -> {
-            if (!HASHED.contains(name) && plan.config().values().containsKey(name)) {
+            if (!isHashed(plan.sourceType(), name) && plan.config().values().containsKey(name)) {
                 all.putIfAbsent(name, value);
             }
         });
-        return CopyPlan.of(plan.origin(), all, plan.transform());
+        return CopyPlan.of(plan.sourceType(), all, plan.transform());
     }
 
     public ShapeSettings without(String setting) {
@@ -61,11 +69,12 @@ public record ShapeSettings(Map<String, String> settings) {
         for (String name : Sets.union(settings.keySet(), stored.settings.keySet())) {
             String old = stored.settings.get(name);
             if (!Objects.equals(old, settings.get(name))) {
+                String shown = name.equals(TRANSFORM) ? OptionNames.TRANSFORM : name;
                 String made = old == null
-                        ? name + " unset"
-                        : HASHED.contains(name) ? "another " + name : name + " " + Json.quote(old);
+                        ? shown + " unset"
+                        : HASH.matcher(old).matches() ? "another " + shown : shown + " " + Json.quote(old);
                 throw TargetException.refused("The tables of " + Json.quote(database) + " were made with " + made
-                        + ". Keep to that, or load them anew with --reset.");
+                        + ". Keep to that, or load them anew with the " + OptionNames.RESET + ".");
             }
         }
     }

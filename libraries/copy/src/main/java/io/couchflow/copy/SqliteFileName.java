@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.copy;
 
+import io.couchflow.errors.SettingsException;
 import java.nio.file.Path;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.apache.kafka.common.config.ConfigException;
 
 /** Refuses to make a SQLite file under a name that asks for something else. */
-final class SqliteFileName {
+public final class SqliteFileName {
     private static final Pattern OTHER_FORMAT = Pattern.compile("(?i)\\.(parquet|parq|pq|duckdb|duck|ddb|arrows?|ipc"
             + "|feather|avro|orc|delta|iceberg|lance|[ctp]sv|tab|txt|(nd|geo)?json|jsonl|bson|msgpack|cbor|xml|ya?ml"
             + "|toml|html?|md|pdf|xls[xmb]?|ods|numbers|sql|dump|mdb|accdb|mdf|fdb|dbf|mv\\.db|h2|h5|hdf5?|hyper|pbix"
@@ -21,19 +21,19 @@ final class SqliteFileName {
     private SqliteFileName() {}
 
     /** A file that has content keeps its name: opening it shows whether it is SQLite's. */
-    static Path parse(String name) {
+    public static Path parse(String name) {
         Path path = Path.of(name);
         if (path.toFile().isFile() && path.toFile().length() > 0) {
             return path;
         }
-        UserText.refuseCredentials("--output", name);
+        UserText.refuseCredentials("The " + OptionNames.OUTPUT, name);
         Matcher format = OTHER_FORMAT.matcher(path.toString());
         if (format.find()) {
-            throw new ConfigException("Couchflow writes no " + format.group() + " files. The only file that --output"
-                    + " takes is a SQLite database, such as shop.sqlite.");
+            throw new SettingsException("Couchflow writes no " + format.group() + " files. The only file that the "
+ + OptionNames.OUTPUT + " takes is a SQLite database, such as shop.sqlite.");
         }
         if (NOT_A_FILE.matcher(name).matches()) {
-            throw new ConfigException("--output takes a SQLite file's path, such as shop.sqlite, or an address that"
+            throw new SettingsException("The " + OptionNames.OUTPUT + " takes a SQLite file's path, such as shop.sqlite, or an address that"
                     + " begins with postgresql://, mysql://, http:// or https://.");
         }
         return path;

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.copy;
 
-import io.couchflow.copy.elastic.ElasticDestination;
-import io.couchflow.couchdb.CouchDbSettings;
+import com.google.common.collect.Iterables;
+import io.couchflow.errors.SettingsException;
 import io.couchflow.feed.FeedSettings;
-import io.couchflow.tables.TableSettings;
-import org.apache.kafka.common.config.ConfigException;
+import io.couchflow.feed.SourceType;
+import java.util.List;
 
 /** Refuses the settings that a plan can hold, but that would do nothing where it is used. */
 public final class UnusedSettings {
@@ -15,36 +15,24 @@ public final class UnusedSettings {
 
     /** For a copy that Couchflow writes itself. */
     public static void refuseInOwnCopy(CopyPlan plan, Destination destination) {
-        refuse(plan, CLUSTER_ONLY, FeedSettings.TOPIC_PREFIX, FeedSettings.SHARED_TOPIC);
+        refuse(plan, CLUSTER_ONLY, List.of(FeedSettings.TOPIC_PREFIX, FeedSettings.SHARED_TOPIC));
         refuseTaskSettings(plan, CLUSTER_ONLY);
-        if (destination instanceof ElasticDestination) {
-            refuse(
-                    plan,
-                    "In Elasticsearch, documents stay nested and have no columns.",
-                    TableSettings.COLUMNS,
-                    TableSettings.MAX_COLUMNS,
-                    TableSettings.ASCII_NAMES);
-        }
+        destination.refuseUnusedSettings(plan);
     }
 
-    /** For a command that looks at a cluster's tables from outside. */
-    public static void refuseBesideCluster(CopyPlan plan) {
-        refuseTaskSettings(plan, "Use --catalog-servers, --catalog-topic and --catalog-config.");
-    }
-
-    private static void refuseTaskSettings(CopyPlan plan, String catalogRemedy) {
+    /** Refuses what only a source connector would use. The remedy is for a {@code catalog.*} setting. */
+    public static void refuseTaskSettings(CopyPlan plan, String catalogRemedy) {
         refuse(
                 plan,
                 "It is for a source connector.",
-                FeedSettings.HEARTBEAT_INTERVAL,
-                FeedSettings.MAX_RECORD_BYTES,
-                CouchDbSettings.DELETED_BODY);
+                Iterables.concat(List.of(FeedSettings.HEARTBEAT_INTERVAL, FeedSettings.MAX_RECORD_BYTES),
+                plan.sourceType().settingsWith(SourceType.Trait.CONNECTOR_ONLY)));
         if (!plan.config().originalsWithPrefix(GivenSettings.CATALOG_PREFIX).isEmpty()) {
             throw unused("A " + GivenSettings.CATALOG_PREFIX + "* setting", catalogRemedy);
         }
     }
 
-    private static void refuse(CopyPlan plan, String reason, String... settings) {
+    public static void refuse(CopyPlan plan, String reason, Iterable<String> settings) {
         for (String setting : settings) {
             if (plan.config().originals().containsKey(setting)) {
                 throw unused(setting, reason);
@@ -52,7 +40,7 @@ public final class UnusedSettings {
         }
     }
 
-    private static ConfigException unused(String subject, String reason) {
-        return new ConfigException(subject + " does nothing here. " + reason);
+    private static SettingsException unused(String subject, String reason) {
+        return new SettingsException(subject + " does nothing here. " + reason);
     }
 }

@@ -2,6 +2,7 @@
 package io.couchflow.copy;
 
 import io.couchflow.errors.InputException;
+import io.couchflow.errors.SettingsException;
 import io.couchflow.json.Json;
 import io.couchflow.sql.views.Metaschema;
 import java.io.IOException;
@@ -9,7 +10,6 @@ import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import org.apache.kafka.common.config.ConfigException;
 import org.jspecify.annotations.Nullable;
 
 /** A transform or a metaschema, with the name that messages give it. */
@@ -23,7 +23,7 @@ public record UserFile(String name, String text) {
         try {
             return Metaschema.parse(file.text(), file.name());
         } catch (InputException e) {
-            throw new ConfigException(e.getMessage());
+            throw new SettingsException(String.valueOf(e.getMessage()));
         }
     }
 
@@ -34,7 +34,7 @@ public record UserFile(String name, String text) {
             String cause = e instanceof NoSuchFileException
                     ? "it does not exist"
                     : e instanceof CharacterCodingException ? "it is not UTF-8 text" : "it is not a readable file";
-            throw new ConfigException("Cannot read " + Json.quote(path.toString()) + ": " + cause + ".");
+            throw new SettingsException("Cannot read " + Json.quote(path.toString()) + ": " + cause + ".");
         }
     }
 }

@@ -4,9 +4,9 @@ package io.couchflow.copy;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
+import io.couchflow.errors.SettingsException;
 import java.util.Map;
 import java.util.regex.Pattern;
-import org.apache.kafka.common.config.ConfigException;
 
 /** Checks text from a command line or the environment. No message repeats it, since it may be a secret. */
 public final class UserText {
@@ -21,7 +21,7 @@ public final class UserText {
     /** Java puts U+FFFD in place of the bytes that it cannot decode. */
     public static String requireWhole(String subject, String text) {
         if (text.indexOf('\uFFFD') >= 0) {
-            throw new ConfigException(subject + " has characters that Java could not decode. Give it in UTF-8, under"
+            throw new SettingsException(subject + " has characters that Java could not decode. Give it in UTF-8, under"
                     + " an installed UTF-8 locale such as LC_ALL=C.UTF-8.");
         }
         return text;
@@ -45,7 +45,7 @@ public final class UserText {
 
     private static void refuse(Pattern secret, String subject, String text) {
         if (secret.matcher(text).find()) {
-            throw new ConfigException(subject + " was given what looks like a password, or a server's address with one."
+            throw new SettingsException(subject + " was given what looks like a password, or a server's address with one."
                     + " Was that meant for another option?");
         }
     }

@@ -3,6 +3,7 @@ package io.couchflow.copy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.couchflow.feed.SourceType;
 import java.util.Map;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -16,7 +17,7 @@ class GivenSettingsTest {
         "columns, http://schema\\.org/about.@id:text"
     })
     void aChannelOrAFieldMayLookLikeALogin(String name, String value) {
-        GivenSettings settings = new GivenSettings(SourceType.SYNC_GATEWAY);
+        GivenSettings settings = new GivenSettings(SourceType.named("syncgateway"));
         settings.add(name, value);
         assertThat(settings.toMap()).isEqualTo(Map.of(name, value));
     }

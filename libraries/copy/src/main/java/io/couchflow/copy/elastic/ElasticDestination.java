@@ -5,16 +5,21 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.couchflow.copy.CopyPlan;
 import io.couchflow.copy.Destination;
+import io.couchflow.copy.OptionNames;
 import io.couchflow.copy.Target;
 import io.couchflow.copy.TargetReader;
+import io.couchflow.copy.TargetType;
+import io.couchflow.copy.UnusedSettings;
+import io.couchflow.errors.SettingsException;
 import io.couchflow.http.Proxies;
 import io.couchflow.http.ServerUrl;
 import io.couchflow.sql.views.Metaschema;
+import io.couchflow.tables.TableSettings;
 import java.util.Base64;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
-import org.apache.kafka.common.config.ConfigException;
 
 /** An Elasticsearch or OpenSearch cluster. */
 public final class ElasticDestination implements Destination {
@@ -33,6 +38,19 @@ public final class ElasticDestination implements Destination {
         this.proxies = proxies;
     }
 
+    /** Registers Elasticsearch as a target. */
+    public static final class Type implements TargetType {
+        @Override
+        public List<String> names() {
+            return List.of("elasticsearch", "opensearch", "http", "https");
+        }
+
+        @Override
+        public Destination destination(String address, Map<String, String> environment) {
+            return of(address, environment);
+        }
+    }
+
     /** An empty address stands for the one in {@code ESCONFIG}, or else the local one. */
     public static ElasticDestination of(String address, Map<String, String> environment) {
         UnaryOperator<String> variable =
@@ -42,14 +60,14 @@ public final class ElasticDestination implements Destination {
         try {
             url = ServerUrl.parse(given.isEmpty() ? "http://localhost:9200" : given);
         } catch (IllegalArgumentException e) {
-            throw new ConfigException((address.isEmpty() ? "ESCONFIG: " : "--output: ") + e.getMessage());
+            throw new SettingsException((address.isEmpty() ? "ESCONFIG: " : "The " + OptionNames.OUTPUT + ": ") + e.getMessage());
         }
         String key = variable.apply(KEY_VARIABLE).replaceFirst("(?i)^ApiKey\\s+", "");
         if (key.contains(":")) {
             key = Base64.getEncoder().encodeToString(key.getBytes(UTF_8));
         }
         if (!key.matches("[\\w+/=-]*")) {
-            throw new ConfigException(KEY_VARIABLE + " is neither an encoded API key nor id:key.");
+            throw new SettingsException(KEY_VARIABLE + " is neither an encoded API key nor id:key.");
         }
         return new ElasticDestination(url, key, variable.apply(CA_VARIABLE), Proxies.from(environment, url));
     }
@@ -78,9 +96,17 @@ public final class ElasticDestination implements Destination {
     }
 
     @Override
+    public void refuseUnusedSettings(CopyPlan plan) {
+        UnusedSettings.refuse(
+                plan,
+                "In Elasticsearch, documents stay nested and have no columns.",
+                List.of(TableSettings.COLUMNS, TableSettings.MAX_COLUMNS, TableSettings.ASCII_NAMES));
+    }
+
+    @Override
     public Target open(CopyPlan plan, Consumer<String> warnings) {
         if (!plan.metaschema().equals(Metaschema.NONE)) {
-            throw new ConfigException("--metaschema defines SQL views, which Elasticsearch does not have.");
+            throw new SettingsException("The " + OptionNames.METASCHEMA + " defines SQL views, which Elasticsearch does not have.");
         }
         SearchClient client = connect();
         try {

@@ -8,6 +8,7 @@ import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.ListMultimap;
 import com.google.common.hash.Hashing;
+import io.couchflow.copy.OptionNames;
 import io.couchflow.errors.TargetException;
 import io.couchflow.http.HttpReply;
 import io.couchflow.json.Json;
@@ -57,7 +58,7 @@ final class Indices {
             if (!aliases.containsKey(indexOf(table))) {
                 throw TargetException.refused("The index " + Json.quote(indexOf(table)) + " in " + client.destination()
                         + " has been dropped, or has lost Couchflow's alias. Load " + Json.quote(database)
-                        + " anew with --reset.");
+                        + " anew with the " + OptionNames.RESET + ".");
             }
         }
     }

@@ -9,6 +9,7 @@ import io.couchflow.copy.Target;
 import io.couchflow.copy.TargetReader;
 import io.couchflow.sql.SqlDatabase;
 import io.couchflow.sql.SqlSession;
+import java.sql.SQLException;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -36,6 +37,11 @@ public record SqlDestination(SqlDatabase database) implements Destination {
     @Override
     public TargetReader inspect(boolean stockSink) {
         return new SqlReader(database);
+    }
+
+    @Override
+    public <T> T query(SqlSession.Work<T> work) throws SQLException {
+        return database.query(work);
     }
 
     @Override

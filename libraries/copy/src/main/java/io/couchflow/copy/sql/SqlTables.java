@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.copy.sql;
 
+import io.couchflow.copy.OptionNames;
 import io.couchflow.errors.TargetException;
 import io.couchflow.json.Json;
 import io.couchflow.sql.SqlDatabase;
@@ -123,6 +124,6 @@ final class SqlTables {
 
     private TargetException dropped(String what) {
         return TargetException.refused(
-                what + " in " + session.database() + " has been dropped. Load the copy anew with --reset.");
+                what + " in " + session.database() + " has been dropped. Load the copy anew with the " + OptionNames.RESET + ".");
     }
 }

@@ -41,7 +41,7 @@ final class CopyComparison implements AutoCloseable {
             SourceListing source,
             Split split,
             Set<String> databases,
-            TargetReader store,
+            TargetReader reader,
             CopyLayout layout,
             Verification.Listener listener) {
         this.databases = databases;
@@ -49,7 +49,7 @@ final class CopyComparison implements AutoCloseable {
         this.listener = listener;
         this.source = source;
         FieldPath path = split instanceof Split.ByField field && !source.readsBodies() ? field.path() : null;
-        this.target = new TargetListing(store, layout, databases, path);
+        this.target = new TargetListing(reader, layout, databases, path);
     }
 
     /**
@@ -57,7 +57,7 @@ final class CopyComparison implements AutoCloseable {
      *
      * @param targetFirst whether the check changes the target, so that the two cannot be read at the same time
      */
-    void look(Consumer<ChangePage> check, boolean targetFirst) throws InterruptedException {
+    void compareAll(Consumer<ChangePage> check, boolean targetFirst) throws InterruptedException {
         try (ObservationStore seen = new ObservationStore()) {
             AtomicBoolean abandoned = new AtomicBoolean();
             CompletableFuture<Void> rows = CompletableFuture.runAsync(() -> target.readAll(observation -> {
@@ -88,8 +88,8 @@ final class CopyComparison implements AutoCloseable {
         }
     }
 
-    /** Gives a live copy time: looks at the differences again, until none has gone away for that long. */
-    void settle(Duration wait) throws InterruptedException {
+    /** Rechecks the differences, which a live copy may still remove, until none has gone away for that long. */
+    void awaitLiveCopy(Duration wait) throws InterruptedException {
         long quietSince = System.nanoTime();
         while (count > 0) {
             boolean last = Duration.ofNanos(System.nanoTime() - quietSince).compareTo(wait) >= 0;

@@ -39,7 +39,7 @@ record CopyLayout(Catalog catalog, UnaryOperator<String> sourceOf, boolean share
             throw TargetException.refused("The catalog has no table for the topic "
                     + Json.quote(settings.topic(databases.iterator().next()))
                     + (known.isEmpty() ? "" : ", but has for " + known) + ". Give the source connector's "
-                    + FeedSettings.TOPIC_PREFIX + " and " + FeedSettings.SHARED_TOPIC + ", as in --set "
+                    + FeedSettings.TOPIC_PREFIX + " and " + FeedSettings.SHARED_TOPIC + ", as in "
                     + FeedSettings.TOPIC_PREFIX + "=couch_.");
         }
         return layout;

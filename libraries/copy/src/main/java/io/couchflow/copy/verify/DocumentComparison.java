@@ -10,7 +10,7 @@ import java.util.Locale;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** All observations about one id, and what follows from them. */
+/** All observations of one id, and whether they show a difference. */
 public record DocumentComparison(List<Observation> observations) {
     /** How a target can differ from its source. */
     public enum Difference {
@@ -35,7 +35,7 @@ public record DocumentComparison(List<Observation> observations) {
         return observations.get(0).id();
     }
 
-    /** The source's last word. */
+    /** The latest observation of the source. */
     public Observation inSource() {
         for (int i = observations.size() - 1; i >= 0; i--) {
             if (observations.get(i).isOfSource()) {
@@ -83,8 +83,8 @@ public record DocumentComparison(List<Observation> observations) {
 
     /** Whether the source says that this row's table should not have the id. */
     boolean shouldDelete(Observation row) {
-        String place = inSource().place();
-        return !isLive() || (place != null && !place.equals(row.place()));
+        String splitValue = inSource().splitValue();
+        return !isLive() || (splitValue != null && !splitValue.equals(row.splitValue()));
     }
 
     boolean has(Observation.Type type) {
@@ -103,7 +103,7 @@ public record DocumentComparison(List<Observation> observations) {
                 .collect(toSet());
         Set<Observation> now =
                 rows().stream().map(row -> row.as(Observation.Type.EARLIER_ROW)).collect(toSet());
-        // A row that stands still beside one that moves has been left behind.
+        // If one of several rows is unchanged, it is a leftover in another table, and a real difference.
         return hasChangedInSource() && !now.equals(earlier) && Collections.disjoint(now, earlier);
     }
 }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param id as a target stores it
  * @param rev empty if there is none
- * @param place the split value, which is empty for the base table; null if it is not known
+ * @param splitValue the split value, which is empty for the base table; null if it is not known
  * @param table a row's table, and otherwise empty
  * @param sourceId a document's own id, if a target stores another
  */
@@ -24,7 +24,7 @@ public record Observation(
         String database,
         String id,
         String rev,
-        @Nullable String place,
+        @Nullable String splitValue,
         String table,
         @Nullable String sourceId) {
     enum Type {
@@ -36,11 +36,11 @@ public record Observation(
         ROW,
         /** See {@link StoredRow#stray}. */
         MISPLACED_ROW,
-        /** A row as the look before this one saw it. */
+        /** A row as the previous pass saw it. */
         EARLIER_ROW,
-        /** The look before this one found a difference. */
+        /** The previous pass found a difference. */
         SUSPECTED,
-        /** The source has changed since the first look. */
+        /** The source has changed since the first pass. */
         CHANGED
     }
 
@@ -51,7 +51,7 @@ public record Observation(
     }
 
     Observation as(Type other) {
-        return new Observation(other, database, id, rev, place, table, sourceId);
+        return new Observation(other, database, id, rev, splitValue, table, sourceId);
     }
 
     String documentId() {
@@ -71,7 +71,7 @@ public record Observation(
         write(out, database);
         write(out, id);
         write(out, rev);
-        write(out, place);
+        write(out, splitValue);
         write(out, table);
         write(out, sourceId);
     }

@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Facts, which are added in any order and read back by id. They are dealt into buckets by a hash of the id and spill into
+ * Observations, which are added in any order and read back by id. They are dealt into buckets by a hash of the id and spill into
  * a temporary file, so only one bucket is ever in memory, and no server's sort order matters.
  */
 final class ObservationStore implements AutoCloseable {
@@ -109,7 +109,7 @@ final class ObservationStore implements AutoCloseable {
 
     private static CouchflowException unusable(IOException e) {
         return new CouchflowException("Cannot keep a temporary file in " + System.getProperty("java.io.tmpdir") + " ("
-                + e.getMessage() + "). Name another folder with COUCHFLOW_JAVA_OPTS=-Djava.io.tmpdir=FOLDER.");
+                + e.getMessage() + "). Name another folder in the system property java.io.tmpdir.");
     }
 
     @Override

@@ -5,10 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.couchflow.copy.CopyPlan;
 import io.couchflow.copy.Destination;
-import io.couchflow.copy.SourceType;
 import io.couchflow.copy.Target;
-import io.couchflow.couchdb.CouchDbSettings;
-import io.couchflow.couchdb.CouchDbSource;
 import io.couchflow.feed.Change;
 import io.couchflow.feed.ChangePage;
 import io.couchflow.feed.Position;
@@ -51,11 +48,8 @@ final class Repair implements AutoCloseable {
             throw e;
         }
         // Where a revision cannot be fetched, or does not tell whether its row is right.
-        this.writesAll = plan.origin() != SourceType.COUCHDB
-                || stored.values().stream().anyMatch(CouchDbSource::isRereading)
-                || Boolean.parseBoolean(plan.text(CouchDbSettings.CONFLICTS))
-                || !plan.text(CouchDbSettings.VIEW).isEmpty()
-                || plan.transform() != null;
+        this.writesAll = plan.transform() != null
+ || !stored.values().stream().allMatch(position -> plan.sourceType().canRepairByRevision(plan.config(), position));
     }
 
     /** Whether {@link #listed} writes every row, and so needs bodies and a target that has been read to its end. */
@@ -120,7 +114,7 @@ final class Repair implements AutoCloseable {
      */
     private void begin(String database) {
         Position old = position(database);
-        Position marked = plan.origin() == SourceType.COUCHDB ? CouchDbSource.duringRepair(old) : old;
+        Position marked = plan.sourceType().duringRepair(old);
         if (!marked.equals(old)) {
             store(database, marked, List.of(), false);
         }

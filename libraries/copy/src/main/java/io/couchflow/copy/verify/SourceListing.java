@@ -5,11 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Strings;
 import io.couchflow.copy.CopyPlan;
-import io.couchflow.copy.CopyRun;
 import io.couchflow.copy.ScriptTransform;
-import io.couchflow.copy.SourceType;
-import io.couchflow.couchdb.CouchDbSettings;
-import io.couchflow.couchdb.CouchDbSource;
 import io.couchflow.feed.Change;
 import io.couchflow.feed.ChangePage;
 import io.couchflow.feed.Feed;
@@ -23,6 +19,7 @@ import io.couchflow.tables.routing.Split;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /** The source's databases, each read from its beginning as a copy would read it. */
@@ -36,22 +33,17 @@ final class SourceListing implements AutoCloseable {
     private final Map<String, Feed> feeds = new HashMap<>();
     private final Map<String, Position> reached = new HashMap<>();
 
-    /** Whether bodies decide which rows there are. */
-    static boolean needsBodies(CopyPlan plan) {
-        return plan.origin() != SourceType.COUCHDB
-                || plan.transform() != null
-                || !(plan.text(CouchDbSettings.VIEW) + plan.text(CouchDbSettings.SELECTOR)).isEmpty();
-    }
-
-    SourceListing(CopyPlan plan, Consumer<String> warnings, boolean bodies) {
+    /** Bodies are read if they are wanted, or if they decide which rows there are. */
+    SourceListing(CopyPlan plan, Consumer<String> warnings, boolean wantsBodies) {
         this.plan = plan;
         this.warnings = warnings;
-        this.bodies = bodies;
         this.split = plan.split();
         this.transform = new ScriptTransform(plan);
-        this.source = bodies
-                ? plan.open(warnings)
-                : CouchDbSource.withoutBodies(plan.config(), new SourceMessages(warnings, "Verify again."));
+        Optional<Source> listing = wantsBodies || plan.transform() != null
+                ? Optional.empty()
+                : plan.sourceType().openWithoutBodies(plan.config(), new SourceMessages(warnings, "Verify again."));
+        this.bodies = listing.isEmpty();
+        this.source = listing.orElseGet(() -> plan.open(warnings));
     }
 
     boolean readsBodies() {
@@ -65,16 +57,16 @@ final class SourceListing implements AutoCloseable {
                 pages.andThen(page -> reached.put(database, page.to())));
     }
 
-    /** Reads the documents of revisions that a CouchDB has listed. */
+    /** Reads the documents of revisions that the source has listed. */
     void fetch(String database, List<Change> listed, Consumer<ChangePage> pages) throws InterruptedException {
-        drain(((CouchDbSource) source).revisions(database, listed), pages);
+        drain(plan.sourceType().revisions(source, database, listed), pages);
     }
 
     private void drain(Feed feed, Consumer<ChangePage> pages) throws InterruptedException {
-        ReaderSettings pace = CopyRun.paceOfOnePass(plan);
-        RetryPolicy retry = new RetryPolicy(pace.retryTimeout(), warnings);
+        ReaderSettings settings = plan.onePass();
+        RetryPolicy retry = new RetryPolicy(settings.retryTimeout(), warnings);
         for (boolean caughtUp = false; !caughtUp; ) {
-            ChangePage page = retry.call(() -> feed.next(pace.pageLimit().getAsInt(), false));
+            ChangePage page = retry.call(() -> feed.next(settings.pageLimit().getAsInt(), false));
             pages.accept(transform.apply(page));
             caughtUp = page.caughtUp();
         }

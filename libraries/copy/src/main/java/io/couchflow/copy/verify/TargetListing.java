@@ -14,14 +14,14 @@ import org.jspecify.annotations.Nullable;
 
 /** The target's rows of some databases. */
 final class TargetListing {
-    private final TargetReader store;
+    private final TargetReader reader;
     private final CopyLayout layout;
     private final Set<String> databases;
     private final @Nullable FieldPath split;
 
     /** With a split field, each row's own value of it is checked against its table. */
-    TargetListing(TargetReader store, CopyLayout layout, Set<String> databases, @Nullable FieldPath split) {
-        this.store = store;
+    TargetListing(TargetReader reader, CopyLayout layout, Set<String> databases, @Nullable FieldPath split) {
+        this.reader = reader;
         this.layout = layout;
         this.databases = databases;
         this.split = split;
@@ -54,7 +54,7 @@ final class TargetListing {
     private void read(String databaseOfTable, Table table, @Nullable List<String> ids, Consumer<Observation> observations) {
         String place = Strings.nullToEmpty(table.route().value());
         Set<String> seen = new HashSet<>();
-        store.read(table, ids, split, row -> {
+        reader.read(table, ids, split, row -> {
             String database = layout.databaseOf(row.id(), databaseOfTable);
             if (databases.contains(database) && (ids == null || seen.add(row.id()))) {
                 Observation.Type type = row.stray() ? Observation.Type.MISPLACED_ROW : Observation.Type.ROW;

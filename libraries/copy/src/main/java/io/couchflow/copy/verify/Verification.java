@@ -4,12 +4,15 @@ package io.couchflow.copy.verify;
 import io.couchflow.copy.Checkpoint;
 import io.couchflow.copy.CopyPlan;
 import io.couchflow.copy.Destination;
+import io.couchflow.copy.OptionNames;
 import io.couchflow.copy.ShapeSettings;
 import io.couchflow.copy.TargetReader;
-import io.couchflow.couchdb.CouchDbSource;
+import io.couchflow.errors.ServerException;
 import io.couchflow.errors.TargetException;
 import io.couchflow.feed.ChangePage;
+import io.couchflow.feed.Source;
 import io.couchflow.json.Json;
+import io.couchflow.retry.RetryPolicy;
 import io.couchflow.tables.catalog.Catalog;
 import java.time.Duration;
 import java.util.Collection;
@@ -20,8 +23,8 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 
-/** The three things that {@code verify} does with an open target. */
-public record Verification(Destination destination, TargetReader store, Listener listener, Consumer<String> warnings) {
+/** Compares a source with an open target, and repairs the target if asked. */
+public record Verification(Destination destination, TargetReader reader, Listener listener, Consumer<String> warnings) {
     /** Hears the results. */
     public interface Listener {
         /** Called once for each id that either side has. */
@@ -31,16 +34,29 @@ public record Verification(Destination destination, TargetReader store, Listener
         void differs(DocumentComparison document);
     }
 
+    /** Checks that the source can be read, and returns the databases that the plan names or matches. */
+    public static Set<String> databases(CopyPlan plan, Consumer<String> warnings) throws InterruptedException {
+        plan.check(warnings);
+        try (Source source = plan.open(warnings)) {
+            RetryPolicy retry = new RetryPolicy(plan.onePass().retryTimeout(), warnings);
+            Set<String> databases = new TreeSet<>(retry.call(source::awaitChanged));
+            if (databases.isEmpty()) {
+                throw ServerException.fatal(plan.noDatabaseMatches());
+            }
+            return databases;
+        }
+    }
+
     /** Databases that the same settings shaped. */
     private record Group(CopyPlan plan, Set<String> databases) {}
 
     public void ofOwnCopy(CopyPlan given, Set<String> databases, Duration wait) throws InterruptedException {
-        Map<String, Checkpoint> checkpoints = store.checkpoints(databases);
+        Map<String, Checkpoint> checkpoints = reader.checkpoints(databases);
         if (Collections.disjoint(checkpoints.keySet(), databases)) {
             throw noCopy(databases.iterator().next());
         }
         for (Group group : groups(given, databases, checkpoints)) {
-            compare(group, CopyLayout.own(store.ownCatalog()), wait, selectingAlike(checkpoints));
+            compare(group, CopyLayout.own(reader.ownCatalog()), wait, sameSelection(given, checkpoints));
         }
     }
 
@@ -48,9 +64,9 @@ public record Verification(Destination destination, TargetReader store, Listener
         compare(new Group(plan, databases), CopyLayout.ofStockSink(catalog, plan, databases), wait, page -> {});
     }
 
-    /** It need not look twice, since it holds the locks. */
+    /** A repair holds the copy's locks, so no live run can change a row, and differences need no recheck. */
     public void repair(CopyPlan given, Set<String> databases) throws InterruptedException {
-        Map<String, Checkpoint> checkpoints = store.checkpoints(databases);
+        Map<String, Checkpoint> checkpoints = reader.checkpoints(databases);
         for (String database : databases) {
             if (!checkpoints.containsKey(database)) {
                 throw noCopy(database);
@@ -58,9 +74,9 @@ public record Verification(Destination destination, TargetReader store, Listener
         }
         for (Group group : groups(given, databases, checkpoints)) {
             try (Repair repair = new Repair(group.plan(), group.databases(), destination, warnings)) {
-                CopyLayout layout = CopyLayout.own(store.ownCatalog());
+                CopyLayout layout = CopyLayout.own(reader.ownCatalog());
                 try (CopyComparison comparison = comparison(group, layout, repair.writesAll())) {
-                    comparison.look(selectingAlike(checkpoints).andThen(repair::listed), repair.writesAll());
+                    comparison.compareAll(sameSelection(given, checkpoints).andThen(repair::listed), repair.writesAll());
                     comparison.forEachDifference(listener::differs);
                     repair.mend(comparison, layout);
                 }
@@ -71,34 +87,32 @@ public record Verification(Destination destination, TargetReader store, Listener
     private void compare(Group group, CopyLayout layout, Duration wait, Consumer<ChangePage> check)
             throws InterruptedException {
         try (CopyComparison comparison = comparison(group, layout, false)) {
-            comparison.look(check, false);
-            comparison.settle(wait);
+            comparison.compareAll(check, false);
+            comparison.awaitLiveCopy(wait);
             comparison.forEachDifference(listener::differs);
             if (comparison.count() > 0) {
                 group.databases().stream()
                         .flatMap(database -> layout.tables(database).stream())
                         .distinct()
-                        .filter(table -> !store.has(table))
+                        .filter(table -> !reader.has(table))
                         .forEach(table -> warnings.accept(destination + " lacks the table " + table.name() + "."));
             }
         }
     }
 
-    private static Consumer<ChangePage> selectingAlike(Map<String, Checkpoint> checkpoints) {
+    private static Consumer<ChangePage> sameSelection(CopyPlan plan, Map<String, Checkpoint> checkpoints) {
         return page -> {
             Checkpoint stored = checkpoints.get(page.database());
-            if (stored != null && !CouchDbSource.selectAlike(stored.position(), page.to())) {
-                throw TargetException.refused("The copy of " + Json.quote(page.database()) + " was made with other"
-                        + " couchdb.include.* settings, or its view has changed since. Give the same settings with"
-                        + " --set, or let the copy catch up first.");
+            if (stored != null) {
+                plan.sourceType().requireSameSelection(page.database(), stored.position(), page.to());
             }
         };
     }
 
     private CopyComparison comparison(Group group, CopyLayout layout, boolean wantsBodies) {
         CopyPlan plan = group.plan();
-        SourceListing source = new SourceListing(plan, warnings, wantsBodies || SourceListing.needsBodies(plan));
-        return new CopyComparison(source, plan.split(), group.databases(), store, layout, listener);
+        SourceListing source = new SourceListing(plan, warnings, wantsBodies);
+        return new CopyComparison(source, plan.split(), group.databases(), reader, layout, listener);
     }
 
     /** Fills in what the checkpoints remember, and refuses settings that contradict them. */
@@ -120,6 +134,6 @@ public record Verification(Destination destination, TargetReader store, Listener
 
     private TargetException noCopy(String database) {
         return TargetException.refused("Couchflow has made no copy of " + Json.quote(database) + " in " + destination
-                + ". Run the copy first. For a stock sink's tables, give --catalog-servers.");
+                + ". Run the copy first. For a stock sink's tables, name the " + OptionNames.CATALOG + ".");
     }
 }
