@@ -44,7 +44,7 @@ class ArgumentsTest {
             -q {} --query {"a":1};                        --query is given twice
             -o DIR/a.sqlite -o DIR/b.sqlite;              --output is given twice
             --reset --reset=false;                        --reset is given twice
-            --split type --set split.field=form;          --split is given twice
+            --split type --set split.field=form;          split.field is given twice, with different values. It takes one. See --split.
             --set=batch.size=1 --set Batch.Size=2;        batch.size is given twice
             -dt sqlite --database-type mysql;             does not go with --databaseType
             --verbose --no-verbose;                       does not go with --verbose

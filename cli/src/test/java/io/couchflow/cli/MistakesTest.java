@@ -42,7 +42,7 @@ class MistakesTest {
             run("http://admin:hunter2@127.0.0.1:" + notListening.getLocalPort())
                     .failedWith("nothing accepts connections");
         }
-        run("admin:hunter2@127.0.0.1").failedWith("--url: Give an address");
+        run("admin:hunter2@127.0.0.1").failedWith("couchdb.url: Give an address");
         run(couch.urlWithCredentials() + database.path())
                 .failedWith("couchdb.url is the server's address, without a database");
         assertThat(folder).isEmptyDirectory();
@@ -106,7 +106,7 @@ class MistakesTest {
                     .failedWith("is not valid JSON at byte");
         }
         Run.once(database, folder.resolve("copy.sqlite"), "--query", "{on:true}")
-                .failedWith("--query: The text is not valid JSON");
+                .failedWith("couchdb.selector: The text is not valid JSON");
     }
 
     @ParameterizedTest
