@@ -4,6 +4,7 @@ package io.couchflow.sql;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Lists;
+import io.couchflow.errors.MissingDependencyException;
 import io.couchflow.errors.TargetException;
 import io.couchflow.errors.TargetException.Reason;
 import io.couchflow.tables.catalog.Column;
@@ -15,7 +16,6 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import org.apache.kafka.common.config.ConfigException;
 
 /**
  * A SQL database at an address, with all that Couchflow does differently there. No other code asks which database it
@@ -62,12 +62,7 @@ public abstract class SqlDatabase {
 
     /** The drivers are optional dependencies, so call this before anything that uses one. */
     protected static void requireDriver(String className, String artifact) {
-        try {
-            Class.forName(className, false, SqlDatabase.class.getClassLoader());
-        } catch (ClassNotFoundException e) {
-            throw new ConfigException(
-                    "The target's JDBC driver is not on the class path. Add the dependency " + artifact + ".");
-        }
+        MissingDependencyException.require(className, artifact, "This target");
     }
 
     public Syntax syntax() {

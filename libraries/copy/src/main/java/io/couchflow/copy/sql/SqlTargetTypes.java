@@ -4,14 +4,13 @@ package io.couchflow.copy.sql;
 import io.couchflow.copy.Destination;
 import io.couchflow.copy.SqliteFileName;
 import io.couchflow.copy.TargetType;
-import io.couchflow.errors.MissingDependencyException;
 import io.couchflow.sql.mysql.Mysql;
 import io.couchflow.sql.postgresql.Postgresql;
 import io.couchflow.sql.sqlite.Sqlite;
 import java.util.List;
 import java.util.Map;
 
-/** The SQL databases. Each one's driver is optional, and is looked for only when that database is used. */
+/** Registers each SQL database as a target. */
 public final class SqlTargetTypes {
     private SqlTargetTypes() {}
 
@@ -23,7 +22,6 @@ public final class SqlTargetTypes {
 
         @Override
         public Destination destination(String address, Map<String, String> environment) {
-            MissingDependencyException.require("org.sqlite.JDBC", "org.xerial:sqlite-jdbc", "SQLite");
             return new SqlDestination(new Sqlite(SqliteFileName.parse(address.isEmpty() ? "couchflow.sqlite" : address)));
         }
     }
@@ -36,7 +34,6 @@ public final class SqlTargetTypes {
 
         @Override
         public Destination destination(String address, Map<String, String> environment) {
-            MissingDependencyException.require("org.postgresql.Driver", "org.postgresql:postgresql", "PostgreSQL");
             return new SqlDestination(Postgresql.of(address, environment));
         }
     }
@@ -49,7 +46,6 @@ public final class SqlTargetTypes {
 
         @Override
         public Destination destination(String address, Map<String, String> environment) {
-            MissingDependencyException.require("org.mariadb.jdbc.Driver", "org.mariadb.jdbc:mariadb-java-client", "MySQL");
             return new SqlDestination(Mysql.of(address, environment));
         }
     }
