@@ -22,13 +22,13 @@ import org.jspecify.annotations.Nullable;
 final class SinkViews implements AutoCloseable {
     private static final Duration INTERVAL = Duration.ofSeconds(2);
 
-    private record Link(SqlSession session, ViewKeeper keeper) {}
+    private record OpenTarget(SqlSession session, ViewKeeper keeper) {}
 
     private final Catalog catalog;
     private final SqlDatabase database;
     private final Metaschema metaschema;
     private final Console console;
-    private @Nullable Link link;
+    private @Nullable OpenTarget target;
 
     SinkViews(Catalog catalog, SqlDatabase database, Metaschema metaschema, Console console) {
         this.catalog = catalog;
@@ -39,11 +39,11 @@ final class SinkViews implements AutoCloseable {
 
     /** Prints each view that has changed, and returns the mistakes. */
     List<String> refresh(Set<String> sources) {
-        if (link == null) {
+        if (target == null) {
             SqlSession session = new SqlSession(database);
-            link = new Link(session, new ViewKeeper(session, metaschema));
+            target = new OpenTarget(session, new ViewKeeper(session, metaschema));
         }
-        ViewKeeper keeper = link.keeper();
+        ViewKeeper keeper = target.keeper();
         keeper.refresh(catalog, sources).stream()
                 .sorted()
                 .forEach(name -> console.out().println(keeper.keeps(name) ? "Made " + name : "Dropped " + name));
@@ -52,14 +52,14 @@ final class SinkViews implements AutoCloseable {
 
     /** Waits out an outage of either side, but not at the start, where it is more likely a wrong address. */
     void follow(Supplier<Set<String>> sources, BooleanSupplier stopped) throws InterruptedException {
-        List<String> told = warn(refresh(sources.get()), List.of());
+        List<String> reported = warn(refresh(sources.get()), List.of());
         while (!stopped.getAsBoolean()) {
             Thread.sleep(INTERVAL.toMillis());
-            told = warn(round(sources), told);
+            reported = warn(poll(sources), reported);
         }
     }
 
-    private List<String> round(Supplier<Set<String>> sources) {
+    private List<String> poll(Supplier<Set<String>> sources) {
         try {
             catalog.catchUp();
             return refresh(sources.get());
@@ -78,17 +78,17 @@ final class SinkViews implements AutoCloseable {
     }
 
     /** A mistake may be a table or column that is still to come, so it is told once and stops nothing. */
-    private List<String> warn(List<String> warnings, List<String> told) {
+    private List<String> warn(List<String> warnings, List<String> reported) {
         warnings.stream()
-                .filter(warning -> !told.contains(warning))
+                .filter(warning -> !reported.contains(warning))
                 .forEach(warning -> console.warn("warning: " + warning));
         return warnings;
     }
 
     @Override
     public void close() {
-        Link closing = link;
-        link = null;
+        OpenTarget closing = target;
+        target = null;
         if (closing != null) {
             closing.session().close();
         }

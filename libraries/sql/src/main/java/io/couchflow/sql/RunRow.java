@@ -19,11 +19,11 @@ import java.util.UUID;
  * ping: it makes the row's count odd, and a live run makes it even again. An idle run only reads.
  */
 record RunRow(SqlSession session, NetworkDatabase server, UUID run) {
-    private static final Duration SILENCE = LeaseRenewer.INTERVAL.multipliedBy(4);
+    private static final Duration PING_TIMEOUT = LeaseRenewer.INTERVAL.multipliedBy(4);
     /** A killed run's last statement may wait this long for a lock before the server rolls it back. */
-    private static final Duration ROLLBACK = Duration.ofSeconds(12);
+    private static final Duration ROLLBACK_TIMEOUT = Duration.ofSeconds(12);
 
-    private static final Duration POLL = Duration.ofMillis(50);
+    private static final Duration POLL_INTERVAL = Duration.ofMillis(50);
 
     private enum State {
         GONE,
@@ -33,7 +33,7 @@ record RunRow(SqlSession session, NetworkDatabase server, UUID run) {
         SILENT
     }
 
-    /** It first tries all that a run does to these rows, since a policy lets an UPDATE or DELETE miss in silence. */
+    /** First tries each statement that a run needs, since under row-level security an UPDATE or DELETE can miss without an error. */
     void create() {
         session.write(() -> {
             insert();
@@ -59,17 +59,17 @@ record RunRow(SqlSession session, NetworkDatabase server, UUID run) {
         }
     }
 
-    void answer() {
+    void answerPing() {
         if (count("").filter(count -> count % 2 == 1).isPresent()) {
             session.write(() -> {});
         }
     }
 
     void delete() {
-        requireReached("DELETE", session.update("DELETE FROM couchflow_checkpoints WHERE source = ?", key()));
+        requireRowChanged("DELETE", session.update("DELETE FROM couchflow_checkpoints WHERE source = ?", key()));
     }
 
-    private void requireReached(String command, int rows) {
+    private void requireRowChanged(String command, int rows) {
         if (rows == 0) {
             throw server.failure(
                     Reason.TARGET,
@@ -89,11 +89,11 @@ record RunRow(SqlSession session, NetworkDatabase server, UUID run) {
                 RunFile.forget(run);
                 return true;
             }
-            boolean late = System.nanoTime() - start > (sign == RunFile.Sign.ENDED ? ROLLBACK : SILENCE).toNanos();
+            boolean late = System.nanoTime() - start > (sign == RunFile.Sign.ENDED ? ROLLBACK_TIMEOUT : PING_TIMEOUT).toNanos();
             if (state == State.ANSWERED || (late && (state == State.BUSY || sign == RunFile.Sign.ALIVE))) {
                 return false;
             }
-            session.pause(POLL);
+            session.pause(POLL_INTERVAL);
         }
     }
 
@@ -123,7 +123,7 @@ record RunRow(SqlSession session, NetworkDatabase server, UUID run) {
                 return State.ANSWERED;
             }
             if (sign == RunFile.Sign.ENDED
-                    || (sign == RunFile.Sign.NONE && System.nanoTime() - sentAt > SILENCE.toNanos())) {
+                    || (sign == RunFile.Sign.NONE && System.nanoTime() - sentAt > PING_TIMEOUT.toNanos())) {
                 delete();
                 return State.GONE;
             }
@@ -138,7 +138,7 @@ record RunRow(SqlSession session, NetworkDatabase server, UUID run) {
     }
 
     private void store(long count) {
-        requireReached(
+        requireRowChanged(
                 "UPDATE",
                 session.update("UPDATE couchflow_checkpoints SET checkpoint = ? WHERE source = ?", json(count), key()));
     }

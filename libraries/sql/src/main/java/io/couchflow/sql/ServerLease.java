@@ -44,7 +44,7 @@ final class ServerLease implements Lease {
         for (List<String> some : Iterables.partition(new TreeSet<>(databases), KEYS_PER_STATEMENT)) {
             List<String> keys = Lists.transform(some, database -> PREFIX + database);
             while (!tryTake(keys)) {
-                // Another run was quicker, and is now asked whether it lives.
+                // Another run took a key first. The next attempt pings that run.
             }
             held.addAll(keys);
         }
@@ -58,10 +58,10 @@ final class ServerLease implements Lease {
                         keys.toArray())
                 .forEach(lease -> byHolder.computeIfAbsent(lease.get(1), unused -> new ArrayList<>())
                         .add(lease.get(0)));
-        byHolder.forEach((other, its) -> {
+        byHolder.forEach((other, itsKeys) -> {
             UUID run = UUID.fromString(RunRow.field(other, "run"));
             if (!run.equals(row.run()) && !new RunRow(session, row.server(), run).evict()) {
-                throw TargetException.secondRun(its.get(0).substring(PREFIX.length()), row.server());
+                throw TargetException.secondRun(itsKeys.get(0).substring(PREFIX.length()), row.server());
             }
         });
         return session.writeUnlessTaken(() -> {
@@ -81,7 +81,7 @@ final class ServerLease implements Lease {
 
     @Override
     public void renew() {
-        row.answer();
+        row.answerPing();
     }
 
     @Override

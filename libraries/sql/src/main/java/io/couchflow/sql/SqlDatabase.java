@@ -31,6 +31,7 @@ public abstract class SqlDatabase {
      * @param keyType the type of an id, in which a text equals only itself
      * @param tableOptions what follows the columns in a CREATE TABLE
      * @param addsColumnsTogether whether one ALTER TABLE can add several columns
+     * @param sinkKeyIsBinary whether a stock sink makes a table's id bytes rather than text
      * @param valuesPerStatement the most parameters that one upsert should have
      * @param columnsQuery gives the name and the default of each column of the table that its one parameter names
      */
@@ -39,6 +40,7 @@ public abstract class SqlDatabase {
             String keyType,
             String tableOptions,
             boolean addsColumnsTogether,
+            boolean sinkKeyIsBinary,
             int valuesPerStatement,
             String columnsQuery) {}
 

@@ -12,6 +12,7 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -28,8 +29,8 @@ public final class SqlSession implements AutoCloseable {
 
     /** How long a command that has no loop of retries around it keeps trying to change a table that is in use. */
     private static final Duration ALTER_TIMEOUT = Duration.ofMinutes(2);
-    /** The readers that queued behind an attempt have the table to themselves for this long. */
-    private static final Duration PAUSE = Duration.ofSeconds(1);
+    /** The wait between attempts, in which the readers that queued behind the last one can run. */
+    private static final Duration ALTER_BACKOFF = Duration.ofSeconds(1);
 
     private final SqlDatabase database;
     private final ReconnectingConnection transactions;
@@ -134,7 +135,7 @@ public final class SqlSession implements AutoCloseable {
                             Reason.OUTAGE, "a table or view must change, and another transaction keeps it in use");
                 }
             }
-            pause(PAUSE);
+            pause(ALTER_BACKOFF);
         }
     }
 
@@ -198,6 +199,14 @@ public final class SqlSession implements AutoCloseable {
     /** The first column of a query, in its order. */
     public Set<String> values(String sql, Object... values) {
         return query(sql, values).stream().map(row -> row.get(0)).collect(toCollection(LinkedHashSet::new));
+    }
+
+    /** Runs a statement just as it is written, in the caller's transaction. */
+    public static void execute(Connection connection, String sql) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            statement.setEscapeProcessing(false);
+            statement.execute(sql);
+        }
     }
 
     /** Whether a query gives a row. */

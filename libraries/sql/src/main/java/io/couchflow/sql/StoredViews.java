@@ -3,7 +3,6 @@ package io.couchflow.sql;
 
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -64,7 +63,7 @@ public abstract class StoredViews {
         return session.values(columnsQuery, name);
     }
 
-    /** Whether a table's id is bytes. See {@link ViewSql#sinkKeyIsBinary}. */
+    /** Whether a table's id is bytes, as a stock sink may make it. */
     public boolean hasBinaryKey(String table) {
         return false;
     }
@@ -87,20 +86,13 @@ public abstract class StoredViews {
     /** The transaction stays usable after any outcome. */
     protected Outcome attempt(Connection connection, String sql) throws SQLException {
         try {
-            execute(connection, sql);
+            SqlSession.execute(connection, sql);
             return Outcome.DONE;
         } catch (SQLException e) {
             if (session.database().classify(e) != SqlDatabase.ErrorKind.DENIED) {
                 throw e;
             }
             return Outcome.DENIED;
-        }
-    }
-
-    protected static void execute(Connection connection, String sql) throws SQLException {
-        try (Statement statement = connection.createStatement()) {
-            statement.setEscapeProcessing(false);
-            statement.execute(sql);
         }
     }
 }

@@ -18,7 +18,7 @@ public interface ViewSql {
     /** For the databases that have regular expressions. Their {@code $} differ, so a look-ahead stands for it. */
     String PLAIN_NUMBER = "^-?(0|[1-9][0-9]*)([.][0-9]+)?(?!.)";
 
-    String MOMENT = "^([0-9]{4}-((0[13578]|1[02])-(0[1-9]|[12][0-9]|3[01])|(0[469]|11)-(0[1-9]|[12][0-9]|30)"
+    String DATE_TIME = "^([0-9]{4}-((0[13578]|1[02])-(0[1-9]|[12][0-9]|3[01])|(0[469]|11)-(0[1-9]|[12][0-9]|30)"
             + "|02-(0[1-9]|1[0-9]|2[0-8]))"
             + "|([0-9]{2}(0[48]|[2468][048]|[13579][26])|([02468][048]|[13579][26])00)-02-29)"
             + "(T([01][0-9]|2[0-3])(:[0-5][0-9]){2}([.][0-9]+)?(Z|[+-][01][0-9]:[0-5][0-9]))?(?!.)";
@@ -26,13 +26,10 @@ public interface ViewSql {
     /** The statements that make the view, whatever earlier form of it the database has. */
     List<String> script(SqlView view);
 
-    /** Whether a stock sink makes a table's id bytes rather than text. */
-    boolean sinkKeyIsBinary();
+    /** One value in an element, read as each JSON type. Each is NULL if the value has another type. */
+    record ByJsonType(String text, String bool, String integer, String fraction, String array, String object) {}
 
-    /** One value in an element, as each sort. Each is NULL if the value is of another sort. */
-    record Sorts(String text, String bool, String integer, String fraction, String array, String object) {}
-
-    /** A place in an element, and what the view shows of it. */
+    /** A path in an element, and the expression of the column that shows it. */
     record Shown(FieldPath path, String value) {}
 
     String literal(String text);
@@ -42,7 +39,7 @@ public interface ViewSql {
 
     String elementIndex();
 
-    String elementValue(FieldPath path, Function<Sorts, String> choice);
+    String elementValue(FieldPath path, Function<ByJsonType, String> choice);
 
     /** An element that is an object, as JSON text, without those of the values that are not NULL. */
     String elementWithout(List<Shown> values);
@@ -83,7 +80,7 @@ public interface ViewSql {
     String isPlainNumber(String text);
 
     /** Whether a text is a day of the calendar, alone or with a time and its offset. */
-    String isMoment(String text);
+    String isDateTime(String text);
 
     String timestamp(String localText, String offsetMinutes);
 

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.testkit;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
@@ -65,6 +67,10 @@ public final class ConnectWorker implements AutoCloseable {
 
     public String url() {
         return rest.url();
+    }
+
+    public String offsetsTopic() {
+        return requireNonNull(settings.get("offset.storage.topic"));
     }
 
     public void deploy(String name, Map<String, String> config) {

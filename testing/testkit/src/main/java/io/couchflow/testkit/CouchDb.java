@@ -48,6 +48,10 @@ public final class CouchDb extends CouchDbClient implements AutoCloseable {
         }
     }
 
+    Path dataFolder() {
+        return launcher.dataFolder();
+    }
+
     @Override
     public void close() {
         sandbox.close();

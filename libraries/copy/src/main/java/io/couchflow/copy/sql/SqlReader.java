@@ -35,9 +35,8 @@ final class SqlReader implements TargetReader {
     private static final int IDS_PER_STATEMENT = 1000;
     private static final int ROWS_PER_FETCH = 2000;
 
-    /** Takes one row of a result. */
-    private interface Reading {
-        void take(ResultSet row) throws SQLException;
+    private interface RowHandler {
+        void handle(ResultSet row) throws SQLException;
     }
 
     private final SqlSession session;
@@ -78,15 +77,15 @@ final class SqlReader implements TargetReader {
         }
         String sql = "SELECT id, " + (present.contains(Column.REV) ? Column.REV : "NULL") + ", "
                 + splitValue(table, split, present) + " FROM " + database.quote(table.name());
-        Reading reading = row -> rows.accept(new StoredRow(
+        RowHandler handler = row -> rows.accept(new StoredRow(
                 Strings.nullToEmpty(row.getString(1)),
                 Strings.nullToEmpty(row.getString(2)),
                 row.getInt(3) == 1 && StoredRow.strays(table, row.getString(4))));
         if (ids == null) {
-            stream(sql, List.of(), reading);
+            stream(sql, List.of(), handler);
         } else {
             Lists.partition(ids, IDS_PER_STATEMENT)
-                    .forEach(some -> stream(sql + " WHERE id IN " + SqlSession.placeholders(some.size()), some, reading));
+                    .forEach(some -> stream(sql + " WHERE id IN " + SqlSession.placeholders(some.size()), some, handler));
         }
     }
 
@@ -135,14 +134,14 @@ final class SqlReader implements TargetReader {
     }
 
     /** PostgreSQL's driver holds a whole result in memory unless it is read in a transaction. */
-    private void stream(String sql, List<String> values, Reading reading) {
+    private void stream(String sql, List<String> values, RowHandler handler) {
         session.read(connection -> {
             try (PreparedStatement statement = connection.prepareStatement(sql)) {
                 statement.setFetchSize(ROWS_PER_FETCH);
                 try (ResultSet row =
                         SqlSession.bind(statement, values.toArray()).executeQuery()) {
                     while (row.next()) {
-                        reading.take(row);
+                        handler.handle(row);
                     }
                     return true;
                 }

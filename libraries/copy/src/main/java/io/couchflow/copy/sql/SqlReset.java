@@ -38,9 +38,9 @@ record SqlReset(SqlSession session, SqlCheckpoints checkpoints, SqlTables tables
                     views.forget();
                 }
                 ours.forEach(table -> session.database().prepareToAlter(session, table.name()));
-                // First, because MySQL commits at each DROP: the next start then finishes what a kill left.
+                // The checkpoints go first. If each DROP commits, as in MySQL, the next start finishes what a kill left.
                 databases.forEach(checkpoints::delete);
-                databases.forEach(database -> dropViews(catalog, database));
+                databases.forEach(this::dropViews);
                 tables.drop(old, ours);
                 if (!old.isEmpty()) {
                     new SqlCatalogLog(session)
@@ -49,7 +49,7 @@ record SqlReset(SqlSession session, SqlCheckpoints checkpoints, SqlTables tables
                 return true;
             });
         } catch (TargetException e) {
-            // So that in MySQL, too, a reset that the role may not make costs nothing.
+            // Where DDL commits, the checkpoints are gone even if no table could be dropped. That would force a reload.
             if (e.reason() != TargetException.Reason.OUTAGE && ours.stream().allMatch(tables::isOurs)) {
                 before.forEach(checkpoints::restore);
             }
@@ -61,9 +61,9 @@ record SqlReset(SqlSession session, SqlCheckpoints checkpoints, SqlTables tables
         return !old.isEmpty();
     }
 
-    private void dropViews(Catalog catalog, String database) {
+    private void dropViews(String database) {
         try {
-            views.drop(catalog, database);
+            views.drop(database);
         } catch (InputException e) {
             throw TargetException.refused(String.valueOf(e.getMessage()));
         }

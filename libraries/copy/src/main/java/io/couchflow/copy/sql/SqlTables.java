@@ -21,15 +21,15 @@ import java.util.stream.Collectors;
  * has been dropped by someone else, and what is there and was never begun is theirs.
  */
 final class SqlTables {
-    /** The default of the id column, which is never used. Unlike a record elsewhere, it goes when the table does. */
+    /** Marks a table as Couchflow's, as the default of its id. Unlike a row elsewhere, the mark is dropped with the table. */
     private static final String MARK = "couchflow";
 
-    /** Numbers of columns, or -1 for not even the table. */
+    /** How many columns the last ALTER began to make, and how many are known to be made. -1 is not even the table. */
     private record Counts(int begun, int made) {}
 
     private final SqlSession session;
     private final SqlDatabase database;
-    private final Map<String, Integer> ready = new HashMap<>();
+    private final Map<String, Integer> knownColumns = new HashMap<>();
 
     SqlTables(SqlSession session) {
         this.session = session;
@@ -41,7 +41,7 @@ final class SqlTables {
 
     void ensure(Table table) {
         int wanted = table.columns().size();
-        if (ready.getOrDefault(table.name(), -1) == wanted) {
+        if (knownColumns.getOrDefault(table.name(), -1) == wanted) {
             return;
         }
         Map<String, String> present = new HashMap<>();
@@ -67,7 +67,7 @@ final class SqlTables {
                             : database.addColumns(table.name(), missing));
             session.update("UPDATE couchflow_tables SET made = ? WHERE name = ?", wanted, table.name());
         }
-        ready.put(table.name(), wanted);
+        knownColumns.put(table.name(), wanted);
     }
 
     private void check(Table table, Map<String, String> present, Counts counts) {
@@ -97,7 +97,7 @@ final class SqlTables {
         ours.forEach(table -> session.update("DROP TABLE IF EXISTS " + database.quote(table.name())));
         for (Table table : tables) {
             session.update("DELETE FROM couchflow_tables WHERE name = ?", table.name());
-            ready.remove(table.name());
+            knownColumns.remove(table.name());
         }
     }
 

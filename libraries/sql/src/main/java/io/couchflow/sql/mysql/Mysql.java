@@ -48,6 +48,7 @@ public final class Mysql extends NetworkDatabase {
             /* keyType= */ "VARCHAR(512) CHARACTER SET utf8mb4 COLLATE utf8mb4_0900_bin",
             /* tableOptions= */ " ENGINE InnoDB CHARACTER SET utf8mb4",
             /* addsColumnsTogether= */ true,
+            /* sinkKeyIsBinary= */ true,
             VALUES_PER_STATEMENT,
             "SELECT column_name, column_default" + COLUMNS);
 
@@ -176,7 +177,7 @@ public final class Mysql extends NetworkDatabase {
             settings.put("lock_wait_timeout", 1);
         }
         settings.put("autocommit", kind.writes() ? 0 : 1);
-        execute(
+        SqlSession.execute(
                 connection,
                 "SET " + Joiner.on(", ").withKeyValueSeparator(" = ").join(settings));
     }
@@ -191,13 +192,7 @@ public final class Mysql extends NetworkDatabase {
     protected void end(Connection connection, TransactionKind kind, boolean commit) throws SQLException {
         super.end(connection, kind, commit);
         if (kind == TransactionKind.ALTER) {
-            execute(connection, "DO RELEASE_ALL_LOCKS()");
-        }
-    }
-
-    private static void execute(Connection connection, String sql) throws SQLException {
-        try (Statement statement = connection.createStatement()) {
-            statement.execute(sql);
+            SqlSession.execute(connection, "DO RELEASE_ALL_LOCKS()");
         }
     }
 

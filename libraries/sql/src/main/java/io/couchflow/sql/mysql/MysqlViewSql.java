@@ -39,11 +39,11 @@ record MysqlViewSql(Mysql database) implements ViewSql {
     }
 
     @Override
-    public String elementValue(FieldPath path, Function<Sorts, String> choice) {
+    public String elementValue(FieldPath path, Function<ByJsonType, String> choice) {
         String value = path.keys().isEmpty() ? "e.v" : "json_extract(e.v, " + literal(ViewSql.jsonPath(path)) + ")";
         String type = "json_type(" + value + ")";
         String text = "json_unquote(" + value + ")";
-        return choice.apply(new Sorts(
+        return choice.apply(new ByJsonType(
                 when(type + " = 'STRING'", text),
                 when(type + " = 'BOOLEAN'", text + " = 'true'"),
                 when(type + " LIKE '%INTEGER'", cast(value, Kind.BIGINT)),
@@ -100,8 +100,8 @@ record MysqlViewSql(Mysql database) implements ViewSql {
     }
 
     @Override
-    public String isMoment(String text) {
-        return matches(text, MOMENT);
+    public String isDateTime(String text) {
+        return matches(text, DATE_TIME);
     }
 
     /** A match that takes many steps is an error, so it is not shown a long text. */
@@ -132,10 +132,5 @@ record MysqlViewSql(Mysql database) implements ViewSql {
     @Override
     public List<String> script(SqlView view) {
         return List.of("CREATE OR REPLACE " + view.definition(database, view.byAge()));
-    }
-
-    @Override
-    public boolean sinkKeyIsBinary() {
-        return true;
     }
 }

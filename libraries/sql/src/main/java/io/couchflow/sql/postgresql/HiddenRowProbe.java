@@ -14,8 +14,8 @@ import java.util.Set;
 
 /** Looks for rows that a policy hides, by an insert that it rolls back. The primary key knows every row. */
 record HiddenRowProbe(SqlSession session, Table table) {
-    /** A policy or constraint that refuses an empty row may take the values of one that is there. */
-    boolean showsAbsent(Set<String> ids) {
+    /** Tries rows of NULLs. A policy or constraint may refuse those, so it then tries an existing row's values. */
+    boolean provesAbsent(Set<String> ids) {
         return insertsAll(ids, 0) || insertsAll(ids, 1);
     }
 

@@ -30,6 +30,7 @@ public final class Postgresql extends NetworkDatabase {
             /* keyType= */ "TEXT",
             /* tableOptions= */ "",
             /* addsColumnsTogether= */ true,
+            /* sinkKeyIsBinary= */ false,
             VALUES_PER_STATEMENT,
             "SELECT attname, pg_get_expr(adbin, adrelid) FROM pg_attribute"
                     + " LEFT JOIN pg_attrdef ON adrelid = attrelid AND adnum = attnum"

@@ -32,11 +32,11 @@ record PostgresqlViewSql(Postgresql database) implements ViewSql {
     }
 
     @Override
-    public String elementValue(FieldPath path, Function<Sorts, String> choice) {
+    public String elementValue(FieldPath path, Function<ByJsonType, String> choice) {
         String value = path.keys().stream().map(key -> " -> " + literal(key)).collect(joining("", "(e.v", ")"));
         String raw = value + "::text";
         UnaryOperator<String> is = type -> "json_typeof(" + value + ") = '" + type + "'";
-        return choice.apply(new Sorts(
+        return choice.apply(new ByJsonType(
                 when(is.apply("string"), value + " #>> '{}'"),
                 when(is.apply("boolean"), raw + " = 'true'"),
                 when(raw + " ~ '^-?[0-9]+$'", raw + "::bigint"),
@@ -81,8 +81,8 @@ record PostgresqlViewSql(Postgresql database) implements ViewSql {
     }
 
     @Override
-    public String isMoment(String text) {
-        return text + " ~ '" + MOMENT + "'";
+    public String isDateTime(String text) {
+        return text + " ~ '" + DATE_TIME + "'";
     }
 
     @Override
@@ -105,11 +105,6 @@ record PostgresqlViewSql(Postgresql database) implements ViewSql {
     @Override
     public String exact(String text) {
         return text;
-    }
-
-    @Override
-    public boolean sinkKeyIsBinary() {
-        return false;
     }
 
     /** Drops the view only if it cannot be replaced, since users' views may depend on it. */

@@ -42,7 +42,7 @@ final class PostgresqlViews extends StoredViews {
         if (outcome == Outcome.BLOCKED) {
             outcome = drop(view.name());
             if (outcome == Outcome.DONE) {
-                execute(connection, create(view, Set.of()));
+                SqlSession.execute(connection, create(view, Set.of()));
             }
         }
         return outcome == Outcome.DONE && !options.isEmpty()

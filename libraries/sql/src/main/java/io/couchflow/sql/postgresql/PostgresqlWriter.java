@@ -43,7 +43,7 @@ record PostgresqlWriter(SqlSession session, Map<Table, RowEdits> edits) {
                 // Planning a list of parameters would take longer than looking for them.
                 session.update("DELETE FROM " + name(table) + " WHERE id = ANY (?)", array(edit.deletes()));
                 if (isSecured && !present(table, edit.deletes()).isEmpty()) {
-                    throw outOfReach(table);
+                    throw mayKeepRow(table);
                 }
             }
             if (!edit.puts().isEmpty()) {
@@ -70,8 +70,8 @@ record PostgresqlWriter(SqlSession session, Map<Table, RowEdits> edits) {
         if (!seesEveryRow(table)) {
             Set<String> unseen = new HashSet<>(ids);
             edits.keySet().forEach(other -> unseen.removeAll(present(other, ids)));
-            if (!unseen.isEmpty() && !new HiddenRowProbe(session, table).showsAbsent(unseen)) {
-                throw outOfReach(table);
+            if (!unseen.isEmpty() && !new HiddenRowProbe(session, table).provesAbsent(unseen)) {
+                throw mayKeepRow(table);
             }
         }
     }
@@ -111,7 +111,7 @@ record PostgresqlWriter(SqlSession session, Map<Table, RowEdits> edits) {
         return session.values("SELECT id FROM " + name(table) + " WHERE id = ANY (?)", array(ids));
     }
 
-    private TargetException outOfReach(Table table) {
+    private TargetException mayKeepRow(Table table) {
         return session.database()
                 .failure(
                         Reason.TARGET,

@@ -42,6 +42,7 @@ public final class Sqlite extends SqlDatabase {
             /* keyType= */ "TEXT",
             /* tableOptions= */ "",
             /* addsColumnsTogether= */ false,
+            /* sinkKeyIsBinary= */ false,
             // SQLite is quickest with a short statement that it runs again and again.
             /* valuesPerStatement= */ 500,
             "SELECT name, dflt_value FROM pragma_table_info(?)");

@@ -17,9 +17,9 @@ final class SqliteEraser {
     private static final long VACUUM_BYTES_PER_SECOND = 64 << 10;
 
     private final int busyTimeoutMs;
-    private volatile boolean hasRemoved;
-    /** At first it may hold what a killed run removed. */
-    private volatile boolean logHasRemoved = true;
+    private volatile boolean needsVacuum;
+    /** At the start, the log may hold values that a killed run removed. */
+    private volatile boolean needsLogTruncation = true;
 
     private volatile long lastVacuum = System.nanoTime();
 
@@ -29,15 +29,15 @@ final class SqliteEraser {
 
     /** Runs edits to these tables, and notes whether any did more than add a row. */
     void watch(SqlSession session, Set<Table> tables, Runnable edits) {
-        if (hasRemoved && logHasRemoved) {
+        if (needsVacuum && needsLogTruncation) {
             edits.run();
             return;
         }
         long before = changesButInserts(session, tables);
         edits.run();
         if (changesButInserts(session, tables) != before) {
-            hasRemoved = true;
-            logHasRemoved = true;
+            needsVacuum = true;
+            needsLogTruncation = true;
         }
     }
 
@@ -52,10 +52,10 @@ final class SqliteEraser {
         return count;
     }
 
-    /** At the end of a run it does not wait its turn. */
+    /** Vacuums when the limit on its rate allows, or regardless at the end of a run, and empties the log. */
     void erase(SqlSession session, boolean atEnd) {
         try {
-            if (hasRemoved) {
+            if (needsVacuum) {
                 long bytes = number(session, "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size");
                 long seconds = Duration.ofNanos(System.nanoTime() - lastVacuum).toSeconds();
                 if (bytes <= MAX_VACUUM_BYTES && (atEnd || seconds * VACUUM_BYTES_PER_SECOND > bytes)) {
@@ -63,19 +63,19 @@ final class SqliteEraser {
                 }
             }
         } finally {
-            if (logHasRemoved || atEnd) {
+            if (needsLogTruncation || atEnd) {
                 emptyLog(session);
             }
         }
     }
 
-    /** As a read, since it cannot run in a transaction. */
+    /** Runs as a read, because VACUUM cannot run in a transaction. */
     void vacuum(SqlSession session) {
         lastVacuum = System.nanoTime();
         session.read(connection -> {
-            logHasRemoved = true;
+            needsLogTruncation = true;
             session.update("VACUUM");
-            hasRemoved = false;
+            needsVacuum = false;
             return true;
         });
     }
@@ -85,7 +85,7 @@ final class SqliteEraser {
         session.read(connection -> {
             session.query("PRAGMA busy_timeout = 0");
             boolean busy = number(session, "PRAGMA wal_checkpoint(TRUNCATE)") != 0;
-            logHasRemoved &= busy;
+            needsLogTruncation &= busy;
             return session.query("PRAGMA busy_timeout = " + busyTimeoutMs);
         });
     }

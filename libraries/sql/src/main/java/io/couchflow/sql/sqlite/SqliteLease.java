@@ -22,7 +22,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 
-/** Each database has a byte of an empty file beside the SQLite file. Locks on that one would undo SQLite's own. */
+/** Locks one byte per database in an empty file beside the SQLite file. Locks on that file itself would undo SQLite's own. */
 final class SqliteLease implements Lease {
     /** A killed process takes a moment to let go. */
     private static final Duration WAIT = Duration.ofSeconds(3);

@@ -41,14 +41,14 @@ record SqliteViewSql(Sqlite database) implements ViewSql {
     }
 
     @Override
-    public String elementValue(FieldPath path, Function<Sorts, String> choice) {
+    public String elementValue(FieldPath path, Function<ByJsonType, String> choice) {
         List<String> keys = path.keys();
         if (keys.isEmpty()) {
-            return choice.apply(sorts("e.type", "e.value"));
+            return choice.apply(byType("e.type", "e.value"));
         }
         if (keys.stream().allMatch(NEVER_ESCAPED.asMatchPredicate())) {
             String place = "(e.value, " + literal(ViewSql.jsonPath(path)) + ")";
-            return when("e.type = 'object'", choice.apply(sorts("json_type" + place, "json_extract" + place)));
+            return when("e.type = 'object'", choice.apply(byType("json_type" + place, "json_extract" + place)));
         }
         List<String> steps = new ArrayList<>();
         List<String> conditions = new ArrayList<>();
@@ -59,14 +59,14 @@ record SqliteViewSql(Sqlite database) implements ViewSql {
             steps.add("json_each(" + object + ") " + last);
             conditions.add(last + ".key = " + literal(key));
         }
-        return "(SELECT " + choice.apply(sorts(last + ".type", last + ".value")) + " FROM "
+        return "(SELECT " + choice.apply(byType(last + ".type", last + ".value")) + " FROM "
                 + String.join(" CROSS JOIN ", steps) + " WHERE " + String.join(" AND ", conditions) + ")";
     }
 
-    private static Sorts sorts(String type, String value) {
+    private static ByJsonType byType(String type, String value) {
         UnaryOperator<String> of = name -> when(type + " = '" + name + "'", value);
         String bool = "CASE " + type + " WHEN 'true' THEN 1 WHEN 'false' THEN 0 END";
-        return new Sorts(
+        return new ByJsonType(
                 of.apply("text"), bool, of.apply("integer"), of.apply("real"), of.apply("array"), of.apply("object"));
     }
 
@@ -138,7 +138,7 @@ record SqliteViewSql(Sqlite database) implements ViewSql {
     }
 
     @Override
-    public String isMoment(String text) {
+    public String isDateTime(String text) {
         String fraction = "substr(@, 20, length(@) - iif(@ GLOB '*Z', 20, 25))";
         return ("date(substr(@, 1, 10), '+0 days') = substr(@, 1, 10) AND (length(@) = 10 OR substr(@, 12, 2) < '24' AND ("
                         + "substr(@, 11) GLOB 'T[0-2][0-9]:[0-5][0-9]:[0-5][0-9]*Z' OR "
@@ -171,10 +171,5 @@ record SqliteViewSql(Sqlite database) implements ViewSql {
     @Override
     public List<String> script(SqlView view) {
         return List.of(SqlView.drop(database, view.name()), "CREATE " + view.definition(database, view.byAge()));
-    }
-
-    @Override
-    public boolean sinkKeyIsBinary() {
-        return false;
     }
 }

@@ -25,7 +25,7 @@ final class SqliteViews extends StoredViews {
             List<String> order = List.of();
             if (exists) {
                 order = columnsIfValid(connection, view.name());
-                execute(connection, SqlView.drop(session.database(), view.name()));
+                SqlSession.execute(connection, SqlView.drop(session.database(), view.name()));
             }
             return attempt(connection, "CREATE " + view.definition(session.database(), order));
         });

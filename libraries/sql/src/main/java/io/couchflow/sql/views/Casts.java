@@ -55,13 +55,13 @@ record Casts(ViewSql sql) {
                     String cast = sql.cast(kind.scale() == 0 ? beforePoint(text) : text, kind);
                     return decimal(text, DECIMAL_DIGITS - kind.scale(), kind.scale(), cast);
                 });
-            case DATE -> ofText(column, text -> moment(text, sql.cast("substr(" + text + ", 1, 10)", kind)));
+            case DATE -> ofText(column, text -> ifDateTime(text, sql.cast("substr(" + text + ", 1, 10)", kind)));
             case TIMESTAMP ->
                 isNumber || isInteger
                         ? sql.let(
                                 isNumber ? whole(value) : value,
                                 epoch -> when(epoch + EPOCH_RANGE, sql.cast(sql.timestampOfEpoch(epoch), kind)))
-                        : ofText(column, text -> moment(text, timestamp(text, kind)));
+                        : ofText(column, text -> ifDateTime(text, timestamp(text, kind)));
         };
     }
 
@@ -122,8 +122,8 @@ record Casts(ViewSql sql) {
         return sql.positionOf("'.'", sql.concat(text, "'.'"));
     }
 
-    private String moment(String text, String value) {
-        return when(sql.isMoment(text) + " AND substr(" + text + ", 1, 4) >= '1583'", value);
+    private String ifDateTime(String text, String value) {
+        return when(sql.isDateTime(text) + " AND substr(" + text + ", 1, 4) >= '1583'", value);
     }
 
     /** A day alone begins at midnight in UTC. Digits past the milliseconds are cut, where a cast would round them. */

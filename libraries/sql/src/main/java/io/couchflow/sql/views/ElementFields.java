@@ -20,7 +20,7 @@ import java.util.Map;
 record ElementFields(ViewSql sql, Column array, ArrayView view) {
     static final List<String> EXTRA = List.of("_extra");
 
-    /** What follows FROM. It follows the {@link ArrayMarks}, and passes over JSON that is no array. */
+    /** What follows FROM. It decodes the {@link ArrayMarks}, and gives no rows for JSON that is not an array. */
     String join(String column) {
         String lone = sql.literal(ArrayMarks.LONE_ESCAPE);
         String asText = "replace(" + column + ", " + lone + ", " + sql.literal("\\" + ArrayMarks.LONE_ESCAPE) + ")";
@@ -41,7 +41,7 @@ record ElementFields(ViewSql sql, Column array, ArrayView view) {
         for (Element element : view.elements()) {
             FieldPath path = element.path();
             List<ViewColumn> siblings = byPath.computeIfAbsent(path, unused -> new ArrayList<>());
-            String value = sql.elementValue(path, sorts -> choose(element, siblings, sorts));
+            String value = sql.elementValue(path, byType -> choose(element, siblings, byType));
             String name = nameBelow(array.name(), path.keys())
                     + (siblings.isEmpty() ? "" : element.kind().suffix());
             siblings.add(new ViewColumn(
@@ -80,23 +80,23 @@ record ElementFields(ViewSql sql, Column array, ArrayView view) {
     }
 
     /** As in a table, a small integer goes to the first sibling that takes it. */
-    private String choose(Element element, List<ViewColumn> earlier, ViewSql.Sorts sorts) {
+    private String choose(Element element, List<ViewColumn> earlier, ViewSql.ByJsonType byType) {
         boolean takesSmall = earlier.stream()
                 .noneMatch(column ->
                         column.kind().equals(Kind.NUMBER) || column.kind().equals(Kind.BIGINT));
-        String integer = sorts.integer();
+        String integer = byType.integer();
         return switch (element.kind().type()) {
-            case BOOLEAN -> sorts.bool();
+            case BOOLEAN -> byType.bool();
             case NUMBER ->
                 takesSmall
-                        ? ViewSql.firstOf(List.of(sorts.fraction(), when(Casts.isSmall(integer), integer)))
-                        : sorts.fraction();
+                        ? ViewSql.firstOf(List.of(byType.fraction(), when(Casts.isSmall(integer), integer)))
+                        : byType.fraction();
             case BIGINT -> takesSmall ? integer : when("NOT (" + Casts.isSmall(integer) + ")", integer);
             case JSON ->
                 element.path().keys().size() < Element.MAX_KEYS
-                        ? sorts.array()
-                        : ViewSql.firstOf(List.of(sorts.array(), sorts.object()));
-            case TEXT, DECIMAL, DATE, TIMESTAMP -> sorts.text();
+                        ? byType.array()
+                        : ViewSql.firstOf(List.of(byType.array(), byType.object()));
+            case TEXT, DECIMAL, DATE, TIMESTAMP -> byType.text();
         };
     }
 }

@@ -16,49 +16,51 @@ import java.util.function.Predicate;
 
 /** Plans one source's views, and plans again only for the tables that have changed. */
 final class SourceViews {
-    /** A table as the database had it at a revision of the catalog. */
-    private record Seen(int revision, Set<String> columns, boolean binaryKey, boolean lagging, List<SqlView> views) {}
+    /**
+     * A table as the database had it at a revision of the catalog.
+     *
+     * @param lagging whether the database lacked some of the catalog's columns, which a sink may add at any time
+     */
+    private record Snapshot(
+            int revision, Set<String> columns, boolean binaryKey, boolean lagging, List<SqlView> arrayViews) {}
 
     final Catalog catalog;
-    private final String source;
-    private final Metaschema metaschema;
+    final String source;
     private final StoredViews stored;
-    private final Map<Table, Seen> seen = new HashMap<>();
+    private final Map<Table, Snapshot> snapshots = new HashMap<>();
     private final ViewPlan plan;
 
     SourceViews(Catalog catalog, String source, Metaschema metaschema, SqlDatabase database, StoredViews stored) {
         this.catalog = catalog;
         this.source = source;
-        this.metaschema = metaschema;
         this.stored = stored;
         this.plan = new ViewPlan(
                 catalog,
                 database,
                 metaschema,
-                table -> column ->
-                        seen.containsKey(table) && seen.get(table).columns().contains(column),
-                table -> seen.containsKey(table) && seen.get(table).binaryKey());
+                (table, column) -> snapshots.containsKey(table) && snapshots.get(table).columns().contains(column),
+                table -> snapshots.containsKey(table) && snapshots.get(table).binaryKey());
     }
 
     /** Says whether a table has changed. Asks the database only about those that the catalog has got ahead of. */
     boolean catchUp() {
         boolean changed = false;
         for (Table table : catalog.tablesOf(source)) {
-            Seen before = seen.get(table);
+            Snapshot before = snapshots.get(table);
             boolean grown = before == null || before.revision() != table.revision();
             if (before != null && !grown && !before.lagging()) {
                 continue;
             }
-            boolean matters = !metaschema.tables().isEmpty()
+            boolean mayHaveViews = !plan.metaschema().tables().isEmpty()
                     || table.columns().stream().anyMatch(column -> table.arrayView(column) != null);
-            Set<String> columns = matters ? stored.columns(table.name()) : Set.of();
+            Set<String> columns = mayHaveViews ? stored.columns(table.name()) : Set.of();
             if (before == null || grown || !columns.equals(before.columns())) {
-                boolean lagging = matters
+                boolean lagging = mayHaveViews
                         && !(columns.contains(Column.REV)
                                 && table.columns().stream().map(Column::name).allMatch(columns::contains));
                 List<SqlView> views = new ArrayList<>();
-                boolean binaryKey = matters && stored.hasBinaryKey(table.name());
-                seen.put(table, new Seen(table.revision(), columns, binaryKey, lagging, views));
+                boolean binaryKey = mayHaveViews && stored.hasBinaryKey(table.name());
+                snapshots.put(table, new Snapshot(table.revision(), columns, binaryKey, lagging, views));
                 views.addAll(plan.ofArrays(table));
                 changed = true;
             }
@@ -66,11 +68,11 @@ final class SourceViews {
         return changed;
     }
 
-    List<SqlView> ofArrays() {
-        return seen.values().stream().flatMap(table -> table.views().stream()).toList();
-    }
-
-    List<SqlView> defined(Predicate<String> taken) {
-        return plan.defined(source, taken);
+    /** The arrays' views and the metaschema's. See {@link ViewPlan#defined} for {@code taken}. */
+    List<SqlView> views(Predicate<String> taken) {
+        List<SqlView> views = new ArrayList<>();
+        snapshots.values().forEach(table -> views.addAll(table.arrayViews()));
+        views.addAll(plan.defined(source, taken));
+        return views;
     }
 }

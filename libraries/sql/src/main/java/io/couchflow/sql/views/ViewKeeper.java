@@ -4,7 +4,6 @@ package io.couchflow.sql.views;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.couchflow.errors.InputException;
 import io.couchflow.json.Json;
 import io.couchflow.settings.Spelling;
@@ -16,8 +15,8 @@ import io.couchflow.sql.StoredViews.Outcome;
 import io.couchflow.sql.ViewStamp;
 import io.couchflow.tables.catalog.Catalog;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -41,9 +40,6 @@ public final class ViewKeeper {
     /** The hash of each view's source, by the view's folded name. */
     private final Map<String, String> owners = new HashMap<>();
 
-    /** The views that have been planned for a source, and are still to be made. */
-    private final Map<String, List<SqlView>> pending = new HashMap<>();
-
     private boolean loaded;
 
     public ViewKeeper(SqlSession session, Metaschema metaschema) {
@@ -59,51 +55,37 @@ public final class ViewKeeper {
      * @return the names of the views that it created, replaced or dropped
      */
     public List<String> refresh(Catalog catalog, Set<String> sources) {
-        plan(catalog, sources);
-        List<String> changed = new ArrayList<>();
+        load();
+        Map<String, String> claimed = new HashMap<>();
+        Map<SourceViews, List<SqlView>> due = new LinkedHashMap<>();
         for (String source : sources) {
-            List<SqlView> wanted = pending.get(source);
-            if (wanted != null) {
-                apply(source, wanted, changed);
-                pending.remove(source);
+            // A plan is put back only once its views are made, so that after a failure it is made anew.
+            SourceViews known = plans.remove(source);
+            SourceViews plan = known != null && known.catalog == catalog
+                    ? known
+                    : new SourceViews(catalog, source, metaschema, database, stored);
+            if (plan.catchUp() || plan != known) {
+                String own = ViewStamp.hash(source);
+                List<SqlView> wanted = plan.views(name -> !owners.getOrDefault(name, own).equals(own)
+                        || !claimed.getOrDefault(name, source).equals(source));
+                wanted.forEach(view -> claimed.put(Spelling.fold(view.name()), source));
+                due.put(plan, wanted);
+            } else {
+                plans.put(source, plan);
             }
         }
+        List<String> changed = new ArrayList<>();
+        due.forEach((plan, wanted) -> {
+            apply(plan.source, wanted, changed);
+            plans.put(plan.source, plan);
+        });
         return changed;
     }
 
-    /**
-     * The first half of {@link #refresh}, which claims the views' names in the catalog and changes no view.
-     *
-     * @return whether there is anything for the second half to do
-     */
-    @CanIgnoreReturnValue
-    public boolean plan(Catalog catalog, Set<String> sources) {
-        load();
-        Map<String, String> planned = new HashMap<>();
-        pending.forEach((source, views) -> views.forEach(view -> planned.put(Spelling.fold(view.name()), source)));
-        for (String source : sources) {
-            SourceViews known = plans.remove(source);
-            boolean isNew = known == null || known.catalog != catalog;
-            SourceViews plan = known == null || isNew ? new SourceViews(catalog, source, metaschema, database, stored) : known;
-            if (plan.catchUp() || isNew) {
-                String own = ViewStamp.hash(source);
-                List<SqlView> wanted = new ArrayList<>(plan.ofArrays());
-                wanted.addAll(
-                        plan.defined(name -> !owners.getOrDefault(name, own).equals(own)
-                                || !planned.getOrDefault(name, source).equals(source)));
-                wanted.forEach(view -> planned.put(Spelling.fold(view.name()), source));
-                pending.put(source, wanted);
-            }
-            plans.put(source, plan);
-        }
-        return !Collections.disjoint(pending.keySet(), sources);
-    }
-
     /** Drops a source's views, as is needed before its tables are dropped. They are found even if the catalog has lost them. */
-    public void drop(Catalog catalog, String source) {
+    public void drop(String source) {
         load();
         plans.remove(source);
-        pending.remove(source);
         apply(source, List.of(), new ArrayList<>());
         List<String> left = obstacles(Set.of(source));
         if (!left.isEmpty()) {
@@ -121,7 +103,7 @@ public final class ViewKeeper {
         return mistakes;
     }
 
-    /** Has the database asked again which views it has. */
+    /** Makes the next call read the views from the database again. */
     public void forget() {
         stamps.clear();
         owners.clear();
@@ -143,7 +125,7 @@ public final class ViewKeeper {
 
     private void load() {
         if (!loaded) {
-            stored.stamps().forEach(this::note);
+            stored.stamps().forEach(this::remember);
             loaded = true;
         }
     }
@@ -173,7 +155,7 @@ public final class ViewKeeper {
             } else if (!stored.isForeign(name)) {
                 Outcome outcome = stored.put(view, keeps(name));
                 if (outcome == Outcome.DONE) {
-                    note(name, view.stamp());
+                    remember(name, view.stamp());
                     changed.add(name);
                 } else {
                     String what = outcome == Outcome.DENIED ? "be made or changed" : "lose or retype a column";
@@ -196,7 +178,7 @@ public final class ViewKeeper {
                 .collect(joining(", ", ", because these depend on it: ", ". Drop them, and run this again."));
     }
 
-    private void note(String name, ViewStamp stamp) {
+    private void remember(String name, ViewStamp stamp) {
         String formerOwner = owners.put(Spelling.fold(name), stamp.source());
         if (formerOwner != null) {
             requireNonNull(stamps.get(formerOwner)).remove(name);

@@ -19,32 +19,22 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.function.Function;
+import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
-import org.jspecify.annotations.Nullable;
 
-/** The views that a catalog and a metaschema call for. */
-public final class ViewPlan {
-    private final Catalog catalog;
-    private final SqlDatabase database;
-    private final Metaschema metaschema;
-    private final Function<Table, Predicate<String>> present;
-    private final Predicate<Table> binaryKey;
-
-    ViewPlan(
-            Catalog catalog,
-            SqlDatabase database,
-            Metaschema metaschema,
-            Function<Table, Predicate<String>> present,
-            Predicate<Table> binaryKey) {
-        this.catalog = catalog;
-        this.database = database;
-        this.metaschema = metaschema;
-        this.present = present;
-        this.binaryKey = binaryKey;
-    }
-
+/**
+ * The views that a catalog and a metaschema call for.
+ *
+ * @param hasColumn whether the database has this column of a table yet
+ * @param hasBinaryKey whether a table's id is bytes
+ */
+public record ViewPlan(
+        Catalog catalog,
+        SqlDatabase database,
+        Metaschema metaschema,
+        BiPredicate<Table, String> hasColumn,
+        Predicate<Table> hasBinaryKey) {
     /**
      * The statements that create or replace the sources' views, in a database that has all of their tables and columns.
      * They claim the views' names. What is written for a binary key is right for any key, so it is assumed wherever a sink makes one.
@@ -52,7 +42,7 @@ public final class ViewPlan {
     public static List<String> statements(
             Catalog catalog, Set<String> sources, SqlDatabase database, Metaschema metaschema) {
         ViewPlan plan =
-                new ViewPlan(catalog, database, metaschema, table -> column -> true, table -> database.viewSql().sinkKeyIsBinary());
+                new ViewPlan(catalog, database, metaschema, (table, column) -> true, table -> database.syntax().sinkKeyIsBinary());
         Set<String> names = new HashSet<>();
         List<String> statements = new ArrayList<>();
         for (String source : new TreeSet<>(sources)) {
@@ -78,7 +68,7 @@ public final class ViewPlan {
         List<SqlView> views = new ArrayList<>();
         for (Column array : arrays(table)) {
             String name = requireNonNull(table.arrayView(array)).name();
-            query(Map.of()).view(name, table, ViewDefinition.PLAIN, array).ifPresent(views::add);
+            new ViewQuery(this, Map.of()).view(name, table, ViewDefinition.PLAIN, array).ifPresent(views::add);
         }
         return views;
     }
@@ -116,11 +106,11 @@ public final class ViewPlan {
                         baseName, List.of(definition.name().value().replace("-", ""))));
                 Table table = tables.get(requireNonNullElse(definition.splitValue(), ""));
                 if (table != null) {
-                    query(tables).view(name, table, definition, null).ifPresent(views::add);
+                    new ViewQuery(this, tables).view(name, table, definition, null).ifPresent(views::add);
                     for (Column array : arrays(table)) {
                         String arrayName = naming.apply(
                                 name + "_x_" + definition.newName(array.path()).orElse(array.name()));
-                        query(tables).view(arrayName, table, definition, array).ifPresent(views::add);
+                        new ViewQuery(this, tables).view(arrayName, table, definition, array).ifPresent(views::add);
                     }
                 }
             }
@@ -131,27 +121,7 @@ public final class ViewPlan {
     private List<Column> arrays(Table table) {
         return table.columns().stream()
                 .filter(column ->
-                        table.arrayView(column) != null && present.apply(table).test(column.name()))
+                        table.arrayView(column) != null && hasColumn.test(table, column.name()))
                 .toList();
-    }
-
-    /** The tables are given by their split values. No split value is empty, so that stands for the base table. */
-    private ViewQuery query(Map<String, Table> tables) {
-        return new ViewQuery(database, metaschema, new ViewQuery.Scope() {
-            @Override
-            public @Nullable Table table(@Nullable String splitValue) {
-                return tables.get(requireNonNullElse(splitValue, ""));
-            }
-
-            @Override
-            public Predicate<String> columnsOf(Table table) {
-                return present.apply(table);
-            }
-
-            @Override
-            public boolean hasBinaryKey(Table table) {
-                return binaryKey.test(table);
-            }
-        });
     }
 }

@@ -25,38 +25,28 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Builds the SELECT of one view. Joins go to tables, never to views, so each view can be replaced on its own. */
 final class ViewQuery {
-    /** What a query may read: the tables of one database, as far as the target has them. */
-    interface Scope {
-        @Nullable
-        Table table(@Nullable String splitValue);
-
-        Predicate<String> columnsOf(Table table);
-
-        boolean hasBinaryKey(Table table);
-    }
-
     /** An id of up to so many characters is never shortened. */
     private static final int SHORT_ID = 128;
 
+    private final ViewPlan plan;
     private final SqlDatabase database;
     private final ViewSql sql;
-    private final Metaschema metaschema;
-    private final Scope scope;
+    private final Map<String, Table> joinable;
     private final StringBuilder from = new StringBuilder();
     private int aliases;
 
-    ViewQuery(SqlDatabase database, Metaschema metaschema, Scope scope) {
-        this.database = database;
+    /** The tables are given by their split values. No split value is empty, so that stands for the base table. */
+    ViewQuery(ViewPlan plan, Map<String, Table> joinable) {
+        this.plan = plan;
+        this.database = plan.database();
         this.sql = database.viewSql();
-        this.metaschema = metaschema;
-        this.scope = scope;
+        this.joinable = joinable;
     }
 
     /** Empty if the table lacks the member path, or the definition leaves nothing of the array. */
@@ -115,7 +105,7 @@ final class ViewQuery {
         return columns;
     }
 
-    /** A type makes one column of the siblings. Arrays stay as they are. */
+    /** A type in the metaschema merges the siblings into one column. Arrays stay as they are. */
     private List<ViewColumn> typed(SiblingColumns field, ViewDefinition definition) {
         Stated<Kind> type = definition.types().get(field.path());
         List<ViewColumn> scalars = field.scalars();
@@ -144,28 +134,28 @@ final class ViewQuery {
                 .orElse(siblings);
     }
 
-    /** No columns while the target has not appeared. */
+    /** Joins the table that a field refers to, and returns its columns. There are none while that table is missing. */
     private List<ViewColumn> join(
-            SiblingColumns field, String prefix, String targetName, ViewDefinition definition, Alias near) {
-        ViewDefinition defined = metaschema.target(definition, targetName);
+            SiblingColumns field, String prefix, String targetName, ViewDefinition definition, Alias referrer) {
+        ViewDefinition defined = plan.metaschema().target(definition, targetName);
         ViewDefinition target = requireNonNullElse(defined, ViewDefinition.PLAIN);
-        Table table = scope.table(defined == null ? targetName : defined.splitValue());
+        Table table = joinable.get(defined == null ? targetName : requireNonNullElse(defined.splitValue(), ""));
         if (table == null) {
             return List.of();
         }
-        Alias far = new Alias(table);
-        Optional<String> filter = far.memberFilter(target);
+        Alias joined = new Alias(table);
+        Optional<String> filter = joined.memberFilter(target);
         if (filter.isEmpty()) {
             return List.of();
         }
-        String key = key(field, near, far);
-        from.append("\nLEFT JOIN " + far + " ON " + far.column(Column.ID) + " = "
-                + (scope.hasBinaryKey(table) ? "CAST(" + key + " AS BINARY)" : key));
+        String key = key(field, referrer, joined);
+        from.append("\nLEFT JOIN " + joined + " ON " + joined.column(Column.ID) + " = "
+                + (plan.hasBinaryKey().test(table) ? "CAST(" + key + " AS BINARY)" : key));
         from.append(filter.get().isEmpty() ? "" : " AND " + filter.get());
         long since = Math.max(
                 field.scalars().get(0).since(),
-                far.members(target).mapToLong(ViewColumn::since).min().orElse(0));
-        return show(far.fields, target, far).stream()
+                joined.members(target).mapToLong(ViewColumn::since).min().orElse(0));
+        return show(joined.fields, target, joined).stream()
                 .map(column -> new ViewColumn(
                         prefix + column.name(),
                         Rank.DERIVED,
@@ -176,14 +166,14 @@ final class ViewQuery {
                 .toList();
     }
 
-    /** The key that the field's id has in the far table: with its database in front, or shortened. */
-    private String key(SiblingColumns field, Alias near, Alias far) {
+    /** The key that the field's id has in the joined table: with its database in front, or shortened. */
+    private String key(SiblingColumns field, Alias referrer, Alias joined) {
         String id = new Casts(sql).id(field.scalars());
-        String full = near.own(Column.Role.DATABASE)
-                .map(column -> sql.concat(near.column(column), "':'", id))
+        String full = referrer.own(Column.Role.DATABASE)
+                .map(column -> sql.concat(referrer.column(column), "':'", id))
                 .orElse(id);
-        return far.own(Column.Role.FULL_ID)
-                .map(column -> sql.exact(ViewSql.firstOf(List.of(joinShortened(far.table, column, full), full))))
+        return joined.own(Column.Role.FULL_ID)
+                .map(column -> sql.exact(ViewSql.firstOf(List.of(joinShortened(joined.table, column, full), full))))
                 .orElse(full);
     }
 
@@ -227,12 +217,12 @@ final class ViewQuery {
 
         Alias(Table table) {
             this.table = table;
-            this.fields = SiblingColumns.of(table, scope.columnsOf(table), this::value);
+            this.fields = SiblingColumns.of(table, this::has, this::value);
         }
 
         /** A column as the command's own tables have it, whichever sink wrote it. */
         private String value(String column, Kind kind) {
-            return column.equals(Column.ID) && scope.hasBinaryKey(table)
+            return column.equals(Column.ID) && plan.hasBinaryKey().test(table)
                     ? sql.exact(column(column))
                     : sql.stored(column(column), kind);
         }
@@ -245,6 +235,10 @@ final class ViewQuery {
                     .flatMap(field -> field.columns().stream());
         }
 
+        private boolean has(String column) {
+            return plan.hasColumn().test(table, column);
+        }
+
         String column(String column) {
             return name + "." + database.quote(column);
         }
@@ -253,13 +247,13 @@ final class ViewQuery {
             return table.columns().stream()
                     .filter(column -> column.role() == role)
                     .map(Column::name)
-                    .filter(scope.columnsOf(table))
+                    .filter(this::has)
                     .findFirst();
         }
 
         /** An empty text if every row is a member, and nothing if the table, or a column for its member, is missing. */
         Optional<String> memberFilter(ViewDefinition definition) {
-            if (!scope.columnsOf(table).test(Column.ID)) {
+            if (!has(Column.ID)) {
                 return Optional.empty();
             }
             if (definition.member() == null) {

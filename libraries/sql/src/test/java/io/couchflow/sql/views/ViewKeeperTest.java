@@ -40,7 +40,7 @@ class ViewKeeperTest {
             shop.session.alter(transaction -> shop.restart("'one': {'member':'n', 'exclude': 'm', 'types': {'n': 'text'}}"));
             assertThat(shop.views()).containsOnly("shop_one", "other_x_tags");
             assertThat(shop.rows("SELECT * FROM shop_one WHERE n = '1'")).containsExactly("id=a n=1");
-            shop.keeper.drop(shop.catalog, "shop");
+            shop.keeper.drop("shop");
             assertThat(shop.views()).containsOnly("other_x_tags");
             assertThat(shop.refresh()).containsExactly("shop_one");
         }
@@ -56,7 +56,7 @@ class ViewKeeperTest {
                     + ViewStamp.of("copied", "shop", "").condition());
             shop.put("{'_id':'b','c':1}");
             assertThat(shop.mistakes()).hasSize(2).allMatch(mistake -> mistake.contains("not Couchflow's"));
-            shop.keeper.drop(shop.catalog, "shop");
+            shop.keeper.drop("shop");
             assertThat(shop.columns("shop_x_a")).containsExactly("n");
             assertThat(shop.columns("shop_x_b")).containsExactly("n");
         }
@@ -154,7 +154,7 @@ class ViewKeeperTest {
             shop.execute("CREATE VIEW mine AS SELECT n FROM shop_v");
             shop.session.alter(transaction -> shop.restart("'v': {'exclude': 'n'}"));
             assertThat(shop.mistakes()).singleElement().asString().contains("\"shop_v\"", "\"mine\"");
-            assertThatThrownBy(() -> shop.keeper.drop(shop.catalog, "shop")).hasMessageContaining("\"mine\"");
+            assertThatThrownBy(() -> shop.keeper.drop("shop")).hasMessageContaining("\"mine\"");
             assertThat(shop.rows("SELECT * FROM mine")).containsExactly("n=1");
         }
     }
