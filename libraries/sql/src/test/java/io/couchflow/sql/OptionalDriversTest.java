@@ -58,7 +58,7 @@ class OptionalDriversTest {
             assertThat(program.apply(present.name(), address(present, folder))).containsExactly("a");
             for (Dialect other : absent) {
                 assertThatThrownBy(() -> program.apply(other.name(), "none://127.0.0.1:1/none"))
-                        .hasMessageEndingWith("Add the dependency " + ARTIFACTS.get(other) + ".");
+                        .hasMessageContaining("needs " + ARTIFACTS.get(other) + ".");
             }
         }
     }
