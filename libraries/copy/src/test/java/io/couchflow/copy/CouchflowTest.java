@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.copy;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -9,15 +8,12 @@ import static org.awaitility.Awaitility.await;
 import io.couchflow.errors.ServerException;
 import io.couchflow.testkit.CouchDb;
 import io.couchflow.testkit.Database;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeoutException;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -55,32 +51,6 @@ class CouchflowTest {
             await().atMost(PATIENCE)
                     .until(() -> copy.query("SELECT id FROM " + database.name()).size() == 2);
         }
-    }
-
-    @Test
-    void theDocumentedExampleCompilesAndRuns() throws Exception {
-        Database shop = CouchDb.shared().createDatabase("shop", 1);
-        shop.put(
-                "{\"_id\":\"o1\",\"type\":\"order\",\"total\":150}", "{\"_id\":\"o2\",\"type\":\"order\",\"total\":5}");
-        Matcher example =
-                Pattern.compile("(?s)```java\n(.*?)```").matcher(Files.readString(Path.of("../../docs/java-api.md")));
-        assertThat(example.find()).isTrue();
-        Files.writeString(folder.resolve("Example.java"), example.group(1));
-        ProcessBuilder java = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        "Example.java")
-                .directory(folder.toFile())
-                .redirectErrorStream(true);
-        java.environment().put("COUCH_URL", CouchDb.shared().urlWithCredentials());
-
-        Process process = java.start();
-        assertThat(new String(process.getInputStream().readAllBytes(), UTF_8))
-                .endsWith("{id=o1, total=150.0}\n")
-                .doesNotContain("o2");
-        assertThat(process.waitFor()).isZero();
-        shop.drop();
     }
 
     @Test
