@@ -3,6 +3,7 @@ package io.couchflow.cli;
 
 import com.google.common.base.Preconditions;
 import com.google.common.base.Throwables;
+import io.couchflow.cli.console.Console;
 import java.io.PrintWriter;
 import java.util.Objects;
 import java.util.Set;

@@ -6,7 +6,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.collect.ImmutableMap;
 import io.couchflow.cli.connect.ConfigCommand;
 import io.couchflow.cli.connect.DeployCommand;
+import io.couchflow.cli.console.Console;
+import io.couchflow.cli.console.ExitCode;
 import io.couchflow.cli.ddl.DdlCommand;
+import io.couchflow.cli.options.Arguments;
+import io.couchflow.cli.options.FlagNames;
 import io.couchflow.cli.schema.SchemaCommand;
 import io.couchflow.cli.status.StatusCommand;
 import io.couchflow.cli.verify.VerifyCommand;
@@ -66,7 +70,7 @@ public final class Main {
                 // Without the causes, whose messages come from libraries and may quote a secret.
                 Stream.of(e.getStackTrace()).forEach(frame -> console.err().println("debug: at " + frame));
             }
-            return fail(console, ExitCode.of(e).orElseThrow(() -> e), e.getMessage() + Flags.hintFor(String.valueOf(e.getMessage())));
+            return fail(console, ExitCode.of(e).orElseThrow(() -> e), e.getMessage() + FlagNames.hintFor(String.valueOf(e.getMessage())));
         } catch (Exception e) {
             throw new IllegalStateException(e);
         }

@@ -3,6 +3,7 @@ package io.couchflow.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.couchflow.cli.console.Console;
 import io.couchflow.feed.ChangePage;
 import java.io.PrintWriter;
 import java.util.HashMap;

@@ -3,6 +3,8 @@ package io.couchflow.cli;
 
 import static java.util.stream.Collectors.joining;
 
+import io.couchflow.cli.console.Console;
+import io.couchflow.cli.options.FlagNames;
 import io.couchflow.copy.CopyRun;
 import io.couchflow.copy.Destination;
 import io.couchflow.feed.ChangePage;
@@ -48,7 +50,7 @@ final class Report implements CopyRun.Listener, AutoCloseable {
 
     @Override
     public void warn(String line) {
-        progress.warn(Console.printable(line + Flags.hintFor(line)));
+        progress.warn(Console.printable(line + FlagNames.hintFor(line)));
     }
 
     void tell(String line) {

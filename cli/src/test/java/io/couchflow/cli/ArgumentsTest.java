@@ -4,6 +4,7 @@ package io.couchflow.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.couchflow.cli.console.ExitCode;
 import io.couchflow.copy.Couchflow;
 import io.couchflow.testkit.CouchDb;
 import io.couchflow.testkit.Database;

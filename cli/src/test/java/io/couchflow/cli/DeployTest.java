@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.couchflow.cli.console.ExitCode;
 import io.couchflow.testkit.CouchDb;
 import io.couchflow.testkit.Fault;
 import io.couchflow.testkit.FaultProxy;

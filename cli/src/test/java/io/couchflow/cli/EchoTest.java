@@ -4,6 +4,7 @@ package io.couchflow.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.couchflow.cli.console.Console;
 import io.couchflow.couchdb.CouchDbSettings;
 import io.couchflow.couchdb.connection.CouchDbConnectionSettings;
 import io.couchflow.tables.TableSettings;

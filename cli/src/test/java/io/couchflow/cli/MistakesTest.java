@@ -3,6 +3,7 @@ package io.couchflow.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.couchflow.cli.console.ExitCode;
 import io.couchflow.testkit.CouchDb;
 import io.couchflow.testkit.Database;
 import io.couchflow.testkit.Fault;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.couchflow.cli.console.ExitCode;
 import io.couchflow.copy.Couchflow;
 import io.couchflow.testkit.CouchDb;
 import io.couchflow.testkit.Database;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.google.common.base.Strings;
+import io.couchflow.cli.console.ExitCode;
 import io.couchflow.testkit.AwkwardDocuments;
 import io.couchflow.testkit.CouchDb;
 import io.couchflow.testkit.Database;

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.couchflow.cli.console.ExitCode;
 import io.couchflow.copy.Couchflow;
 import io.couchflow.testkit.CouchDb;
 import io.couchflow.testkit.Database;

@@ -4,6 +4,7 @@ package io.couchflow.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.couchflow.cli.console.ExitCode;
 import io.couchflow.tables.flatten.RowKey;
 import io.couchflow.testkit.AwkwardDocuments;
 import io.couchflow.testkit.Database;

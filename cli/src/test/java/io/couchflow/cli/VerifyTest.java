@@ -4,6 +4,7 @@ package io.couchflow.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.couchflow.cli.console.ExitCode;
 import io.couchflow.copy.Couchflow;
 import io.couchflow.tables.flatten.RowKey;
 import io.couchflow.testkit.AwkwardDocuments;

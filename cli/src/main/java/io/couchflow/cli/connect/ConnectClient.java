@@ -2,7 +2,7 @@
 package io.couchflow.cli.connect;
 
 import com.fasterxml.jackson.jr.ob.JSON;
-import io.couchflow.cli.CommandException;
+import io.couchflow.errors.CouchflowException;
 import io.couchflow.errors.ServerException;
 import io.couchflow.feed.connect.InitialOffsets;
 import io.couchflow.http.HttpReply;
@@ -26,7 +26,7 @@ import okhttp3.RequestBody;
 import org.apache.kafka.common.config.ConfigException;
 import org.jspecify.annotations.Nullable;
 
-/** Kafka Connect's REST API. Public methods ask once, and throw {@link CommandException} on any failure. */
+/** Kafka Connect's REST API. Public methods ask once, and throw {@link CouchflowException} on any failure. */
 public final class ConnectClient implements AutoCloseable {
     /** A committed position. A sink's has {@code kafka_topic}, {@code kafka_partition} and {@code kafka_offset}. */
     public record Offset(Map<String, String> partition, Map<String, String> offset) {}
@@ -154,7 +154,7 @@ public final class ConnectClient implements AutoCloseable {
         try {
             return request.get();
         } catch (ServerException e) {
-            throw new CommandException(String.valueOf(e.getMessage()));
+            throw new CouchflowException(String.valueOf(e.getMessage()));
         }
     }
 

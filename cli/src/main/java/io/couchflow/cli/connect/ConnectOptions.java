@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.cli.connect;
 
-import io.couchflow.cli.Console;
+import io.couchflow.cli.console.Console;
 import picocli.CommandLine.Option;
 
 /** The options that say which worker to talk to. */

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.cli.connect;
 
-import io.couchflow.cli.Console;
-import io.couchflow.cli.ExitCode;
+import io.couchflow.cli.console.Console;
+import io.couchflow.cli.console.ExitCode;
 import io.couchflow.json.Json;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -3,8 +3,8 @@ package io.couchflow.cli.connect;
 
 import com.google.common.base.Stopwatch;
 import com.google.common.util.concurrent.Uninterruptibles;
-import io.couchflow.cli.CommandException;
-import io.couchflow.cli.Console;
+import io.couchflow.cli.console.Console;
+import io.couchflow.errors.CouchflowException;
 import io.couchflow.json.Json;
 import io.couchflow.retry.RetryPolicy;
 import java.io.PrintWriter;
@@ -46,7 +46,7 @@ final class Deployer {
         payloads.forEach(payload -> secrets.add(new Secrets(payload.config())));
         try {
             return attempt(payloads).stream().map(this::shown).toList();
-        } catch (CommandException e) {
+        } catch (CouchflowException e) {
             return List.of(shown(String.valueOf(e.getMessage())));
         }
     }
@@ -133,13 +133,13 @@ final class Deployer {
         while (true) {
             List<Connector> now = payloads.stream()
                     .map(payload -> patiently(() -> worker.connector(payload.name()))
-                            .orElseThrow(() -> new CommandException(Json.quote(payload.name()) + " has been deleted.")))
+                            .orElseThrow(() -> new CouchflowException(Json.quote(payload.name()) + " has been deleted.")))
                     .toList();
             List<Connector> late = now.stream().filter(wanted.negate()).toList();
             if (late.isEmpty() && held.elapsed().compareTo(hold) >= 0) {
                 return now;
             } else if (!late.isEmpty() && waited.elapsed().compareTo(patience) > 0) {
-                throw new CommandException("Gave up after --timeout, with these states of connector and tasks: "
+                throw new CouchflowException("Gave up after --timeout, with these states of connector and tasks: "
                         + Json.quote(late.toString()) + ". The worker's log may say why.");
             } else if (!late.isEmpty()) {
                 held.reset().start();

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.cli.connect;
 
-import io.couchflow.cli.Console;
-import io.couchflow.cli.SourceOptions;
-import io.couchflow.cli.TargetOptions;
+import io.couchflow.cli.console.Console;
+import io.couchflow.cli.options.SourceOptions;
+import io.couchflow.cli.options.TargetOptions;
 import io.couchflow.copy.CopyPlan;
 import io.couchflow.sql.views.Metaschema;
 import io.couchflow.tables.TableSettings;

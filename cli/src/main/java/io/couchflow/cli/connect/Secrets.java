@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.cli.connect;
 
-import io.couchflow.cli.Console;
+import io.couchflow.cli.console.Console;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.jr.ob.JSON;
-import io.couchflow.cli.Console;
-import io.couchflow.cli.ExitCode;
-import io.couchflow.cli.TargetOptions;
+import io.couchflow.cli.console.Console;
+import io.couchflow.cli.console.ExitCode;
+import io.couchflow.cli.options.TargetOptions;
 import io.couchflow.copy.Destination;
 import io.couchflow.copy.elastic.ElasticDestination;
 import io.couchflow.copy.elastic.SearchClient;

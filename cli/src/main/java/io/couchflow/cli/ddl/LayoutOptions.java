@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.cli.ddl;
 
-import io.couchflow.cli.CatalogOptions;
-import io.couchflow.cli.CommandException;
-import io.couchflow.cli.Console;
-import io.couchflow.cli.SourceOptions;
+import io.couchflow.cli.console.Console;
+import io.couchflow.cli.options.CatalogOptions;
+import io.couchflow.cli.options.SourceOptions;
 import io.couchflow.copy.CopyPlan;
 import io.couchflow.copy.SourceSample;
+import io.couchflow.errors.CouchflowException;
 import io.couchflow.feed.FeedSettings;
 import io.couchflow.json.Json;
 import io.couchflow.tables.catalog.Catalog;
@@ -92,7 +92,7 @@ final class LayoutOptions {
                     .filter(topic -> topic.startsWith(topicPrefix))
                     .toList();
             if (sources.isEmpty()) {
-                throw new CommandException("The catalog has no table of a topic that begins with "
+                throw new CouchflowException("The catalog has no table of a topic that begins with "
                         + Json.quote(topicPrefix) + ". Check --topic-prefix, or add --db to sample the source.");
             }
             return layouts(found, sources);

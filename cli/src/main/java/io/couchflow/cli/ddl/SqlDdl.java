@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.cli.ddl;
 
-import io.couchflow.cli.CommandException;
+import io.couchflow.errors.CouchflowException;
 import io.couchflow.errors.TargetException;
 import io.couchflow.sql.SqlDatabase;
 import io.couchflow.sql.SqlSession;
@@ -39,7 +39,7 @@ final class SqlDdl {
             }
             due = missing(session, table);
             if (due.equals(tried)) {
-                throw new CommandException("The target took this statement, but it had no effect: " + due.get(0));
+                throw new CouchflowException("The target took this statement, but it had no effect: " + due.get(0));
             }
         }
     }

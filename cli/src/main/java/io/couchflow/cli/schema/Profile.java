@@ -13,9 +13,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * What {@code schema} tells of one table.
  *
- * @param census null if the catalog has the table and the target does not
+ * @param usage null if the catalog has the table and the target does not
  */
-record Profile(Table table, @Nullable TableUsage census) {
+record Profile(Table table, @Nullable TableUsage usage) {
     /**
      * A path whose values are not all of one kind.
      *
@@ -25,7 +25,7 @@ record Profile(Table table, @Nullable TableUsage census) {
 
     List<Drift> drifts() {
         Map<FieldPath, List<TableUsage.Entry>> byPath = new LinkedHashMap<>();
-        for (TableUsage.Entry column : census == null ? List.<TableUsage.Entry>of() : census.columns()) {
+        for (TableUsage.Entry column : usage == null ? List.<TableUsage.Entry>of() : usage.columns()) {
             if (!column.path().keys().isEmpty()) {
                 byPath.computeIfAbsent(column.path(), unused -> new ArrayList<>())
                         .add(column);
@@ -41,7 +41,6 @@ record Profile(Table table, @Nullable TableUsage census) {
     }
 
     private static boolean isBelow(FieldPath path, FieldPath parent) {
-
         return path.startsWith(parent) && !path.equals(parent);
     }
 }

@@ -37,27 +37,27 @@ final class ProfileJson {
     }
 
     private static void write(JsonGenerator json, Profile profile) throws IOException {
-        TableUsage census = profile.census();
+        TableUsage usage = profile.usage();
         json.writeStartObject();
         json.writeStringField("name", profile.table().name());
         json.writeStringField("source", profile.table().route().source());
         json.writeStringField("splitValue", profile.table().route().value());
-        json.writeBooleanField("exists", census != null);
-        if (census != null) {
-            json.writeNumberField("rows", census.rows());
-            json.writeNumberField("refused", census.refused());
+        json.writeBooleanField("exists", usage != null);
+        if (usage != null) {
+            json.writeNumberField("rows", usage.rows());
+            json.writeNumberField("refused", usage.refused());
             writeColumns(
                     json,
-                    census,
+                    usage,
                     profile.drifts().stream().map(Profile.Drift::path).collect(toSet()));
-            writeExtra(json, census.extra());
+            writeExtra(json, usage.extra());
         }
         json.writeEndObject();
     }
 
-    private static void writeColumns(JsonGenerator json, TableUsage census, Set<FieldPath> drifted) throws IOException {
+    private static void writeColumns(JsonGenerator json, TableUsage usage, Set<FieldPath> drifted) throws IOException {
         json.writeArrayFieldStart("columns");
-        for (TableUsage.Entry column : census.columns()) {
+        for (TableUsage.Entry column : usage.columns()) {
             json.writeStartObject();
             json.writeStringField("name", column.name());
             json.writeStringField(

@@ -3,7 +3,7 @@ package io.couchflow.cli.schema;
 
 import static java.util.stream.Collectors.joining;
 
-import io.couchflow.cli.Console;
+import io.couchflow.cli.console.Console;
 import io.couchflow.copy.ExtraPaths;
 import io.couchflow.copy.TableUsage;
 import io.couchflow.json.Json;
@@ -24,32 +24,32 @@ final class ProfileText {
         Route route = profile.table().route();
         String title = profile.table().name() + " (from " + route.source()
                 + (route.value() == null ? "" : ", split value " + Json.quote(route.value())) + "): ";
-        TableUsage census = profile.census();
-        if (census == null) {
+        TableUsage usage = profile.usage();
+        if (usage == null) {
             return List.of(Console.printable(title + "in the catalog, but not in the target"));
         }
-        List<String> lines = new ArrayList<>(List.of(title + count(census.rows(), "row")));
-        lines.addAll(columns(census));
+        List<String> lines = new ArrayList<>(List.of(title + count(usage.rows(), "row")));
+        lines.addAll(columns(usage));
         profile.drifts().forEach(drift -> lines.add("  Drifted: " + describe(drift)));
-        if (census.extra().rows() > 0) {
-            lines.add("  In _extra: " + describe(census.extra()));
+        if (usage.extra().rows() > 0) {
+            lines.add("  In _extra: " + describe(usage.extra()));
         }
-        if (census.refused() > 0) {
-            lines.add("  Drifted: " + count(census.refused(), "document") + " did not fit the mapping. The text is in"
+        if (usage.refused() > 0) {
+            lines.add("  Drifted: " + count(usage.refused(), "document") + " did not fit the mapping. The text is in"
                     + " _json, and the cause in _refusal.");
         }
         return lines.stream().map(Console::printable).toList();
     }
 
-    private static List<String> columns(TableUsage census) {
+    private static List<String> columns(TableUsage usage) {
         List<List<String>> cells = new ArrayList<>(List.of(List.of("column", "path", "kind", "filled", "")));
-        for (TableUsage.Entry column : census.columns()) {
+        for (TableUsage.Entry column : usage.columns()) {
             cells.add(List.of(
                     shown(column.name()),
                     shown(column.path().toString()),
                     column.kind(),
                     String.format(Locale.ROOT, "%,d", column.filled()),
-                    share(column.filled(), census.rows())));
+                    share(column.filled(), usage.rows())));
         }
         Object[] widths = IntStream.range(0, 4)
                 .mapToObj(i -> cells.stream()

@@ -4,11 +4,11 @@ package io.couchflow.cli.schema;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
-import io.couchflow.cli.Arguments;
-import io.couchflow.cli.CatalogOptions;
-import io.couchflow.cli.Console;
-import io.couchflow.cli.ExitCode;
-import io.couchflow.cli.TargetOptions;
+import io.couchflow.cli.console.Console;
+import io.couchflow.cli.console.ExitCode;
+import io.couchflow.cli.options.Arguments;
+import io.couchflow.cli.options.CatalogOptions;
+import io.couchflow.cli.options.TargetOptions;
 import io.couchflow.copy.Destination;
 import io.couchflow.copy.TargetReader;
 import io.couchflow.errors.TargetException;
@@ -66,10 +66,10 @@ public final class SchemaCommand implements Callable<Integer> {
     public Integer call() {
         Destination destination = target.destination(console);
         List<Profile> profiles;
-        try (TargetReader store = destination.inspect(cluster.isGiven());
-                Catalog catalog = cluster.isGiven() ? cluster.open() : store.ownCatalog()) {
+        try (TargetReader reader = destination.inspect(cluster.isGiven());
+                Catalog catalog = cluster.isGiven() ? cluster.open() : reader.ownCatalog()) {
             profiles = tables(catalog, destination).stream()
-                    .map(table -> new Profile(table, store.has(table) ? store.census(table) : null))
+                    .map(table -> new Profile(table, reader.has(table) ? reader.usage(table) : null))
                     .toList();
         }
         console.out()
@@ -92,7 +92,6 @@ public final class SchemaCommand implements Callable<Integer> {
                                     + ". For a stock sink's, give --catalog-servers.");
         }
         Set<String> wanted = databases.stream().filter(name -> !name.isEmpty()).collect(toSet());
-
         for (String name : wanted) {
             if (!known.contains(name)) {
                 throw TargetException.refused("There are no tables of " + Json.quote(name) + ", but there are of "

@@ -3,10 +3,10 @@ package io.couchflow.cli.status;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
-import io.couchflow.cli.CommandException;
-import io.couchflow.cli.KafkaSettings;
 import io.couchflow.cli.connect.ConnectClient;
 import io.couchflow.cli.connect.Connector;
+import io.couchflow.cli.options.KafkaSettings;
+import io.couchflow.errors.CouchflowException;
 import io.couchflow.feed.lag.LagRequest;
 import io.couchflow.feed.lag.LagResponse;
 import io.couchflow.feed.lag.TopicLags;
@@ -118,7 +118,7 @@ final class LagCollector {
                     .map(LagResponse::parse)
                     .orElse(new LagResponse(
                             Map.of(), "The worker's Couchflow plugin does not know this release's question.", true));
-        } catch (CommandException e) {
+        } catch (CouchflowException e) {
             return LagResponse.unknown(
                     String.valueOf(e.getMessage()) + (question.ofSink() ? " Try --bootstrap-servers." : ""));
         }

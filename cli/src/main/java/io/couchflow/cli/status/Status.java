@@ -2,7 +2,7 @@
 package io.couchflow.cli.status;
 
 import com.fasterxml.jackson.jr.ob.JSON;
-import io.couchflow.cli.Console;
+import io.couchflow.cli.console.Console;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;

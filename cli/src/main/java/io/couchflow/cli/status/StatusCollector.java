@@ -6,10 +6,10 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
 import com.google.common.util.concurrent.Futures;
-import io.couchflow.cli.CommandException;
 import io.couchflow.cli.connect.ConnectClient;
 import io.couchflow.cli.connect.Connector;
 import io.couchflow.cli.connect.Secrets;
+import io.couchflow.errors.CouchflowException;
 import io.couchflow.feed.Lag;
 import io.couchflow.feed.Position;
 import io.couchflow.feed.connect.InitialOffsets;
@@ -34,7 +34,7 @@ final class StatusCollector {
         this.lags = new LagCollector(worker, kafka);
     }
 
-    /** Throws a {@link CommandException} if the worker does not list its connectors. */
+    /** Throws a {@link CouchflowException} if the worker does not list its connectors. */
     Status look() throws InterruptedException {
         List<Connector> all = worker.connectors();
         long time = System.currentTimeMillis();
@@ -54,7 +54,7 @@ final class StatusCollector {
     Status lookOrExplain() throws InterruptedException {
         try {
             return look();
-        } catch (CommandException e) {
+        } catch (CouchflowException e) {
             return new Status(Status.VERSION, System.currentTimeMillis(), worker.toString(), e.getMessage(), List.of());
         }
     }
@@ -66,7 +66,7 @@ final class StatusCollector {
         try {
             worker.offsets(connector.name()).forEach(offset -> addTo(committed, connector, offset, secrets));
             answer = lags.of(connector, committed, all);
-        } catch (CommandException e) {
+        } catch (CouchflowException e) {
             answer = LagResponse.unknown(String.valueOf(e.getMessage()));
         }
         Map<String, Lag> measured = answer.lags();

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.cli.status;
 
-import io.couchflow.cli.Console;
-import io.couchflow.cli.ExitCode;
-import io.couchflow.cli.KafkaSettings;
 import io.couchflow.cli.connect.ConnectClient;
 import io.couchflow.cli.connect.ConnectOptions;
+import io.couchflow.cli.console.Console;
+import io.couchflow.cli.console.ExitCode;
+import io.couchflow.cli.options.KafkaSettings;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;

@@ -8,7 +8,7 @@ import com.google.common.io.Resources;
 import com.google.common.net.InetAddresses;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
-import io.couchflow.cli.CommandException;
+import io.couchflow.errors.CouchflowException;
 import io.couchflow.json.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -45,7 +45,7 @@ final class StatusPage implements AutoCloseable {
             host = InetAddress.getByName(hostName.strip());
             server = HttpServer.create(new InetSocketAddress(host, port), 0);
         } catch (IOException | IllegalArgumentException e) {
-            throw new CommandException("Cannot serve the page on port " + port + " of " + Json.quote(hostName) + " ("
+            throw new CouchflowException("Cannot serve the page on port " + port + " of " + Json.quote(hostName) + " ("
                     + e.getMessage() + "). Choose another with --port or --listen.");
         }
         server.setExecutor(threads);

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Ascii;
-import io.couchflow.cli.Console;
+import io.couchflow.cli.console.Console;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Strings;
-import io.couchflow.cli.Console;
+import io.couchflow.cli.console.Console;
 import io.couchflow.copy.verify.DocumentComparison;
 import io.couchflow.copy.verify.Observation;
 import io.couchflow.copy.verify.Verification;

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.cli.verify;
 
-import io.couchflow.cli.CatalogOptions;
-import io.couchflow.cli.Console;
-import io.couchflow.cli.ExitCode;
-import io.couchflow.cli.Flags;
-import io.couchflow.cli.SourceOptions;
-import io.couchflow.cli.TargetOptions;
+import io.couchflow.cli.console.Console;
+import io.couchflow.cli.console.ExitCode;
+import io.couchflow.cli.options.CatalogOptions;
+import io.couchflow.cli.options.FlagNames;
+import io.couchflow.cli.options.SourceOptions;
+import io.couchflow.cli.options.TargetOptions;
 import io.couchflow.copy.CopyPlan;
 import io.couchflow.copy.Destination;
 import io.couchflow.copy.TargetReader;
@@ -105,8 +105,8 @@ public final class VerifyCommand implements Callable<Integer> {
         }
         DifferenceReport report = new DifferenceReport(console.out(), all);
         Set<String> databases = Verification.databases(plan, this::warn);
-        try (TargetReader store = destination.inspect(cluster.isGiven())) {
-            Verification verification = new Verification(destination, store, report, this::warn);
+        try (TargetReader reader = destination.inspect(cluster.isGiven())) {
+            Verification verification = new Verification(destination, reader, report, this::warn);
             if (repair) {
                 verification.repair(plan, databases);
             } else if (cluster.isGiven()) {
@@ -122,6 +122,6 @@ public final class VerifyCommand implements Callable<Integer> {
     }
 
     private void warn(String line) {
-        console.warn(line + Flags.hintFor(line));
+        console.warn(line + FlagNames.hintFor(line));
     }
 }

@@ -2,7 +2,7 @@
 package io.couchflow.cli.views;
 
 import com.google.common.base.Throwables;
-import io.couchflow.cli.Console;
+import io.couchflow.cli.console.Console;
 import io.couchflow.errors.InputException;
 import io.couchflow.errors.TargetException;
 import io.couchflow.sql.SqlDatabase;

@@ -3,12 +3,12 @@ package io.couchflow.cli.views;
 
 import static java.util.stream.Collectors.toSet;
 
-import io.couchflow.cli.Arguments;
-import io.couchflow.cli.CatalogOptions;
-import io.couchflow.cli.Console;
-import io.couchflow.cli.CtrlC;
-import io.couchflow.cli.ExitCode;
-import io.couchflow.cli.TargetOptions;
+import io.couchflow.cli.console.Console;
+import io.couchflow.cli.console.CtrlC;
+import io.couchflow.cli.console.ExitCode;
+import io.couchflow.cli.options.Arguments;
+import io.couchflow.cli.options.CatalogOptions;
+import io.couchflow.cli.options.TargetOptions;
 import io.couchflow.copy.UserFile;
 import io.couchflow.copy.sql.SqlDestination;
 import io.couchflow.errors.InputException;

@@ -15,7 +15,8 @@ public final class MapFunctions implements AutoCloseable {
             .maximumSize(MAX_ENGINES)
             .<MapCode, MapFunction>removalListener(
                     removed -> Objects.requireNonNull(removed.getValue()).close())
-            .build(CacheLoader.from(MapFunction::new));
+            // A constructor reference would load GraalJS now, and a copy without a view may lack that.
+            .build(CacheLoader.from(code -> new MapFunction(code)));
 
     public MapFunction of(MapCode code) {
         return loaded.getUnchecked(code);

@@ -23,7 +23,7 @@ import java.util.function.BooleanSupplier;
 
 /** One run: it follows a source into a destination, and starts over from the checkpoints after an outage of the target. */
 public final class CopyRun {
-    /** A target that has never worked is more likely misconfigured than down. */
+    /** For the first connection only: a target that has never worked is more likely misconfigured than down. */
     private static final Duration FIRST_TIMEOUT = Duration.ofSeconds(3);
 
     /** Under a split, each change may need a delete in every table of its database. Pages shrink to stay below this. */
@@ -39,7 +39,9 @@ public final class CopyRun {
         void warn(String line);
 
         /** Called once, when the databases that were there at the start have caught up. */
-        void caughtUp(List<Table> tables, List<String> notes);
+        default void caughtUp(List<Table> tables, List<String> notes) {
+            notes.forEach(this::warn);
+        }
     }
 
     /**
@@ -124,7 +126,7 @@ public final class CopyRun {
         }
     }
 
-    /** The reader's own thread calls this. */
+    /** Called on one of the reader's threads. */
     private synchronized Map<String, Position> adopt(Target target, Set<String> databases) {
         Set<String> reset = mode.reset() ? Set.copyOf(Sets.difference(databases, adopted)) : Set.of();
         try {

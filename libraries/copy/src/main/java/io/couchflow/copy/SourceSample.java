@@ -19,7 +19,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 
 /** Claims the tables and columns that a cluster would claim for each database's first documents. It keeps no rows. */
-public final class SourceSample implements Destination, Target, CopyRun.Listener {
+public final class SourceSample implements Destination, Target {
     private final CopyPlan plan;
     private final Catalog catalog;
     private final String topicPrefix;
@@ -28,8 +28,8 @@ public final class SourceSample implements Destination, Target, CopyRun.Listener
     private final Consumer<String> warnings;
     private final Split split;
     private final Flattener flattener;
-    /** How many more documents each database owes. */
-    private final Map<String, Integer> owed = new ConcurrentHashMap<>();
+    /** How many more documents to read from each database. */
+    private final Map<String, Integer> remaining = new ConcurrentHashMap<>();
 
     public SourceSample(CopyPlan plan, Catalog catalog, String topicPrefix, int size, Consumer<String> warnings) {
         this.plan = plan;
@@ -44,14 +44,14 @@ public final class SourceSample implements Destination, Target, CopyRun.Listener
 
     /** Returns the catalog's sources that it read. */
     public List<String> take() throws InterruptedException {
-        new CopyRun(plan, this, new CopyRun.Mode(false, true), this)
-                .run(() -> !owed.isEmpty() && owed.values().stream().allMatch(left -> left == 0));
-        return owed.keySet().stream().map(this::topic).distinct().toList();
+        new CopyRun(plan, this, new CopyRun.Mode(false, true), warnings::accept)
+                .run(() -> !remaining.isEmpty() && remaining.values().stream().allMatch(left -> left == 0));
+        return remaining.keySet().stream().map(this::topic).distinct().toList();
     }
 
     @Override
     public Map<String, Position> adopt(Set<String> databases, Set<String> reset) {
-        databases.forEach(database -> owed.put(database, size));
+        databases.forEach(database -> remaining.put(database, size));
         return Map.of();
     }
 
@@ -61,7 +61,7 @@ public final class SourceSample implements Destination, Target, CopyRun.Listener
         if (split instanceof Split.None) {
             catalog.tableOfTopic(topic);
         }
-        int left = owed.getOrDefault(page.database(), 0);
+        int left = remaining.getOrDefault(page.database(), 0);
         for (Change change : page.changes()) {
             byte[] json = change.json();
             if (json != null && left > 0) {
@@ -72,7 +72,7 @@ public final class SourceSample implements Destination, Target, CopyRun.Listener
                         json);
             }
         }
-        owed.put(page.database(), page.caughtUp() ? 0 : left);
+        remaining.put(page.database(), page.caughtUp() ? 0 : left);
     }
 
     private String topic(String database) {
@@ -96,16 +96,6 @@ public final class SourceSample implements Destination, Target, CopyRun.Listener
     @Override
     public TargetReader inspect(boolean stockSink) {
         throw new UnsupportedOperationException("A sample keeps no rows.");
-    }
-
-    @Override
-    public void warn(String line) {
-        warnings.accept(line);
-    }
-
-    @Override
-    public void caughtUp(List<Table> tables, List<String> notes) {
-        notes.forEach(warnings);
     }
 
     @Override

@@ -11,11 +11,11 @@ import org.jspecify.annotations.Nullable;
  * What identifies a row of a target.
  *
  * @param rev empty if the row has none
- * @param stray whether its own value of the split field belongs to another table
+ * @param misplaced whether its own value of the split field belongs to another table
  */
-public record StoredRow(String id, String rev, boolean stray) {
+public record StoredRow(String id, String rev, boolean misplaced) {
     /** Whether a row with this text in the split field belongs elsewhere. */
-    public static boolean strays(Table table, @Nullable String text) {
+    public static boolean isMisplaced(Table table, @Nullable String text) {
         Route route = table.route();
         // A row cannot tell U+2400 from the U+0000 that it replaced.
         return (text == null || !text.contains("\u2400"))

@@ -29,7 +29,7 @@ public interface Target extends AutoCloseable {
     /** What the user should know once the copy has caught up, a line each. */
     List<String> notes();
 
-    /** What keeps a view from being as the user asked, a line each. Ask once the copy has caught up. */
+    /** Why views could not be made as the metaschema asks, a line each. Ask once the copy has caught up. */
     default List<String> mistakes() {
         return List.of();
     }

@@ -29,7 +29,7 @@ public interface TargetReader extends AutoCloseable {
     void read(Table table, @Nullable List<String> ids, @Nullable FieldPath split, Consumer<StoredRow> rows);
 
     /** Counts the values of a table that is there. */
-    TableUsage census(Table table);
+    TableUsage usage(Table table);
 
     @Override
     void close();

@@ -2,9 +2,9 @@
 package io.couchflow.demo;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import io.couchflow.cli.Console;
-import io.couchflow.cli.ExitCode;
 import io.couchflow.cli.Main;
+import io.couchflow.cli.console.Console;
+import io.couchflow.cli.console.ExitCode;
 import io.couchflow.plugin.Release;
 import io.couchflow.testkit.ConnectWorker;
 import io.couchflow.testkit.CouchDb;

@@ -3,8 +3,8 @@ package io.couchflow.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.couchflow.cli.Console;
 import io.couchflow.cli.Main;
+import io.couchflow.cli.console.Console;
 import io.couchflow.testkit.Passwords;
 import java.io.PrintWriter;
 import java.io.StringWriter;

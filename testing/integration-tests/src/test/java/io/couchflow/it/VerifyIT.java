@@ -3,7 +3,7 @@ package io.couchflow.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.couchflow.cli.ExitCode;
+import io.couchflow.cli.console.ExitCode;
 import io.couchflow.testkit.CouchDb;
 import io.couchflow.testkit.Database;
 import java.sql.SQLException;

@@ -39,8 +39,8 @@ record BulkAction(String index, String id, @Nullable SearchDocument document, by
         return document.isTooDeep() ? nested.asText("nested too deeply") : nested;
     }
 
-    BulkAction asText(String refusal) {
-        return new BulkAction(index, id, document, requireNonNull(document).asText(refusal), true);
+    BulkAction asText(String error) {
+        return new BulkAction(index, id, document, requireNonNull(document).asText(error), true);
     }
 
     /** About what it adds to a request. */

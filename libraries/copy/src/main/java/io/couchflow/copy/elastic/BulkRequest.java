@@ -17,13 +17,13 @@ import java.util.function.Consumer;
 
 /** Sends actions until the cluster has taken each one. */
 final class BulkRequest {
-    /** Past this, a busy cluster counts as away, and the user hears of it. */
-    private static final Duration BUSY_PATIENCE = Duration.ofSeconds(20);
+    /** Past this, a busy cluster counts as an outage, and the user is warned. */
+    private static final Duration BUSY_TIMEOUT = Duration.ofSeconds(20);
 
     private final SearchClient client;
     private final long version;
     private final Consumer<String> storedAsText;
-    private final RetryPolicy retry = new RetryPolicy(BUSY_PATIENCE, BUSY_PATIENCE, quiet -> {});
+    private final RetryPolicy retry = new RetryPolicy(BUSY_TIMEOUT, BUSY_TIMEOUT, quiet -> {});
 
     /** @param storedAsText hears the id of each document that the mapping refused */
     BulkRequest(SearchClient client, long version, Consumer<String> storedAsText) {
@@ -69,22 +69,22 @@ final class BulkRequest {
         SearchError busy = null;
         for (int i = 0; i < sent.size(); i++) {
             BulkAction action = sent.get(i);
-            SearchError refusal = results.get(i).orElse(null);
-            if (refusal == null) {
+            SearchError error = results.get(i).orElse(null);
+            if (error == null) {
                 retry.succeeded();
                 if (action.asText()) {
                     storedAsText.accept(action.id());
                 }
-            } else if (refusal.isBusy()) {
-                busy = refusal;
+            } else if (error.isBusy()) {
+                busy = error;
                 left.add(action);
-            } else if (!refusal.isAboutTheDocument()) {
-                throw client.failure(refusal.withoutContent());
+            } else if (!error.isAboutTheDocument()) {
+                throw client.failure(error.withoutContent());
             } else if (action.document() != null && !action.asText()) {
-                left.add(action.asText(refusal.reason()));
+                left.add(action.asText(error.reason()));
             } else {
                 throw client.failure(
-                        Reason.TARGET, "for the document " + Json.quote(action.id()) + " " + refusal.withoutContent());
+                        Reason.TARGET, "for the document " + Json.quote(action.id()) + " " + error.withoutContent());
             }
         }
         if (busy != null) {

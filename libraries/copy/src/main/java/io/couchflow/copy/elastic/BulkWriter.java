@@ -25,7 +25,7 @@ final class BulkWriter implements AutoCloseable {
     /** A larger document goes alone. */
     private static final int MAX_BYTES = 1 << 20;
 
-    private static final int AT_ONCE = 3;
+    private static final int MAX_IN_FLIGHT = 3;
 
     private final SearchClient client;
     private final Consumer<String> warnings;
@@ -42,17 +42,17 @@ final class BulkWriter implements AutoCloseable {
 
     /** Returns when all are stored. */
     void send(Stream<BulkAction> actions, long version) {
-        Queue<Future<?>> underWay = new ArrayDeque<>();
-        cut(actions, some -> {
-            if (underWay.size() == AT_ONCE) {
-                finish(underWay.remove());
+        Queue<Future<?>> inFlight = new ArrayDeque<>();
+        splitIntoRequests(actions, some -> {
+            if (inFlight.size() == MAX_IN_FLIGHT) {
+                finish(inFlight.remove());
             }
-            underWay.add(senders.submit(() -> {
-                new BulkRequest(client, version, this::noteText).send(some);
+            inFlight.add(senders.submit(() -> {
+                new BulkRequest(client, version, this::countStoredAsText).send(some);
                 return null;
             }));
         });
-        underWay.forEach(BulkWriter::finish);
+        inFlight.forEach(BulkWriter::finish);
     }
 
     /** How many documents this run has stored as text. */
@@ -60,7 +60,7 @@ final class BulkWriter implements AutoCloseable {
         return storedAsText.get();
     }
 
-    private void noteText(String id) {
+    private void countStoredAsText(String id) {
         if (storedAsText.getAndIncrement() == 0) {
             warnings.accept("The document " + Json.quote(id) + " does not fit its index's mapping. Such documents are"
                     + " stored whole as text in " + SearchDocument.TEXT + ", with the cause in "
@@ -68,7 +68,7 @@ final class BulkWriter implements AutoCloseable {
         }
     }
 
-    private static void cut(Stream<BulkAction> actions, Consumer<List<BulkAction>> requests) {
+    private static void splitIntoRequests(Stream<BulkAction> actions, Consumer<List<BulkAction>> requests) {
         List<BulkAction> some = new ArrayList<>();
         long[] bytes = {0};
         actions.forEachOrdered(action -> {

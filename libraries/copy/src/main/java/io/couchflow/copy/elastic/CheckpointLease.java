@@ -11,7 +11,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A database that this run has taken: its record, with the checkpoint.
+ * This run's exclusive hold on a database's record in the state index, which contains the checkpoint.
  *
  * <p>Each write of the record is conditional, so a run that has been replaced cannot move the checkpoint. Each also
  * raises the version that the next documents are written with, so a bulk request that a dead run left under way
@@ -37,24 +37,24 @@ final class CheckpointLease {
         this.run = run;
     }
 
-    /** Empty if a live run has it. */
-    static Optional<CheckpointLease> take(StateIndex state, String database, RunHeartbeat presence) {
+    /** Empty if another run holds it and is alive. */
+    static Optional<CheckpointLease> take(StateIndex state, String database, RunHeartbeat heartbeat) {
         while (true) {
-            CheckpointLease holding = new CheckpointLease(state, database, presence.run);
+            CheckpointLease lease = new CheckpointLease(state, database, heartbeat.run);
             Optional<StateIndex.Entry> stored = state.get(id(database));
             if (stored.isPresent()) {
                 JsonTree fields = stored.get().fields();
                 UUID last = UUID.fromString(fields.text(RUN));
-                if (!last.equals(presence.run) && !presence.hasEnded(last)) {
+                if (!last.equals(heartbeat.run) && !heartbeat.hasEnded(last)) {
                     return Optional.empty();
                 }
-                holding.condition = stored.get().unchanged();
-                holding.checkpoint = fields.text(CHECKPOINT);
-                holding.indices = Integer.parseInt(fields.text(INDICES));
-                holding.version = Long.parseLong(fields.text(DOCUMENT_VERSION));
+                lease.condition = stored.get().unchanged();
+                lease.checkpoint = fields.text(CHECKPOINT);
+                lease.indices = Integer.parseInt(fields.text(INDICES));
+                lease.version = Long.parseLong(fields.text(DOCUMENT_VERSION));
             }
-            if (holding.store()) {
-                return Optional.of(holding);
+            if (lease.store()) {
+                return Optional.of(lease);
             }
         }
     }
@@ -88,7 +88,7 @@ final class CheckpointLease {
         checkpoint = next == null ? "" : next.toJson();
         indices = madeIndices;
         if (!store()) {
-            throw state.raced("the checkpoint of " + Json.quote(database));
+            throw state.conflict("the checkpoint of " + Json.quote(database));
         }
     }
 

@@ -28,7 +28,7 @@ final class ElasticCatalogLog implements CatalogLog {
             if (state.put(id(++ordinal), Map.of(ENTRY, entry), StateIndex.NEW).isEmpty()) {
                 // The other run's entry may have yet to reach a replica.
                 if (state.get(id(ordinal)).isEmpty()) {
-                    throw state.raced("the catalog");
+                    throw state.conflict("the catalog");
                 }
                 return;
             }

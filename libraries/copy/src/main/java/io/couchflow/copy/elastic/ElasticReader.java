@@ -72,7 +72,7 @@ final class ElasticReader implements TargetReader {
         Consumer<JsonTree> hits = hit -> rows.accept(new StoredRow(
                 hit.text("_id"),
                 hit.text("_source", rev),
-                hit.path("_source").path(path).value() instanceof String text && StoredRow.strays(table, text)));
+                hit.path("_source").path(path).value() instanceof String text && StoredRow.isMisplaced(table, text)));
         if (ids == null) {
             search.each(IndexQueries.ALL, fields, hits);
         } else {
@@ -89,7 +89,7 @@ final class ElasticReader implements TargetReader {
     }
 
     @Override
-    public TableUsage census(Table table) {
+    public TableUsage usage(Table table) {
         IndexQueries search = search(table);
         List<TableUsage.Entry> columns = new ArrayList<>(flat ? TableUsage.columnsOf(table) : List.of());
         if (!flat) {
@@ -141,8 +141,8 @@ final class ElasticReader implements TargetReader {
             client.read(reply, BulkRequest::results).stream()
                     .flatMap(Optional::stream)
                     .findFirst()
-                    .ifPresent(refusal -> {
-                        throw client.failure(refusal.withoutContent());
+                    .ifPresent(error -> {
+                        throw client.failure(error.withoutContent());
                     });
         }
     }

@@ -30,7 +30,7 @@ import java.util.stream.Stream;
  * That is harmless: each action replaces or deletes a whole document, and {@link Placement} clears the other indices.
  */
 final class ElasticTarget implements Target {
-    private record Adopted(CheckpointLease holding, Indices indices) {}
+    private record Adopted(CheckpointLease lease, Indices indices) {}
 
     private final SearchClient client;
 
@@ -38,7 +38,7 @@ final class ElasticTarget implements Target {
     private final ColumnRules rules;
     private final StateIndex state;
     private final BulkWriter bulks;
-    private final RunHeartbeat presence;
+    private final RunHeartbeat heartbeat;
     private final Placement placement;
     private final Map<String, Adopted> adopted = new HashMap<>();
     private final Set<String> written = new HashSet<>();
@@ -53,18 +53,18 @@ final class ElasticTarget implements Target {
         this.state = new StateIndex(client);
         this.bulks = new BulkWriter(client, warnings);
         state.ensure();
-        this.presence = new RunHeartbeat(state);
+        this.heartbeat = new RunHeartbeat(state);
     }
 
     @Override
     public Map<String, Position> adopt(Set<String> databases, Set<String> reset) {
         Map<String, Position> positions = new HashMap<>();
         for (String database : new TreeSet<>(databases)) {
-            CheckpointLease holding = CheckpointLease.take(state, database, presence)
+            CheckpointLease lease = CheckpointLease.take(state, database, heartbeat)
                     .orElseThrow(() -> TargetException.secondRun(database, client.destination()));
-            adopted.put(database, new Adopted(holding, new Indices(client, database)));
+            adopted.put(database, new Adopted(lease, new Indices(client, database)));
             if (!reset.contains(database)) {
-                holding.checkpoint().ifPresent(checkpoint -> {
+                lease.checkpoint().ifPresent(checkpoint -> {
                     shape.require(checkpoint.shape().without(TableSettings.COLUMNS), database);
                     positions.put(database, checkpoint.position());
                 });
@@ -73,19 +73,19 @@ final class ElasticTarget implements Target {
         placement.adopted(databases);
         for (String database : positions.keySet()) {
             Adopted copy = copyOf(database);
-            copy.indices().require(tables(database), copy.holding().indices());
+            copy.indices().require(tables(database), copy.lease().indices());
         }
         drop(Sets.difference(databases, positions.keySet()));
         return positions;
     }
 
-    /** The checkpoint goes first: the next start then finishes what a kill left. */
+    /** Clears the checkpoint before the indices, so that after a kill the next start drops the rest. */
     private void drop(Set<String> databases) {
         Set<String> old = new HashSet<>();
         for (String database : databases) {
-            // A catalog that cannot be read must cost no index.
+            // The catalog is read first, so that no index is dropped if it is unreadable.
             tables(database).forEach(table -> old.add(table.name()));
-            copyOf(database).holding().save(null, 0);
+            copyOf(database).lease().save(null, 0);
             copyOf(database).indices().dropAll();
         }
         if (!old.isEmpty()) {
@@ -97,20 +97,20 @@ final class ElasticTarget implements Target {
     @Override
     public void write(ChangePage page) {
         String database = page.database();
-        CheckpointLease holding = copyOf(database).holding();
+        CheckpointLease lease = copyOf(database).lease();
         Indices indices = copyOf(database).indices();
         Checkpoint next = new Checkpoint(page.to(), shape);
-        if (!page.changes().isEmpty() || !holding.isAt(next)) {
+        if (!page.changes().isEmpty() || !lease.isAt(next)) {
             Map<Table, Placement.Edits> edits = placement.of(page);
             List<Table> tables = tables(database);
-            if (indices.prepare(tables, holding)) {
+            if (indices.prepare(tables, lease)) {
                 // From now on a missing index has been dropped.
-                holding.save(holding.checkpoint().orElse(new Checkpoint(page.from(), shape)), tables.size());
+                lease.save(lease.checkpoint().orElse(new Checkpoint(page.from(), shape)), tables.size());
             }
             bulks.send(
                     edits.entrySet().stream().flatMap(edit -> actions(indices.aliasOf(edit.getKey()), edit.getValue())),
-                    holding.version());
-            holding.save(next, tables.size());
+                    lease.version());
+            lease.save(next, tables.size());
             written.add(database);
         }
         if (page.caughtUp() && caughtUp.add(database) && written.contains(database)) {
@@ -151,7 +151,7 @@ final class ElasticTarget implements Target {
     public void close() {
         bulks.close();
         try (client) {
-            presence.close();
+            heartbeat.close();
         }
     }
 }

@@ -24,9 +24,9 @@ import java.util.regex.Pattern;
 /**
  * Makes and drops a database's indices, and touches none that Couchflow did not make.
  *
- * <p>Each has an alias that names its database, itself and the run that writes it, and all writes go to that alias.
- * Unlike a record elsewhere, it goes when the index does. Its capital letter is not allowed in an index's name, so a
- * write never creates one. And a run takes the last one's alias away, which shuts out whatever that one still sends.
+ * <p>All writes go to an alias, whose name holds the database, the index and the run. The alias marks the index as
+ * Couchflow's, and disappears with it. It has a capital letter, which an index's name may not, so a write to a missing
+ * alias fails rather than creating an index. Each run removes the previous run's alias, which fences off that run.
  */
 final class Indices {
     /** This run's aliases, by table. */
@@ -64,16 +64,16 @@ final class Indices {
     }
 
     /** Gives each table an index with an alias of this run's, and says whether there was anything to do. */
-    boolean prepare(List<Table> tables, CheckpointLease holding) {
+    boolean prepare(List<Table> tables, CheckpointLease lease) {
         if (ready.size() == tables.size()) {
             return false;
         }
         ListMultimap<String, String> aliases = aliases();
-        require(tables, holding.indices(), aliases);
+        require(tables, lease.indices(), aliases);
         List<Object> actions = new ArrayList<>();
         for (Table table : tables.subList(ready.size(), tables.size())) {
             String index = indexOf(table);
-            String alias = prefix + index + "_R" + holding.version();
+            String alias = prefix + index + "_R" + lease.version();
             if (!aliases.containsKey(index) && !create(index, alias)) {
                 // A killed run's last request may have made it just now.
                 aliases = aliases();
@@ -110,11 +110,11 @@ final class Indices {
 
     /** Lets searches see what has been written. */
     void refresh() {
-        // It is a courtesy: the cluster refreshes by itself soon, and the user may lack the privilege.
+        // The reply is ignored: the cluster refreshes by itself soon, and the user may lack the privilege.
         client.send("POST", null, new byte[0], prefix + "*", "_refresh");
     }
 
-    /** Also those that the catalog has forgotten. */
+    /** Drops the database's indices, including those that the catalog no longer lists. */
     void dropAll() {
         for (String index : aliases().keySet()) {
             HttpReply reply = client.send("DELETE", null, null, index);

@@ -21,18 +21,18 @@ record NewIndex(SearchClient client, String name, String alias, Map<String, Obje
      */
     boolean create(Map<String, Object> layout) {
         HttpReply reply = client.send("PUT", null, body(layout), name);
-        SearchError refusal = SearchError.of(reply);
-        if (refusal.type().equals("resource_already_exists_exception")) {
+        SearchError error = SearchError.of(reply);
+        if (error.type().equals("resource_already_exists_exception")) {
             return false;
         }
         // The name is an alias's or a data stream's.
-        if (refusal.reason().contains("already exists")) {
+        if (error.reason().contains("already exists")) {
             throw Indices.foreign(client, name);
         }
-        if (refusal.isMissingIndex()) {
-            throw client.failure(TargetException.Reason.TARGET, Json.quote(refusal.reason()));
+        if (error.isMissingIndex()) {
+            throw client.failure(TargetException.Reason.TARGET, Json.quote(error.reason()));
         }
-        if (refusal.status() == 400 && !layout.isEmpty()) {
+        if (error.status() == 400 && !layout.isEmpty()) {
             return create(Map.of());
         }
         client.accepted(reply);

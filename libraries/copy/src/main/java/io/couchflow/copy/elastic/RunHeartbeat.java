@@ -17,14 +17,14 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Shows that this run lives, and finds out whether another does. The cluster has no session that ends with its client,
+ * Shows that this run is alive, and finds out whether another is. The cluster has no session that ends with its client,
  * so a run keeps rewriting a record. Taking a live run for dead costs no row: see {@link CheckpointLease}.
  */
 final class RunHeartbeat implements AutoCloseable {
     private static final Duration BEAT = Duration.ofSeconds(1);
-    private static final Duration SILENCE = BEAT.multipliedBy(5);
+    private static final Duration EXPIRY = BEAT.multipliedBy(5);
     /** A killed process takes a moment to let go of its file. */
-    private static final Duration DYING = Duration.ofSeconds(1);
+    private static final Duration LOCK_RELEASE_DELAY = Duration.ofSeconds(1);
 
     private static final Duration POLL = Duration.ofMillis(100);
 
@@ -32,9 +32,9 @@ final class RunHeartbeat implements AutoCloseable {
 
     private final StateIndex state;
     private final RunFile file = new RunFile(run);
-    private final ScheduledExecutorService heart = Executors.newSingleThreadScheduledExecutor(new ThreadFactoryBuilder()
+    private final ScheduledExecutorService scheduler = Executors.newSingleThreadScheduledExecutor(new ThreadFactoryBuilder()
             .setDaemon(true)
-            .setNameFormat("couchflow-presence")
+            .setNameFormat("couchflow-heartbeat")
             .build());
 
     RunHeartbeat(StateIndex state) {
@@ -47,14 +47,14 @@ final class RunHeartbeat implements AutoCloseable {
             throw e;
         }
         Future<?> unused =
-                heart.scheduleWithFixedDelay(this::beat, BEAT.toMillis(), BEAT.toMillis(), TimeUnit.MILLISECONDS);
+                scheduler.scheduleWithFixedDelay(this::beat, BEAT.toMillis(), BEAT.toMillis(), TimeUnit.MILLISECONDS);
     }
 
     private void beat() {
         try {
             state.put(id(run), Map.of(), null);
         } catch (TargetException e) {
-            // The next page meets the same trouble, and reports it.
+            // Writing the next page will fail too, and report the cause.
         }
     }
 
@@ -68,12 +68,12 @@ final class RunHeartbeat implements AutoCloseable {
             long now = System.nanoTime();
             lastBeat = beats.add(seen.get().unchanged()) ? now : lastBeat;
             RunFile.Sign sign = RunFile.of(other);
-            if (sign == RunFile.Sign.ENDED || (sign == RunFile.Sign.NONE && now - lastBeat > SILENCE.toNanos())) {
+            if (sign == RunFile.Sign.ENDED || (sign == RunFile.Sign.NONE && now - lastBeat > EXPIRY.toNanos())) {
                 state.delete(id(other));
                 RunFile.forget(other);
                 return true;
             }
-            if (beats.size() > 2 || (sign == RunFile.Sign.ALIVE && now - start > DYING.toNanos())) {
+            if (beats.size() > 2 || (sign == RunFile.Sign.ALIVE && now - start > LOCK_RELEASE_DELAY.toNanos())) {
                 return false;
             }
             Uninterruptibles.sleepUninterruptibly(POLL);
@@ -88,12 +88,12 @@ final class RunHeartbeat implements AutoCloseable {
     /** Lets go of all this run's databases. */
     @Override
     public void close() {
-        heart.shutdown();
+        scheduler.shutdown();
         try (file) {
             // A beat that came after the delete would make the next run wait.
-            boolean unused = Uninterruptibles.awaitTerminationUninterruptibly(heart, SILENCE);
+            boolean unused = Uninterruptibles.awaitTerminationUninterruptibly(scheduler, EXPIRY);
             state.delete(id(run));
-        } catch (TargetException away) {
+        } catch (TargetException unreachable) {
             return;
         }
         RunFile.forget(run);

@@ -95,8 +95,8 @@ public final class SearchClient implements AutoCloseable {
         return asTargetFailure(() -> reply.read(reading));
     }
 
-    TargetException failure(SearchError refusal) {
-        return failure(refusal.mayPass() ? Reason.OUTAGE : Reason.TARGET, refusal.toString());
+    TargetException failure(SearchError error) {
+        return failure(error.isRetriable() ? Reason.OUTAGE : Reason.TARGET, error.toString());
     }
 
     TargetException failure(Reason reason, String cause) {

@@ -5,7 +5,7 @@ import io.couchflow.http.HttpReply;
 import io.couchflow.json.Json;
 import io.couchflow.json.JsonTree;
 
-/** The cluster's no, to a request or to one item of it. */
+/** An error that the cluster gave for a request, or for one item of a bulk request. */
 record SearchError(int status, String type, String reason) {
     static SearchError of(HttpReply reply) {
         return new SearchError(reply.status(), reply.field("error", "type"), reply.field("error", "reason"));
@@ -27,14 +27,14 @@ record SearchError(int status, String type, String reason) {
         return status == 429 && !isBlock();
     }
 
-    /** The next start finds out why an index is missing, or why a version is ahead of this run's. */
-    boolean mayPass() {
+    /** A missing index and a version conflict count too: opening the target again finds their cause. */
+    boolean isRetriable() {
         return status >= 500 || status == 429 || status == 408 || status == 409 || isBlock() || isMissingIndex();
     }
 
     /** For an item of a bulk request. */
     boolean isAboutTheDocument() {
-        return status == 400 && !mayPass();
+        return status == 400 && !isRetriable();
     }
 
     /** The user lacks a privilege. */

@@ -36,14 +36,14 @@ final class StateIndex {
     /** Reads before it writes, since the address may be another server's: to CouchDB, a PUT makes a database. */
     void ensure() {
         HttpReply found = client.send("GET", null, null, INDEX, "_alias");
-        SearchError refusal = SearchError.of(found);
-        if (refusal.isMissingIndex()) {
+        SearchError error = SearchError.of(found);
+        if (error.isMissingIndex()) {
             Map<String, Object> layout = new HashMap<>(NewIndex.REPLICA_IF_POSSIBLE);
             layout.put("index.number_of_shards", 1);
             if (!new NewIndex(client, INDEX, ALIAS, Map.of("mappings", Map.of("dynamic", false))).create(layout)) {
                 ensure();
             }
-        } else if (refusal.type().isEmpty() && (found.status() == 404 || found.status() == 400)) {
+        } else if (error.type().isEmpty() && (found.status() == 404 || found.status() == 400)) {
             throw client.failure(
                     Reason.TARGET, "what answers there is not Elasticsearch. Give its address without an index");
         } else if (!client.accepted(found).path(INDEX, "aliases", ALIAS).isObject()) {
@@ -51,7 +51,7 @@ final class StateIndex {
         }
     }
 
-    /** This index's replicas tell, without a right to monitor the cluster. */
+    /** Judged by this index's number of replicas, which needs no privilege to monitor the cluster. */
     boolean isOnOneNode() {
         HttpReply reply = client.send("GET", null, null, INDEX, "_settings");
         if (SearchError.of(reply).isDenial()) {
@@ -71,12 +71,12 @@ final class StateIndex {
         List<Entry> entries = new ArrayList<>();
         HttpReply reply = client.send("POST", null, Map.of("ids", ids), ALIAS, "_mget");
         for (JsonTree found : client.accepted(reply).path("docs").elements()) {
-            SearchError refusal = SearchError.of(503, found.path("error"));
-            if (!refusal.type().isEmpty() && !refusal.isMissingIndex()) {
+            SearchError error = SearchError.of(503, found.path("error"));
+            if (!error.type().isEmpty() && !error.isMissingIndex()) {
                 throw client.failure(
-                        refusal.type().equals("security_exception")
+                        error.type().equals("security_exception")
                                 ? SearchError.of(403, found.path("error"))
-                                : refusal);
+                                : error);
             }
             if (!found.text("found").equals("true")) {
                 break;
@@ -105,8 +105,8 @@ final class StateIndex {
         }
     }
 
-    /** Starting over sorts it out. */
-    TargetException raced(String what) {
+    /** It counts as an outage, so the run opens the target again and rereads its state. */
+    TargetException conflict(String what) {
         return client.failure(Reason.OUTAGE, "another run has changed " + what);
     }
 

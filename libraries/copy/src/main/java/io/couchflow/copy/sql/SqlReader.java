@@ -80,7 +80,7 @@ final class SqlReader implements TargetReader {
         RowHandler handler = row -> rows.accept(new StoredRow(
                 Strings.nullToEmpty(row.getString(1)),
                 Strings.nullToEmpty(row.getString(2)),
-                row.getInt(3) == 1 && StoredRow.strays(table, row.getString(4))));
+                row.getInt(3) == 1 && StoredRow.isMisplaced(table, row.getString(4))));
         if (ids == null) {
             stream(sql, List.of(), handler);
         } else {
@@ -112,7 +112,7 @@ final class SqlReader implements TargetReader {
     }
 
     @Override
-    public TableUsage census(Table table) {
+    public TableUsage usage(Table table) {
         Set<String> present = session.columnsOf(table.name());
         List<TableUsage.Entry> columns = TableUsage.columnsOf(table);
         String from = " FROM " + database.quote(table.name());

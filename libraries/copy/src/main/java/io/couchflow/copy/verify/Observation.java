@@ -34,7 +34,7 @@ public record Observation(
         /** The source has no such document, or the copy is not to have it. */
         ABSENCE,
         ROW,
-        /** See {@link StoredRow#stray}. */
+        /** See {@link io.couchflow.copy.StoredRow#misplaced}. */
         MISPLACED_ROW,
         /** A row as the previous pass saw it. */
         EARLIER_ROW,

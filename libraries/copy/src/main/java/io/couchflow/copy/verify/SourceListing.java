@@ -50,7 +50,7 @@ final class SourceListing implements AutoCloseable {
         return bodies;
     }
 
-    /** Reads on from where the last call ended, until the feed has caught up. */
+    /** Continues from where the last call ended, until the feed has caught up. */
     void read(String database, Consumer<ChangePage> pages) throws InterruptedException {
         drain(
                 feeds.computeIfAbsent(database, name -> source.feed(name, null)),

@@ -57,7 +57,7 @@ final class TargetListing {
         reader.read(table, ids, split, row -> {
             String database = layout.databaseOf(row.id(), databaseOfTable);
             if (databases.contains(database) && (ids == null || seen.add(row.id()))) {
-                Observation.Type type = row.stray() ? Observation.Type.MISPLACED_ROW : Observation.Type.ROW;
+                Observation.Type type = row.misplaced() ? Observation.Type.MISPLACED_ROW : Observation.Type.ROW;
                 observations.accept(new Observation(type, database, row.id(), row.rev(), place, table.name(), null));
             }
         });

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-package io.couchflow.cli;
+package io.couchflow.cli.console;
 
 import static java.util.stream.Collectors.joining;
 
@@ -30,7 +30,7 @@ public record Console(PrintWriter out, PrintWriter err, Map<String, String> envi
     }
 
     /** {@code DEBUG} is a list of names with wildcards, as Node's programs take it. */
-    boolean isDebugging() {
+    public boolean isDebugging() {
         return Splitter.onPattern("[\\s,]+")
                 .splitToStream(variable("DEBUG"))
                 .anyMatch(name -> name.matches("(?i)\\*|1|true|couch(flow|warehouse|\\*).*"));

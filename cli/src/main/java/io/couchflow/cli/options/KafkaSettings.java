@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-package io.couchflow.cli;
+package io.couchflow.cli.options;
 
 import io.couchflow.copy.UserFile;
 import io.couchflow.json.Json;

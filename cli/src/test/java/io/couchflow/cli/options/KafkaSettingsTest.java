@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-package io.couchflow.cli;
+package io.couchflow.cli.options;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-package io.couchflow.cli;
+package io.couchflow.cli.options;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -12,7 +12,7 @@ import io.couchflow.tables.TableSettings;
 import java.util.regex.Pattern;
 
 /** The flags that stand for settings and for the Java API's options, which is what the libraries' messages name. */
-public final class Flags {
+public final class FlagNames {
     private static final ImmutableMap<String, String> BY_NAME = ImmutableMap.<String, String>builder()
             .put(CouchDbSettings.URL, "--url")
             .put(GatewaySettings.URL, "--url")
@@ -35,7 +35,7 @@ public final class Flags {
             .put("java.io.tmpdir", "COUCHFLOW_JAVA_OPTS")
             .buildOrThrow();
 
-    private Flags() {}
+    private FlagNames() {}
 
     static String of(String setting) {
         return requireNonNull(BY_NAME.get(setting));
@@ -46,7 +46,7 @@ public final class Flags {
         String flags = BY_NAME.keySet().stream()
                 .filter(name -> message.contains(name)
                         && Pattern.compile("(?<![\\w.\"])" + Pattern.quote(name) + "(?!\\.?\\w)").matcher(message).find())
-                .map(Flags::of)
+                .map(FlagNames::of)
                 .distinct()
                 .collect(joining(" and "));
         return flags.isEmpty() ? "" : " See " + flags + ".";

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-package io.couchflow.cli;
+package io.couchflow.cli.console;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.time.Duration;

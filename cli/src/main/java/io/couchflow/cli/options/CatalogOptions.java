@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0
-package io.couchflow.cli;
+package io.couchflow.cli.options;
 
 import io.couchflow.copy.CopyPlan;
 import io.couchflow.copy.UnusedSettings;
+import io.couchflow.errors.CouchflowException;
 import io.couchflow.errors.InputException;
 import io.couchflow.tables.catalog.Catalog;
 import io.couchflow.tables.catalog.CatalogTopic;
@@ -74,8 +75,8 @@ public final class CatalogOptions {
     }
 
     /** A catalog's failure is not a document's, and so does not get that exit code. */
-    public static CommandException failure(InputException cause) {
-        return new CommandException(String.valueOf(cause.getMessage()));
+    public static CouchflowException failure(InputException cause) {
+        return new CouchflowException(String.valueOf(cause.getMessage()));
     }
 
     /** For a command that looks at a cluster's tables from outside. */

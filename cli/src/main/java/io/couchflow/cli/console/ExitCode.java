@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-package io.couchflow.cli;
+package io.couchflow.cli.console;
 
 import io.couchflow.errors.CouchflowException;
 import io.couchflow.errors.InputException;
@@ -23,7 +23,7 @@ public final class ExitCode {
     private ExitCode() {}
 
     /** The code of a failure whose message is fit to show to users. Any other is a bug. */
-    static OptionalInt of(RuntimeException failure) {
+    public static OptionalInt of(RuntimeException failure) {
         if (failure instanceof TargetException target) {
             return OptionalInt.of(
                     switch (target.reason()) {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
-package io.couchflow.cli;
+package io.couchflow.cli.options;
 
+import io.couchflow.cli.console.Console;
 import io.couchflow.copy.Destination;
 import io.couchflow.copy.Destinations;
 import java.util.Iterator;

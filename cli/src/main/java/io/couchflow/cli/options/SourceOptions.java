@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: Apache-2.0
-package io.couchflow.cli;
+package io.couchflow.cli.options;
 
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Splitter;
+import io.couchflow.cli.console.Console;
 import io.couchflow.copy.CopyPlan;
 import io.couchflow.copy.GivenSettings;
 import io.couchflow.copy.UserFile;
@@ -153,7 +154,7 @@ public final class SourceOptions {
     private void refuseIfForeign(String setting) {
         if (setting.startsWith(syncGateway ? "couchdb." : "syncgateway.")) {
             throw new ConfigException(
-                    Flags.of(setting) + (syncGateway ? " does not go with" : " needs") + " --sync-gateway.");
+                    FlagNames.of(setting) + (syncGateway ? " does not go with" : " needs") + " --sync-gateway.");
         }
     }
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-package io.couchflow.cli;
+package io.couchflow.cli.options;
 
 import io.couchflow.settings.Durations;
 import java.nio.file.Path;
@@ -19,11 +19,11 @@ public final class Arguments {
         }
     }
 
-    static Path file(String text) {
+    public static Path file(String text) {
         return Path.of(notAnAddress(text, "a file"));
     }
 
-    static Duration duration(String text) {
+    public static Duration duration(String text) {
         try {
             return text.strip().equals("0") ? Duration.ZERO : Durations.parse(notAnAddress(text, "a duration"));
         } catch (IllegalArgumentException e) {
