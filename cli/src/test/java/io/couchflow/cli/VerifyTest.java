@@ -243,6 +243,18 @@ class VerifyTest {
     }
 
     @Test
+    void theCopysOwnFlagsAreTakenWithAWarning() {
+        database.put("{\"_id\":\"a\"}");
+        copy();
+        Verified verified = verify("--once", "--verbose");
+        verified.isClean(1);
+        assertThat(verified.run().err().lines())
+                .containsExactly(
+                        "--once is for the copy, and does nothing in verify.",
+                        "--verbose is for the copy, and does nothing in verify.");
+    }
+
+    @Test
     void mistakesAreNamedAndMakeNoFile() throws IOException {
         verify().run().failedWith(ExitCode.TARGET, "there is no such file");
         verify("--repair").run().failedWith(ExitCode.TARGET, "there is no such file");
