@@ -21,7 +21,8 @@ final class BugReport {
                         ? "couchflow: Java ran out of memory. Give it more, as in COUCHFLOW_JAVA_OPTS=-Xmx2g."
                         : "couchflow: This is a bug in Couchflow. Please report it, with the lines below.");
         for (Throwable cause : Throwables.getCausalChain(bug)) {
-            err.println(Console.printable(hasSafeMessage(cause) ? cause.toString() : cause.getClass().getName()));
+            err.println(Console.printable(
+                    hasSafeMessage(cause) ? cause.toString() : cause.getClass().getName()));
             Stream.of(cause.getStackTrace()).forEach(frame -> err.println("\tat " + frame));
         }
     }

@@ -46,7 +46,8 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] args) {
-        Thread.setDefaultUncaughtExceptionHandler((thread, bug) -> BugReport.print(bug, new PrintWriter(System.err, true, UTF_8)));
+        Thread.setDefaultUncaughtExceptionHandler(
+                (thread, bug) -> BugReport.print(bug, new PrintWriter(System.err, true, UTF_8)));
         System.exit(run(new PrintWriter(System.out, true, UTF_8), new PrintWriter(System.err, true, UTF_8), args));
     }
 
@@ -70,7 +71,10 @@ public final class Main {
                 // Without the causes, whose messages come from libraries and may quote a secret.
                 Stream.of(e.getStackTrace()).forEach(frame -> console.err().println("debug: at " + frame));
             }
-            return fail(console, ExitCode.of(e).orElseThrow(() -> e), e.getMessage() + FlagNames.hintFor(String.valueOf(e.getMessage())));
+            return fail(
+                    console,
+                    ExitCode.of(e).orElseThrow(() -> e),
+                    e.getMessage() + FlagNames.hintFor(String.valueOf(e.getMessage())));
         } catch (Exception e) {
             throw new IllegalStateException(e);
         }

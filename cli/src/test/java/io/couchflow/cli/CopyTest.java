@@ -110,7 +110,9 @@ class CopyTest {
         put("{'_id':'a','type':'user'}");
         Run.once(database, file).succeeded();
 
-        Run.once(database, file, "--split", "type").failedWith("split.field unset. Keep to that, or load them anew with the reset option. See --split and --reset.");
+        Run.once(database, file, "--split", "type")
+                .failedWith(
+                        "split.field unset. Keep to that, or load them anew with the reset option. See --split and --reset.");
         Run.once(database, file, "--split", "type", "--reset").succeeded();
         assertThat(rows("SELECT name FROM sqlite_schema WHERE type = 'table' AND name LIKE '{t}%'"))
                 .containsExactly(database.name() + "_user");
@@ -143,7 +145,8 @@ class CopyTest {
         put("{'_id':'a','n':1}", "{'_id':'b','n':2}");
         Run.once(database, file, "--query", "{\"n\":1}").succeeded();
         Run.once(database, file, "--query", "{ \"n\": 1 }\r\n").succeeded();
-        Run.once(database, file, "--query", "{\"n\":2}").failedWith(ExitCode.REFUSED, "made with another couchdb.selector");
+        Run.once(database, file, "--query", "{\"n\":2}")
+                .failedWith(ExitCode.REFUSED, "made with another couchdb.selector");
         Run.once(database, file).failedWith(ExitCode.REFUSED, "made with another couchdb.selector");
         assertThat(rows("SELECT id FROM {t}")).containsExactly("a");
     }

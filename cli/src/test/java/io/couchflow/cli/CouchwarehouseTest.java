@@ -125,7 +125,8 @@ class CouchwarehouseTest {
     @Test
     void anUnknownTypeIsNotTakenForSqlite() {
         run("-dt", "oracle").failedWith(ExitCode.USAGE, "sqlite, postgresql, mysql or elasticsearch");
-        run("-dt", "mysql", "-o", "copy.sqlite").failedWith(ExitCode.USAGE, "is not the address of a database of the type mysql. See --output.");
+        run("-dt", "mysql", "-o", "copy.sqlite")
+                .failedWith(ExitCode.USAGE, "is not the address of a database of the type mysql. See --output.");
         for (String address : List.of(
                 "mysql2://u:hunter2@127.0.0.1/db", "sqlite://u:hunter2@127.0.0.1/db", "u:hunter2@127.0.0.1/db")) {
             run("-o", address).failedWith(ExitCode.USAGE, "address");

@@ -67,10 +67,13 @@ class SqlTlsTest {
 
     private static boolean isEncrypted(String address) throws SQLException {
         SqlDestination server = (SqlDestination) Destinations.of("", address, Map.of());
-        return server.database().query(connection -> address.startsWith("mysql")
-                ? Run.rows(connection, "SHOW STATUS LIKE 'Ssl_version'").get(0).contains("TLS")
-                : !Run.rows(connection, "SELECT 1 FROM pg_stat_ssl WHERE ssl AND pid = pg_backend_pid()")
-                        .isEmpty());
+        return server.database()
+                .query(connection -> address.startsWith("mysql")
+                        ? Run.rows(connection, "SHOW STATUS LIKE 'Ssl_version'")
+                                .get(0)
+                                .contains("TLS")
+                        : !Run.rows(connection, "SELECT 1 FROM pg_stat_ssl WHERE ssl AND pid = pg_backend_pid()")
+                                .isEmpty());
     }
 
     @ParameterizedTest

@@ -133,7 +133,8 @@ final class Deployer {
         while (true) {
             List<Connector> now = payloads.stream()
                     .map(payload -> patiently(() -> worker.connector(payload.name()))
-                            .orElseThrow(() -> new CouchflowException(Json.quote(payload.name()) + " has been deleted.")))
+                            .orElseThrow(
+                                    () -> new CouchflowException(Json.quote(payload.name()) + " has been deleted.")))
                     .toList();
             List<Connector> late = now.stream().filter(wanted.negate()).toList();
             if (late.isEmpty() && held.elapsed().compareTo(hold) >= 0) {

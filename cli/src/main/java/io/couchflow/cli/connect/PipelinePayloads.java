@@ -139,7 +139,9 @@ final class PipelinePayloads {
     }
 
     private List<String> databases() {
-        return Splitter.on(',').omitEmptyStrings().splitToList(plan.text(plan.sourceType().databasesSetting()));
+        return Splitter.on(',')
+                .omitEmptyStrings()
+                .splitToList(plan.text(plan.sourceType().databasesSetting()));
     }
 
     private boolean matchesDatabases() {

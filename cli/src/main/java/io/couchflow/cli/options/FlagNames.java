@@ -45,7 +45,9 @@ public final class FlagNames {
     public static String hintFor(String message) {
         String flags = BY_NAME.keySet().stream()
                 .filter(name -> message.contains(name)
-                        && Pattern.compile("(?<![\\w.\"])" + Pattern.quote(name) + "(?!\\.?\\w)").matcher(message).find())
+                        && Pattern.compile("(?<![\\w.\"])" + Pattern.quote(name) + "(?!\\.?\\w)")
+                                .matcher(message)
+                                .find())
                 .map(FlagNames::of)
                 .distinct()
                 .collect(joining(" and "));

@@ -111,15 +111,20 @@ public final class SourceOptions {
             given.add(parts.get(0), parts.get(1));
         }
         Map<String, String> flagged = Map.of(
-                source.urlSetting(), url,
+                source.urlSetting(),
+                url,
                 source.databasesSetting(),
-                        Stream.concat(databases.stream(), moreDatabases.stream())
-                                .collect(joining(",")),
-                CouchDbSettings.DATABASES_REGEX, regex,
-                TableSettings.SPLIT_FIELD, split,
-                CouchDbSettings.SELECTOR, query,
-                CouchDbSettings.VIEW, view,
-                GatewaySettings.CHANNELS, String.join(",", channels));
+                Stream.concat(databases.stream(), moreDatabases.stream()).collect(joining(",")),
+                CouchDbSettings.DATABASES_REGEX,
+                regex,
+                TableSettings.SPLIT_FIELD,
+                split,
+                CouchDbSettings.SELECTOR,
+                query,
+                CouchDbSettings.VIEW,
+                view,
+                GatewaySettings.CHANNELS,
+                String.join(",", channels));
         flagged.forEach((setting, value) -> {
             if (!value.isBlank()) {
                 refuseIfForeign(setting);

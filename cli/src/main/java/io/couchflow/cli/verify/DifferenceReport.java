@@ -24,7 +24,8 @@ final class DifferenceReport implements Verification.Listener {
     private final PrintWriter out;
     private final boolean listAll;
     private final TreeSet<String> first = new TreeSet<>();
-    private final Map<DocumentComparison.Difference, Long> differences = new EnumMap<>(DocumentComparison.Difference.class);
+    private final Map<DocumentComparison.Difference, Long> differences =
+            new EnumMap<>(DocumentComparison.Difference.class);
     private long documents;
     private long unchecked;
 
@@ -43,8 +44,8 @@ final class DifferenceReport implements Verification.Listener {
     public void differs(DocumentComparison document) {
         DocumentComparison.Difference difference = requireNonNull(document.difference());
         differences.merge(difference, 1L, Long::sum);
-        String line = Strings.padEnd(difference.word(), 11, ' ') + document.database() + " " + quote(document.id()) + ": "
-                + detail(document);
+        String line = Strings.padEnd(difference.word(), 11, ' ') + document.database() + " " + quote(document.id())
+                + ": " + detail(document);
         if (listAll) {
             out.println(Console.printable(line));
         } else if (first.add(line) && first.size() > MAX_LISTED) {
@@ -86,7 +87,8 @@ final class DifferenceReport implements Verification.Listener {
             out.println("Rows without a revision, of which only the presence was checked: " + number(unchecked) + ".");
         }
         String found = differences.entrySet().stream()
-                .map(difference -> number(difference.getValue()) + " " + difference.getKey().word())
+                .map(difference -> number(difference.getValue()) + " "
+                        + difference.getKey().word())
                 .collect(joining(", "));
         out.println("Compared " + number(documents) + (documents == 1 ? " document: " : " documents: ")
                 + (isClean() ? "no differences." : found + (repaired ? ". Repaired." : ".")));

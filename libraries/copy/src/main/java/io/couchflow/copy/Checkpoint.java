@@ -21,7 +21,8 @@ public record Checkpoint(Position position, ShapeSettings shape) {
         try (JsonParser parser = Json.FACTORY.createParser(json)) {
             tree = JsonTree.read(parser);
         } catch (IOException e) {
-            throw TargetException.refused("A checkpoint " + Json.fault(e) + ". Load the copy anew with the " + OptionNames.RESET + ".");
+            throw TargetException.refused(
+                    "A checkpoint " + Json.fault(e) + ". Load the copy anew with the " + OptionNames.RESET + ".");
         }
         if (!tree.text("version").equals(VERSION)) {
             throw TargetException.refused(

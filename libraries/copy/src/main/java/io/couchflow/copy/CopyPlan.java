@@ -28,7 +28,10 @@ import org.jspecify.annotations.Nullable;
 
 /** What to read, and how to shape it into tables. */
 public record CopyPlan(
-        SourceType sourceType, AbstractConfig config, @Nullable UserFile transform, Metaschema metaschema) {
+        SourceType sourceType,
+        AbstractConfig config,
+        @Nullable UserFile transform,
+        Metaschema metaschema) {
     /** A cluster takes over a minute to give up on a frozen node, and may answer nothing until then. */
     private static final Duration CHECK_TIMEOUT = Duration.ofMinutes(3);
     /** A script that waits for a single pass should hear of an outage. */
@@ -81,7 +84,8 @@ public record CopyPlan(
                 config,
                 new SourceMessages(
                         warnings,
-                        "To load it anew, run again with the " + OptionNames.RESET + ". To mend it, use the " + OptionNames.REPAIR + "."));
+                        "To load it anew, run again with the " + OptionNames.RESET + ". To mend it, use the "
+                                + OptionNames.REPAIR + "."));
     }
 
     /** For reading the source once, after {@link #check}. */

@@ -202,7 +202,8 @@ public final class Couchflow implements AutoCloseable {
         /** Returns at once. Only wrong settings throw here. */
         public Couchflow start() {
             try {
-                CopyPlan plan = CopyPlan.of(sourceType, settings.toMap(), transform).with(metaschema);
+                CopyPlan plan =
+                        CopyPlan.of(sourceType, settings.toMap(), transform).with(metaschema);
                 Destination destination = Destinations.of("", output, UserText.requireWhole(System.getenv()));
                 UnusedSettings.refuseInOwnCopy(plan, destination);
                 Couchflow copy = new Couchflow(plan, destination, reset, warnings);

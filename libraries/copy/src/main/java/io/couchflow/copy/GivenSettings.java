@@ -27,6 +27,7 @@ public final class GivenSettings {
     private final Set<String> lists;
     /** Their values come from the data, where a name may look like a login. */
     private final Set<String> dataNames;
+
     private final Map<String, String> settings = new TreeMap<>();
 
     public GivenSettings(SourceType source) {

@@ -33,7 +33,8 @@ public record ShapeSettings(Map<String, String> settings) {
         for (String name : List.of(TableSettings.COLUMNS, TableSettings.EXCLUDE)) {
             settings.put(name, plan.text(name).replaceAll("\\s*([,:])\\s*", "$1"));
         }
-        for (String name : Sets.union(source.settingsWith(Trait.SHAPES_COPY), source.settingsWith(Trait.SHAPES_COPY_PRIVATELY))) {
+        for (String name :
+                Sets.union(source.settingsWith(Trait.SHAPES_COPY), source.settingsWith(Trait.SHAPES_COPY_PRIVATELY))) {
             settings.put(name, source.normalize(name, plan.text(name)));
         }
         UserFile transform = plan.transform();
@@ -41,12 +42,15 @@ public record ShapeSettings(Map<String, String> settings) {
                 TRANSFORM,
                 transform == null ? "" : transform.text().replace("\r\n", "\n").strip());
         settings.values().removeIf(String::isEmpty);
-        settings.replaceAll((name, text) -> isHashed(source, name) ? Hashing.sha256().hashString(text, UTF_8).toString() : text);
+        settings.replaceAll((name, text) -> isHashed(source, name)
+                ? Hashing.sha256().hashString(text, UTF_8).toString()
+                : text);
         return new ShapeSettings(settings);
     }
 
     private static boolean isHashed(SourceType source, String setting) {
-        return setting.equals(TRANSFORM) || source.settingsWith(Trait.SHAPES_COPY_PRIVATELY).contains(setting);
+        return setting.equals(TRANSFORM)
+                || source.settingsWith(Trait.SHAPES_COPY_PRIVATELY).contains(setting);
     }
 
     /** A plan with these settings wherever it has none. Those that are stored as a hash cannot be filled in. */

@@ -30,11 +30,12 @@ public final class SqliteFileName {
         Matcher format = OTHER_FORMAT.matcher(path.toString());
         if (format.find()) {
             throw new SettingsException("Couchflow writes no " + format.group() + " files. The only file that the "
- + OptionNames.OUTPUT + " takes is a SQLite database, such as shop.sqlite.");
+                    + OptionNames.OUTPUT + " takes is a SQLite database, such as shop.sqlite.");
         }
         if (NOT_A_FILE.matcher(name).matches()) {
-            throw new SettingsException("The " + OptionNames.OUTPUT + " takes a SQLite file's path, such as shop.sqlite, or an address that"
-                    + " begins with postgresql://, mysql://, http:// or https://.");
+            throw new SettingsException(
+                    "The " + OptionNames.OUTPUT + " takes a SQLite file's path, such as shop.sqlite, or an address that"
+                            + " begins with postgresql://, mysql://, http:// or https://.");
         }
         return path;
     }

@@ -25,8 +25,9 @@ public final class UnusedSettings {
         refuse(
                 plan,
                 "It is for a source connector.",
-                Iterables.concat(List.of(FeedSettings.HEARTBEAT_INTERVAL, FeedSettings.MAX_RECORD_BYTES),
-                plan.sourceType().settingsWith(SourceType.Trait.CONNECTOR_ONLY)));
+                Iterables.concat(
+                        List.of(FeedSettings.HEARTBEAT_INTERVAL, FeedSettings.MAX_RECORD_BYTES),
+                        plan.sourceType().settingsWith(SourceType.Trait.CONNECTOR_ONLY)));
         if (!plan.config().originalsWithPrefix(GivenSettings.CATALOG_PREFIX).isEmpty()) {
             throw unused("A " + GivenSettings.CATALOG_PREFIX + "* setting", catalogRemedy);
         }

@@ -45,8 +45,9 @@ public final class UserText {
 
     private static void refuse(Pattern secret, String subject, String text) {
         if (secret.matcher(text).find()) {
-            throw new SettingsException(subject + " was given what looks like a password, or a server's address with one."
-                    + " Was that meant for another option?");
+            throw new SettingsException(
+                    subject + " was given what looks like a password, or a server's address with one."
+                            + " Was that meant for another option?");
         }
     }
 }

@@ -115,7 +115,9 @@ class CopyRunTest {
     void aDocumentThatFailsLeavesThePositionWithTheRowsBeforeIt() throws Exception {
         String file = folder.resolve("copy.sqlite").toString();
         IntStream.range(0, 12).forEach(n -> source.put("d" + n, n == 7 ? "{" : "{}"));
-        assertThatThrownBy(() -> drain(copyTo(file))).isInstanceOf(InputException.class).hasMessageContaining("d7");
+        assertThatThrownBy(() -> drain(copyTo(file)))
+                .isInstanceOf(InputException.class)
+                .hasMessageContaining("d7");
 
         source.log.set(7, source.log.get(7).withJson("{}".getBytes(UTF_8)));
         try (Couchflow copy = copyTo(file).start()) {
@@ -153,13 +155,15 @@ class CopyRunTest {
         assertThatThrownBy(() -> copyTo(target.address).set("memory.filtre", "a"))
                 .isInstanceOf(SettingsException.class)
                 .hasMessageContaining("memory.filter");
-        assertThatThrownBy(() -> copyTo(target.address).set("connections", "many").start())
+        assertThatThrownBy(
+                        () -> copyTo(target.address).set("connections", "many").start())
                 .isInstanceOf(SettingsException.class)
                 .hasMessageContaining("connections");
         assertThatThrownBy(() -> copyTo("copy.csv").start())
                 .isInstanceOf(SettingsException.class)
                 .hasMessageContaining("the output option");
-        assertThatThrownBy(() -> drain(Couchflow.fromCouchDb("http://127.0.0.1:1", "Shop").output(target.address)))
+        assertThatThrownBy(() -> drain(
+                        Couchflow.fromCouchDb("http://127.0.0.1:1", "Shop").output(target.address)))
                 .isInstanceOf(SettingsException.class)
                 .hasMessageContaining("is no database's name");
     }

@@ -2,7 +2,6 @@
 package io.couchflow.copy;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.awaitility.Awaitility.await;
 
 import io.couchflow.feed.Change;
 import io.couchflow.feed.ChangePage;

@@ -43,7 +43,9 @@ public final class MemoryTargetType implements TargetType {
         }
 
         int position() {
-            return checkpoint == null ? 0 : Integer.parseInt(Checkpoint.parse(checkpoint).position().seq());
+            return checkpoint == null
+                    ? 0
+                    : Integer.parseInt(Checkpoint.parse(checkpoint).position().seq());
         }
 
         private void failIfDown() {

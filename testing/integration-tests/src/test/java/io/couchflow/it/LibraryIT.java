@@ -52,25 +52,39 @@ class LibraryIT {
     @Test
     void theDocumentedExampleBuildsAndRunsWithoutWhatOnlyTheCommandNeeds() throws Exception {
         Database shop = CouchDb.shared().createDatabase();
-        shop.put("{\"_id\":\"o1\",\"type\":\"order\",\"total\":150}", "{\"_id\":\"o2\",\"type\":\"order\",\"total\":5}");
+        shop.put(
+                "{\"_id\":\"o1\",\"type\":\"order\",\"total\":150}", "{\"_id\":\"o2\",\"type\":\"order\",\"total\":5}");
         String page = Files.readString(Project.ROOT.resolve("docs/java-api.md"));
-        write("example/src/main/java/Example.java", first("```java\n(.*?)```", page).replace("shop", shop.name()));
+        write(
+                "example/src/main/java/Example.java",
+                first("```java\n(.*?)```", page).replace("shop", shop.name()));
         write("example/src/main/java/Optionals.java", WITHOUT_OPTIONAL_PARTS);
         writePom("example", "<dependencies>" + first("```xml\n(.*?)```", page) + "</dependencies>");
-        writePom("old", "<dependencies><dependency><groupId>io.couchflow</groupId><artifactId>couchflow-cli</artifactId>"
-                + "<version>" + Release.VERSION + "</version></dependency></dependencies>");
+        writePom(
+                "old",
+                "<dependencies><dependency><groupId>io.couchflow</groupId><artifactId>couchflow-cli</artifactId>"
+                        + "<version>" + Release.VERSION + "</version></dependency></dependencies>");
         writePom(".", "<packaging>pom</packaging><modules><module>example</module><module>old</module></modules>");
 
         String root = Files.readString(Project.ROOT.resolve("pom.xml"));
-        run("mvn", "-B", "-q", "-Dmaven.repo.local=" + repositoryWithCouchflow(root), "-Dmaven.compiler.release=17",
-                "-Dmdep.outputFile=classpath", goal(root, "compiler", "compile"), goal(root, "dependency", "build-classpath"));
+        run(
+                "mvn",
+                "-B",
+                "-q",
+                "-Dmaven.repo.local=" + repositoryWithCouchflow(root),
+                "-Dmaven.compiler.release=17",
+                "-Dmdep.outputFile=classpath",
+                goal(root, "compiler", "compile"),
+                goal(root, "dependency", "build-classpath"));
 
         String library = Files.readString(folder.resolve("example/classpath"));
         assertThat(jars(library))
                 .contains("couchflow-copy", "sqlite-jdbc")
                 .doesNotContain("couchflow-cli", "picocli", "progressbar", "postgresql", "mariadb-java-client")
                 .doesNotContain("couchflow-javascript", "js-language", "polyglot", "java-client");
-        assertThat(jars(library)).filteredOn(jar -> jar.matches(".*(slf4j|log4j|logback).*")).containsExactly("slf4j-api");
+        assertThat(jars(library))
+                .filteredOn(jar -> jar.matches(".*(slf4j|log4j|logback).*"))
+                .containsExactly("slf4j-api");
         assertThat(jars(Files.readString(folder.resolve("old/classpath"))))
                 .containsAll(jars(library))
                 .contains("postgresql", "mariadb-java-client", "couchflow-javascript", "js-language")
@@ -78,13 +92,16 @@ class LibraryIT {
 
         String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
         String classpath = "example/target/classes" + File.pathSeparator + library;
-        assertThat(run(java, "-cp", classpath, "Example")).endsWith("{id=o1, total=150.0}\n").doesNotContain("o2");
-        assertThat(run(java, "-cp", classpath, "Optionals", shop.name())).containsSubsequence(
-                "The transform option needs io.couchflow:couchflow-javascript.",
-                "couchdb.view needs io.couchflow:couchflow-javascript.",
-                "needs org.postgresql:postgresql.",
-                "needs org.mariadb.jdbc:mariadb-java-client.",
-                "[{id=o2}]");
+        assertThat(run(java, "-cp", classpath, "Example"))
+                .endsWith("{id=o1, total=150.0}\n")
+                .doesNotContain("o2");
+        assertThat(run(java, "-cp", classpath, "Optionals", shop.name()))
+                .containsSubsequence(
+                        "The transform option needs io.couchflow:couchflow-javascript.",
+                        "couchdb.view needs io.couchflow:couchflow-javascript.",
+                        "needs org.postgresql:postgresql.",
+                        "needs org.mariadb.jdbc:mariadb-java-client.",
+                        "[{id=o2}]");
     }
 
     /** This build's artifacts, and links to everyone else's in the usual local repository. */
@@ -101,7 +118,10 @@ class LibraryIT {
             }
         }
         install(Project.ROOT, "couchflow", repository);
-        for (MatchResult module : Pattern.compile("<module>(.*)</module>").matcher(rootPom).results().toList()) {
+        for (MatchResult module : Pattern.compile("<module>(.*)</module>")
+                .matcher(rootPom)
+                .results()
+                .toList()) {
             Path home = Project.ROOT.resolve(module.group(1));
             install(home, "couchflow-" + home.getFileName(), repository);
         }
@@ -126,18 +146,26 @@ class LibraryIT {
     }
 
     private static List<String> jars(String classpath) {
-        return Pattern.compile(File.pathSeparator).splitAsStream(classpath)
+        return Pattern.compile(File.pathSeparator)
+                .splitAsStream(classpath)
                 .map(jar -> Path.of(jar).getParent().getParent().getFileName().toString())
                 .toList();
     }
 
     private static String first(String regex, String text) {
-        return Pattern.compile(regex, Pattern.DOTALL).matcher(text).results().findFirst().orElseThrow().group(1);
+        return Pattern.compile(regex, Pattern.DOTALL)
+                .matcher(text)
+                .results()
+                .findFirst()
+                .orElseThrow()
+                .group(1);
     }
 
     private void writePom(String module, String content) throws IOException {
-        write(module + "/pom.xml", "<project><modelVersion>4.0.0</modelVersion><groupId>com.example</groupId><artifactId>app-"
-                + module + "</artifactId><version>1</version>" + content + "</project>");
+        write(
+                module + "/pom.xml",
+                "<project><modelVersion>4.0.0</modelVersion><groupId>com.example</groupId><artifactId>app-" + module
+                        + "</artifactId><version>1</version>" + content + "</project>");
     }
 
     private void write(String name, String text) throws IOException {
@@ -146,7 +174,8 @@ class LibraryIT {
     }
 
     private String run(String... command) throws IOException, InterruptedException {
-        ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile()).redirectErrorStream(true);
+        ProcessBuilder builder =
+                new ProcessBuilder(command).directory(folder.toFile()).redirectErrorStream(true);
         builder.environment().put("COUCH_URL", CouchDb.shared().urlWithCredentials());
         builder.environment().merge("MAVEN_OPTS", " -XX:TieredStopAtLevel=1", String::concat);
         Process process = builder.start();

@@ -60,7 +60,8 @@ public final class ElasticDestination implements Destination {
         try {
             url = ServerUrl.parse(given.isEmpty() ? "http://localhost:9200" : given);
         } catch (IllegalArgumentException e) {
-            throw new SettingsException((address.isEmpty() ? "ESCONFIG: " : "The " + OptionNames.OUTPUT + ": ") + e.getMessage());
+            throw new SettingsException(
+                    (address.isEmpty() ? "ESCONFIG: " : "The " + OptionNames.OUTPUT + ": ") + e.getMessage());
         }
         String key = variable.apply(KEY_VARIABLE).replaceFirst("(?i)^ApiKey\\s+", "");
         if (key.contains(":")) {
@@ -106,7 +107,8 @@ public final class ElasticDestination implements Destination {
     @Override
     public Target open(CopyPlan plan, Consumer<String> warnings) {
         if (!plan.metaschema().equals(Metaschema.NONE)) {
-            throw new SettingsException("The " + OptionNames.METASCHEMA + " defines SQL views, which Elasticsearch does not have.");
+            throw new SettingsException(
+                    "The " + OptionNames.METASCHEMA + " defines SQL views, which Elasticsearch does not have.");
         }
         SearchClient client = connect();
         try {

@@ -32,10 +32,11 @@ final class RunHeartbeat implements AutoCloseable {
 
     private final StateIndex state;
     private final RunFile file = new RunFile(run);
-    private final ScheduledExecutorService scheduler = Executors.newSingleThreadScheduledExecutor(new ThreadFactoryBuilder()
-            .setDaemon(true)
-            .setNameFormat("couchflow-heartbeat")
-            .build());
+    private final ScheduledExecutorService scheduler =
+            Executors.newSingleThreadScheduledExecutor(new ThreadFactoryBuilder()
+                    .setDaemon(true)
+                    .setNameFormat("couchflow-heartbeat")
+                    .build());
 
     RunHeartbeat(StateIndex state) {
         this.state = state;

@@ -74,9 +74,7 @@ final class StateIndex {
             SearchError error = SearchError.of(503, found.path("error"));
             if (!error.type().isEmpty() && !error.isMissingIndex()) {
                 throw client.failure(
-                        error.type().equals("security_exception")
-                                ? SearchError.of(403, found.path("error"))
-                                : error);
+                        error.type().equals("security_exception") ? SearchError.of(403, found.path("error")) : error);
             }
             if (!found.text("found").equals("true")) {
                 break;

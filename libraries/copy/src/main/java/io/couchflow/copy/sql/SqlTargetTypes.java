@@ -22,7 +22,8 @@ public final class SqlTargetTypes {
 
         @Override
         public Destination destination(String address, Map<String, String> environment) {
-            return new SqlDestination(new Sqlite(SqliteFileName.parse(address.isEmpty() ? "couchflow.sqlite" : address)));
+            return new SqlDestination(
+                    new Sqlite(SqliteFileName.parse(address.isEmpty() ? "couchflow.sqlite" : address)));
         }
     }
 

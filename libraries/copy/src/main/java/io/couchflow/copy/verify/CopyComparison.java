@@ -111,7 +111,9 @@ final class CopyComparison implements AutoCloseable {
             Map<String, List<String>> ids = new HashMap<>();
             differences.forEach(document -> {
                 seen.add(document.inSource().as(Observation.Type.SUSPECTED));
-                document.observations().forEach(observation -> seen.add(observation.isRow() ? observation.as(Observation.Type.EARLIER_ROW) : observation));
+                document.observations()
+                        .forEach(observation -> seen.add(
+                                observation.isRow() ? observation.as(Observation.Type.EARLIER_ROW) : observation));
                 List<String> ofDatabase = ids.computeIfAbsent(document.database(), unused -> new ArrayList<>());
                 if (count <= MAX_LOOKUPS) {
                     ofDatabase.add(document.id());
@@ -137,11 +139,12 @@ final class CopyComparison implements AutoCloseable {
             throws InterruptedException {
         source.read(
                 database,
-                check.andThen(
-                        page -> page.changes().forEach(change -> seen.add(source.observation(database, change, layout)))));
+                check.andThen(page ->
+                        page.changes().forEach(change -> seen.add(source.observation(database, change, layout)))));
     }
 
-    private void keepDifferences(ObservationStore seen, Predicate<DocumentComparison> differs) throws InterruptedException {
+    private void keepDifferences(ObservationStore seen, Predicate<DocumentComparison> differs)
+            throws InterruptedException {
         differences.close();
         differences = new ObservationStore();
         count = 0;

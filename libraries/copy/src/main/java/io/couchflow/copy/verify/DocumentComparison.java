@@ -93,7 +93,11 @@ public record DocumentComparison(List<Observation> observations) {
 
     boolean hasChangedInSource() {
         return has(Observation.Type.CHANGED)
-                || observations.stream().filter(Observation::isOfSource).distinct().count() > 1;
+                || observations.stream()
+                                .filter(Observation::isOfSource)
+                                .distinct()
+                                .count()
+                        > 1;
     }
 
     /** A document that is rewritten all the time may never be seen equal, but its row is seen to follow it. */

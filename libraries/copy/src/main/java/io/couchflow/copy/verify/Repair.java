@@ -49,7 +49,8 @@ final class Repair implements AutoCloseable {
         }
         // Where a revision cannot be fetched, or does not tell whether its row is right.
         this.writesAll = plan.transform() != null
- || !stored.values().stream().allMatch(position -> plan.sourceType().canRepairByRevision(plan.config(), position));
+                || !stored.values().stream()
+                        .allMatch(position -> plan.sourceType().canRepairByRevision(plan.config(), position));
     }
 
     /** Whether {@link #listed} writes every row, and so needs bodies and a target that has been read to its end. */

@@ -91,7 +91,8 @@ final class SourceListing implements AutoCloseable {
                 id,
                 Strings.nullToEmpty(rev == null ? change.rev() : rev),
                 placed
-                        ? Strings.nullToEmpty(split.route(database, change.id(), json).value())
+                        ? Strings.nullToEmpty(
+                                split.route(database, change.id(), json).value())
                         : null,
                 "",
                 id.equals(change.id()) ? null : change.id());

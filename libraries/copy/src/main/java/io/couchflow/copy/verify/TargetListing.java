@@ -31,7 +31,9 @@ final class TargetListing {
         layout.catalog().catchUp();
         Set<Table> done = new HashSet<>();
         for (String database : databases) {
-            layout.tables(database).stream().filter(done::add).forEach(table -> read(database, table, null, observations));
+            layout.tables(database).stream()
+                    .filter(done::add)
+                    .forEach(table -> read(database, table, null, observations));
         }
     }
 
@@ -51,7 +53,8 @@ final class TargetListing {
         });
     }
 
-    private void read(String databaseOfTable, Table table, @Nullable List<String> ids, Consumer<Observation> observations) {
+    private void read(
+            String databaseOfTable, Table table, @Nullable List<String> ids, Consumer<Observation> observations) {
         String place = Strings.nullToEmpty(table.route().value());
         Set<String> seen = new HashSet<>();
         reader.read(table, ids, split, row -> {

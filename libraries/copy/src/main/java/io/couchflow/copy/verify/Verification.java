@@ -60,7 +60,8 @@ public record Verification(Destination destination, TargetReader reader, Listene
         }
     }
 
-    public void ofStockSink(CopyPlan plan, Set<String> databases, Catalog catalog, Duration wait) throws InterruptedException {
+    public void ofStockSink(CopyPlan plan, Set<String> databases, Catalog catalog, Duration wait)
+            throws InterruptedException {
         compare(new Group(plan, databases), CopyLayout.ofStockSink(catalog, plan, databases), wait, page -> {});
     }
 
@@ -76,7 +77,8 @@ public record Verification(Destination destination, TargetReader reader, Listene
             try (Repair repair = new Repair(group.plan(), group.databases(), destination, warnings)) {
                 CopyLayout layout = CopyLayout.own(reader.ownCatalog());
                 try (CopyComparison comparison = comparison(group, layout, repair.writesAll())) {
-                    comparison.compareAll(sameSelection(given, checkpoints).andThen(repair::listed), repair.writesAll());
+                    comparison.compareAll(
+                            sameSelection(given, checkpoints).andThen(repair::listed), repair.writesAll());
                     comparison.forEachDifference(listener::differs);
                     repair.mend(comparison, layout);
                 }

@@ -42,7 +42,8 @@ class DocumentComparisonTest {
     @Test
     void aRowMayLackItsRevisionOnlyIfTheBodyHasNone() {
         Observation row = observation(Observation.Type.ROW, "");
-        assertThat(new DocumentComparison(List.of(observation(Observation.Type.BARE_DOCUMENT, "1-a"), row)).difference())
+        assertThat(new DocumentComparison(List.of(observation(Observation.Type.BARE_DOCUMENT, "1-a"), row))
+                        .difference())
                 .isNull();
         assertThat(new DocumentComparison(List.of(observation(Observation.Type.DOCUMENT, "1-a"), row)).difference())
                 .isEqualTo(DocumentComparison.Difference.STALE);
