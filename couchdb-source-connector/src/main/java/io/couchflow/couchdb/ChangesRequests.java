@@ -64,14 +64,14 @@ final class ChangesRequests {
      * while it waits for the other shards, yet moves {@code last_seq} past them. So a full page resumes from its last row.
      */
     Page of(Set<String> ids, String since, PageRequest request, Set<Detail> details) throws InterruptedException {
-        if (request.hold()) {
+        if (request.longPoll()) {
             // Writes to other documents would keep a filtered long poll open past its timeout.
             Page unused = all(since, new PageRequest(1, true, request.requestLimits()), Set.of());
         }
-        HttpUrl.Builder url = url(since, request.atOnce(), details).addQueryParameter("filter", "_doc_ids");
+        HttpUrl.Builder url = url(since, request.withoutLongPoll(), details).addQueryParameter("filter", "_doc_ids");
         HttpReply reply = database.post(url, JsonFields.list("doc_ids", ids), request.requestLimits());
         if (reply == null) {
-            Page all = all(since, request.atOnce(), details);
+            Page all = all(since, request.withoutLongPoll(), details);
             List<ChangeRow> wanted =
                     all.rows().stream().filter(row -> ids.contains(row.id())).toList();
             return new Page(wanted, all.next(), all.last(), all.pending());
@@ -90,7 +90,9 @@ final class ChangesRequests {
     /** A live row has an error or a null in place of its document when the server fails to read it. */
     private List<ChangeRow> rows(ChangeRows page, Set<Detail> details) {
         if (!details.contains(Detail.BODIES)) {
-            return page.rows.stream().map(row -> row.withJson(NO_BODY)).toList();
+            return page.rows.stream()
+                    .map(row -> row.with(row.change().withJson(NO_BODY)))
+                    .toList();
         }
         for (ChangeRow row : page.rows) {
             if (!row.deleted() && row.change().json() == null) {
@@ -105,7 +107,7 @@ final class ChangesRequests {
         HttpUrl.Builder url = database.url("_changes")
                 .addQueryParameter("since", since)
                 .addQueryParameter("limit", Integer.toString(request.limit()));
-        if (request.hold()) {
+        if (request.longPoll()) {
             url.addQueryParameter("feed", "longpoll")
                     .addQueryParameter("timeout", database.server().longPollMillis());
         }

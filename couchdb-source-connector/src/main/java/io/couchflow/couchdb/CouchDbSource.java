@@ -99,7 +99,7 @@ public final class CouchDbSource implements Source {
     }
 
     /** Throws a {@link ServerException} unless the server takes the position. */
-    static void checkPosition(AbstractConfig config, String database, Position position) {
+    static void checkPosition(AbstractConfig config, String database, Position position) throws InterruptedException {
         if (!Seqs.isSeq(position.seq())) {
             throw ServerException.fatal(Json.quote(position.seq()) + " is not a seq. Give \"0\", or a whole seq as"
                     + " CouchDB wrote it, such as the database's update_seq.");
@@ -107,9 +107,6 @@ public final class CouchDbSource implements Source {
         CouchDbSettings settings = new CouchDbSettings(withShortTimeout(config));
         try (CouchDbConnection server = new CouchDbConnection(settings.connection())) {
             new ChangesRequests(new RemoteDatabase(server, database)).first(position.seq());
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw ServerException.fatal("The check was interrupted.");
         }
     }
 

@@ -66,7 +66,8 @@ public final class CouchDbSourceConnector extends FeedConnector {
     }
 
     @Override
-    protected void checkPosition(AbstractConfig config, String database, Position position) {
+    protected void checkPosition(AbstractConfig config, String database, Position position)
+            throws InterruptedException {
         CouchDbSource.checkPosition(config, database, position);
     }
 }

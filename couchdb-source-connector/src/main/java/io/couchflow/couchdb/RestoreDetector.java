@@ -92,7 +92,7 @@ final class RestoreDetector {
         return !instance.isEmpty() && !instance.equals("0");
     }
 
-    /** A revision far enough behind the winner is dropped from the history, and one that lost a conflict is not. */
+    /** Only a revision that is not behind the winner can count as lost, since CouchDB prunes old ones from the history. */
     private boolean isLost(String id, String rev) throws InterruptedException {
         String winner = database.revisions(List.of(id)).get(id);
         return (winner == null || (!winner.equals(rev) && Seqs.counter(winner) <= Seqs.counter(rev)))

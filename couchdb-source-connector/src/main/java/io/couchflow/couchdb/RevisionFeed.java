@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchdb;
 
-import static java.util.Objects.requireNonNull;
-
 import io.couchflow.feed.Change;
 import io.couchflow.feed.ChangePage;
 import io.couchflow.feed.Feed;
@@ -37,9 +35,7 @@ final class RevisionFeed implements Feed {
                 .withBodies(
                         left.subList(0, count), settings.flag(CouchDbSettings.ATTACHMENTS), request.requestLimits());
         StoredCredentials credentials = new StoredCredentials(database.name(), settings);
-        changes = changes.stream()
-                .map(change -> change.withJson(credentials.removeFrom(change.id(), requireNonNull(change.json()))))
-                .toList();
+        changes = changes.stream().map(credentials::removeFrom).toList();
         left = left.subList(count, left.size());
         return new ChangePage(database.name(), NOWHERE, NOWHERE, changes, left.isEmpty(), left.size());
     }

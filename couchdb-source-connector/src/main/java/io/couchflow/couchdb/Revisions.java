@@ -24,7 +24,7 @@ import okhttp3.HttpUrl;
 
 /** Reads given revisions of a database's documents. A revision never changes, so any replica that has it will do. */
 final class Revisions {
-    /** More than any database has, so CouchDB hears every replica that is up: only one of them may have a revision yet. */
+    /** More than any database has, so CouchDB waits for every replica that is up: only one of them may have a revision yet. */
     private static final String ALL_REPLICAS = "255";
 
     private static final int IDS_PER_REQUEST = 1000;

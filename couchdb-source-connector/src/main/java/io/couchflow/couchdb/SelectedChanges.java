@@ -77,9 +77,10 @@ final class SelectedChanges {
                 : Map.of();
 
         List<Change> sent = new ArrayList<>(page.rows().size());
-        for (ChangeRow row : credentials.removeFrom(page.rows())) {
+        for (ChangeRow original : page.rows()) {
+            ChangeRow row = original.with(credentials.removeFrom(original.change()));
             if (lastBodies.containsKey(row.id())) {
-                sent.add(row.change().withJson(credentials.removeFrom(row.id(), lastBodies.get(row.id()))));
+                sent.add(credentials.removeFrom(row.change().withJson(lastBodies.get(row.id()))));
             }
             Change change = row.change().withJson(row.deleted() ? null : selection.valueOf(row));
             boolean isNew = knowsNew && row.isFirstState();

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Which documents of a database are sent, and in what form.
  *
- * <p>Each verdict is taken from the body in the feed, and so from the replica that the position goes on following. Any
+ * <p>Each document is judged by its body in the feed, and so from the replica that the position goes on following. Any
  * other request, such as a view query or a second feed, may be answered by a replica that is behind.
  */
 interface Selection {
@@ -19,7 +19,7 @@ interface Selection {
     /** Differs whenever the same database would give other records. It is asked for before each page. */
     String fingerprint() throws InterruptedException;
 
-    /** What the feed's rows must hold for a verdict. */
+    /** What the feed's rows must hold for {@link #valueOf}. */
     default Set<ChangesRequests.Detail> details() {
         return Set.of();
     }

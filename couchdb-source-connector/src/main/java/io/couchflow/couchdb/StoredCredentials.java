@@ -5,10 +5,9 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonStreamContext;
 import com.fasterxml.jackson.core.JsonToken;
-import io.couchflow.feed.changes.ChangeRow;
+import io.couchflow.feed.Change;
 import io.couchflow.json.Json;
 import java.io.IOException;
-import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -62,24 +61,16 @@ final class StoredCredentials {
         return ofUsers || ofReplications;
     }
 
-    List<ChangeRow> removeFrom(List<ChangeRow> rows) {
-        return rows.stream()
-                .map(row -> {
-                    byte[] json = row.change().json();
-                    return json == null || !mayHoldAny(row.id()) ? row : row.withJson(removeFrom(row.id(), json));
-                })
-                .toList();
-    }
-
-    byte[] removeFrom(String id, byte[] json) {
-        if (!mayHoldAny(id)) {
-            return json;
+    Change removeFrom(Change change) {
+        byte[] json = change.json();
+        if (json == null || !mayHoldAny(change.id())) {
+            return change;
         }
-        return Json.write(out -> {
+        return change.withJson(Json.write(out -> {
             try (JsonParser in = Json.FACTORY.createParser(json)) {
                 copy(in, out);
             }
-        });
+        }));
     }
 
     /** Users are known by their ids too, since they may be kept in, or replicated to, a database of any name. */

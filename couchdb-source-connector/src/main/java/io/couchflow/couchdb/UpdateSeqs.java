@@ -27,7 +27,7 @@ final class UpdateSeqs {
 
     private final CouchDbConnection server;
     private final Map<String, Seen> seen = new HashMap<>();
-    /** The copy that a feed follows may get a write later than the one that told of it, so these are hinted twice. */
+    /** The copy that a feed follows may get a write later than the one that showed it, so these are reported twice. */
     private final Set<String> justWritten = new HashSet<>();
 
     private Instant nextBulkTry = Instant.MIN;
@@ -54,7 +54,7 @@ final class UpdateSeqs {
         }
     }
 
-    /** Says whether the state of a database is news. */
+    /** Records the state of a database, and says whether it has changed. */
     @CanIgnoreReturnValue
     synchronized boolean note(String database, DatabaseInfo info) {
         Seen last = seen.get(database);
@@ -62,17 +62,17 @@ final class UpdateSeqs {
             last = new Seen(info.instance(), new HashMap<>());
             seen.put(database, last);
         }
-        boolean news = false;
+        boolean changed = false;
         for (var counter : ShardCounters.of(info.updateSeq()).entrySet()) {
             String before = last.counters().put(counter.getKey(), counter.getValue());
             if (!counter.getValue().equals(before)) {
-                news = true;
+                changed = true;
                 if (before != null && info.copies() > 1) {
                     justWritten.add(database);
                 }
             }
         }
-        return news;
+        return changed;
     }
 
     synchronized void forget(Set<String> databases) {

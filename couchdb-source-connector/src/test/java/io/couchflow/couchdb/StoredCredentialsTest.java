@@ -7,6 +7,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.couchflow.feed.Change;
 import io.couchflow.testkit.CouchDb;
 import io.couchflow.testkit.Database;
 import java.util.List;
@@ -103,7 +104,8 @@ class StoredCredentialsTest {
         CouchDbSettings settings = new CouchDbSettings(new AbstractConfig(
                 CouchDbSettings.definition(), Mirror.of(other).settings(), false));
         byte[] left = new StoredCredentials(database, settings)
-                .removeFrom(docId, doc(docId, before).getBytes(UTF_8));
+                .removeFrom(new Change(docId, null, doc(docId, before).getBytes(UTF_8), null))
+                .json();
         assertThat(new String(left, UTF_8)).isEqualTo(doc(docId, after));
     }
 }

@@ -42,7 +42,7 @@ public final class GatewaySource extends PolledSource {
     }
 
     /** Throws a {@link ServerException} unless the keyspace's feed can resume there. */
-    static void checkPosition(AbstractConfig config, String name, Position position) {
+    static void checkPosition(AbstractConfig config, String name, Position position) throws InterruptedException {
         SequenceToken token = SequenceToken.parse(position.seq());
         GatewaySettings settings = new GatewaySettings(config).withShortTimeout();
         if (!settings.keyspaces().contains(name)) {
@@ -54,9 +54,6 @@ public final class GatewaySource extends PolledSource {
             if (head.isBelow(token, keyspace)) {
                 throw ServerException.fatal("The database of " + keyspace + " is only at " + head.seq() + ".");
             }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw ServerException.fatal("The check was interrupted.");
         }
     }
 

@@ -16,7 +16,7 @@ import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 
-/** One collection's changes from its sequence index: pages of the newest, in turn with the rescans that are due. */
+/** One collection's changes from its sequence index: pages of the newest changes alternate with the rescans that are due. */
 final class IndexFeed implements Feed {
     /**
      * The part of a scan that was fetched.
@@ -35,7 +35,7 @@ final class IndexFeed implements Feed {
     private final PageSize size = new PageSize();
 
     private QueryPosition current;
-    private boolean rescansTurn;
+    private boolean rescanIsNext;
     private boolean warned;
 
     IndexFeed(
@@ -58,10 +58,10 @@ final class IndexFeed implements Feed {
         if (wait) {
             Thread.sleep(pollInterval.toMillis());
         }
-        Optional<Rescan> due = rescansTurn ? current.due(clock.millis()) : Optional.empty();
+        Optional<Rescan> due = rescanIsNext ? current.due(clock.millis()) : Optional.empty();
         ChangePage page = size.read(
                 limit, false, Duration.ZERO, request -> due.isPresent() ? rescan(due.get(), request) : newest(request));
-        rescansTurn = due.isEmpty();
+        rescanIsNext = due.isEmpty();
         return page;
     }
 
@@ -69,7 +69,7 @@ final class IndexFeed implements Feed {
     private ChangePage newest(PageRequest request) throws InterruptedException {
         long after = current.newest();
         List<SequenceIndex.Entry> entries = index.scan(after - 1, SequenceIndex.END, request.limit() + 1);
-        noteReach(after == 0 || !entries.isEmpty());
+        warnIfIndexEndsEarly(after == 0 || !entries.isEmpty());
         List<SequenceIndex.Entry> fresh = entries.stream()
                 .filter(entry -> entry.seq() > after)
                 .limit(request.limit())
@@ -112,12 +112,12 @@ final class IndexFeed implements Feed {
     }
 
     /** It does not fail the task, because a purge of the newest document looks the same. */
-    private void noteReach(boolean reaches) {
-        if (!reaches && !warned) {
+    private void warnIfIndexEndsEarly(boolean reachesOffset) {
+        if (!reachesOffset && !warned) {
             messages.warn("The index of " + Json.quote(name) + " ends below its offset, " + current.newest()
                     + ". Unless its newest document was purged, the bucket was flushed or restored, and changes are"
                     + " being missed. " + messages.reload());
         }
-        warned = !reaches;
+        warned = !reachesOffset;
     }
 }

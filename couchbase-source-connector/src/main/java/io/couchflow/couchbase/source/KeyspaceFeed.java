@@ -86,13 +86,13 @@ final class KeyspaceFeed implements Feed {
         ChangeRows page = keyspace.changes(url(request.limit()), request.requestLimits());
         boolean quiet = page.rows.isEmpty() && head.seq() == caughtUpAt;
         if (page.rows.isEmpty()
-                && (request.hold() || afterFailure || !(quiet || head.isReachedBy(page, request, keyspace)))) {
-            Duration hold = request.hold() ? request.requestLimits().silence() : FeedHead.EMPTY_POLL_TIME;
+                && (request.longPoll() || afterFailure || !(quiet || head.isReachedBy(page, request, keyspace)))) {
+            Duration hold = request.longPoll() ? request.requestLimits().silence() : FeedHead.EMPTY_POLL_TIME;
             page = keyspace.awaitChanges(url(request.limit()), request.requestLimits(), hold);
             quiet = page.rows.isEmpty();
         }
         for (int limit = request.limit();
-                page.rows.size() >= limit && SequenceToken.parse(page.lastSeq).overshoots(); ) {
+                page.rows.size() >= limit && SequenceToken.parse(page.lastSeq).isUnsafePageEnd(); ) {
             limit *= 2;
             page = keyspace.changes(url(limit), request.requestLimits());
         }

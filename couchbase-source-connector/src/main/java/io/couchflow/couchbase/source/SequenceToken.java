@@ -44,7 +44,7 @@ record SequenceToken(long low, long trigger, long seq) {
      * Whether this is a revoked document that changed after its revocation. A page must not end here: a channel that was
      * granted in the same update would resume above the document, and skip what lies between the two.
      */
-    boolean overshoots() {
+    boolean isUnsafePageEnd() {
         return trigger > 0 && seq > trigger;
     }
 

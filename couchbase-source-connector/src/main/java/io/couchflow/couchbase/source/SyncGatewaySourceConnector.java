@@ -89,7 +89,8 @@ public final class SyncGatewaySourceConnector extends FeedConnector {
     }
 
     @Override
-    protected void checkPosition(AbstractConfig config, String keyspace, Position position) {
+    protected void checkPosition(AbstractConfig config, String keyspace, Position position)
+            throws InterruptedException {
         if (isQuery(config)) {
             QuerySource.checkPosition(config, keyspace, position);
         } else {

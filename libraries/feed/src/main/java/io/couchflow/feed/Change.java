@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param json the document, or null if it is deleted or no longer wanted
  * @param seq the change's own sequence, where the server sent one
- * @param headers what else its records say
+ * @param headers extra headers for its Kafka records
  * @param isNew whether the id has surely never had another state, so that no other table can hold it
  */
 @SuppressWarnings("ArrayRecordComponent") // raw bytes from end to end; changes are never compared
@@ -47,7 +47,7 @@ public record Change(
         return changes.stream().mapToLong(Change::bytes).sum();
     }
 
-    /** About the memory that it takes. */
+    /** An estimate of the memory that it takes. */
     public long bytes() {
         return OVERHEAD_BYTES + id.length() + (json == null ? 0 : json.length) + (seq == null ? 0 : seq.length());
     }

@@ -26,20 +26,21 @@ import org.jspecify.annotations.Nullable;
 /**
  * Reads a source's databases ahead of their consumer, on a bounded number of threads.
  *
- * <p>While there is a thread to spare, a feed that has caught up holds a request open. With more databases than that
- * it is parked until the source hints at a change.
+ * <p>While there is a thread to spare, a feed that has caught up long-polls. With more databases than that
+ * it is parked until the source reports that it may have changed.
  */
 public final class FeedReader implements AutoCloseable {
     private static final long QUEUE_BYTES = 32L << 20;
-    /** A hint can be lost, so a parked feed is read at least this often. */
+    /** The source may miss a change, so a parked feed is read at least this often. */
     private static final long PARKED_MS = 300_000;
 
     /** A view's engine parses a document by recursion, and overflows the usual stack at 2,000 levels. */
     private static final long STACK_BYTES = 16L << 20;
 
+    /** How often a missing database is looked for. */
     private static final long GONE_MS = 10_000;
     /** Keeps a server or proxy that does not hold requests open from being asked in a tight loop. */
-    private static final long MIN_IDLE_CYCLE_MS = 250;
+    private static final long MIN_POLL_INTERVAL_MS = 250;
     /** For a thread that an interrupt does not reach. A worker gives a task five seconds to stop. */
     private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(4);
 
@@ -78,7 +79,7 @@ public final class FeedReader implements AutoCloseable {
         this.storedPositions = storedPositions;
         this.settings = settings;
         this.warnings = warnings;
-        // One more than the feeds use, for the watch.
+        // One more than the feeds use, for Source.awaitChanged.
         this.threads = new ScheduledThreadPoolExecutor(
                 settings.connections() + 1,
                 new ThreadFactoryBuilder()
@@ -145,7 +146,7 @@ public final class FeedReader implements AutoCloseable {
             ended.put(database, reached);
         }
         if (followers.size() < settings.connections()) {
-            // So few feeds get no hints, and must hold their requests open again.
+            // With so few feeds the source stops reporting changes, so they must long-poll again.
             followers.values().forEach(Follower::wake);
         }
         return true;
@@ -180,7 +181,7 @@ public final class FeedReader implements AutoCloseable {
                 TimeUnit.MILLISECONDS);
     }
 
-    /** Reads one page of one feed per turn, so that a long load does not hold up the other databases. */
+    /** Reads one page and then queues itself again, so that a long load does not hold up the other databases. */
     private final class Follower {
         private final String database;
         private final Feed feed;
@@ -190,7 +191,7 @@ public final class FeedReader implements AutoCloseable {
         private boolean gone;
 
         private boolean parked = true;
-        private boolean hinted;
+        private boolean mayHaveChanged;
         private @Nullable Future<?> wakeUp;
 
         Follower(String database, @Nullable Position start) {
@@ -200,7 +201,7 @@ public final class FeedReader implements AutoCloseable {
         }
 
         synchronized void wake() {
-            hinted = true;
+            mayHaveChanged = true;
             if (parked) {
                 parked = false;
                 if (wakeUp != null) {
@@ -212,7 +213,7 @@ public final class FeedReader implements AutoCloseable {
 
         private synchronized void park(long maxMs) {
             parked = true;
-            if (hinted) {
+            if (mayHaveChanged) {
                 wake();
             } else {
                 wakeUp = schedule(this::wake, ThreadLocalRandom.current().nextLong(maxMs / 2, maxMs));
@@ -221,7 +222,7 @@ public final class FeedReader implements AutoCloseable {
 
         private void read() throws InterruptedException {
             synchronized (this) {
-                hinted = false;
+                mayHaveChanged = false;
             }
             boolean mayWait = followers.size() < settings.connections();
             boolean wait = caughtUp && mayWait;
@@ -243,7 +244,7 @@ public final class FeedReader implements AutoCloseable {
                 park(PARKED_MS);
             } else {
                 boolean idle = wait && page.changes().isEmpty() && page.to().equals(page.from());
-                schedule(this::read, idle ? MIN_IDLE_CYCLE_MS - (System.nanoTime() - start) / 1_000_000 : 0);
+                schedule(this::read, idle ? MIN_POLL_INTERVAL_MS - (System.nanoTime() - start) / 1_000_000 : 0);
             }
         }
 

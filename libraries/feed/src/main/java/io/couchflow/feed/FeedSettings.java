@@ -93,7 +93,7 @@ public final class FeedSettings {
                                 + PRODUCER_MAX_REQUEST + "`, or else Kafka's 1 MiB.");
     }
 
-    /** The names in a list setting. They are sorted, so that every task deals them out alike. */
+    /** The names in a list setting. They are sorted, so that all tasks agree on their assignments. */
     public List<String> names(String setting) {
         return requireNonNullElse(config.getList(setting), List.<String>of()).stream()
                 .filter(name -> !name.isEmpty())

@@ -5,7 +5,7 @@ import java.time.Duration;
 import java.util.function.IntSupplier;
 
 /**
- * How hard a reader works, and how long it keeps trying.
+ * The concurrency, page size and retry timeout of a {@link FeedReader}.
  *
  * @param pageLimit the most changes to ask for in the next page
  * @param retryTimeout how long a feed may fail before the reader stops

@@ -4,7 +4,7 @@ package io.couchflow.feed;
 import java.util.function.Consumer;
 
 /**
- * How the source speaks to its user.
+ * Where a source's warnings go, and its advice, which differs between the command and Connect.
  *
  * @param reload a sentence that says how to load a copy anew
  */

@@ -29,7 +29,7 @@ public record TaskAssignment(int index, int count) {
         return taskConfig;
     }
 
-    /** Deals out a fixed list evenly. */
+    /** This task's part of a fixed list, by round robin. */
     public List<String> of(List<String> databases) {
         return IntStream.range(0, databases.size())
                 .filter(i -> i % count == index)

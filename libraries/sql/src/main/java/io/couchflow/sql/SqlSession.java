@@ -7,6 +7,7 @@ import com.google.common.base.Strings;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.couchflow.errors.TargetException;
 import io.couchflow.errors.TargetException.Reason;
+import io.couchflow.retry.RetryPolicy;
 import io.couchflow.sql.SqlDatabase.ErrorKind;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -29,8 +30,8 @@ public final class SqlSession implements AutoCloseable {
 
     /** How long a command that has no loop of retries around it keeps trying to change a table that is in use. */
     private static final Duration ALTER_TIMEOUT = Duration.ofMinutes(2);
-    /** The wait between attempts, in which the readers that queued behind the last one can run. */
-    private static final Duration ALTER_BACKOFF = Duration.ofSeconds(1);
+    /** The wait between attempts is 1 to 2 s, in which the readers that queued behind the last one can run. */
+    private static final long ALTER_BACKOFF_MS = 2000;
 
     private final SqlDatabase database;
     private final ReconnectingConnection transactions;
@@ -119,7 +120,9 @@ public final class SqlSession implements AutoCloseable {
 
     @CanIgnoreReturnValue
     private <T> T alter(Work<T> work, String remedyIfDenied) {
-        long deadline = System.nanoTime() + alterTimeout.toNanos();
+        RetryPolicy retry = new RetryPolicy(alterTimeout, warning -> {})
+                .withDelaysMs(ALTER_BACKOFF_MS, ALTER_BACKOFF_MS)
+                .timedFromNow();
         while (true) {
             try {
                 return transactions.run(TransactionKind.ALTER, work);
@@ -130,12 +133,10 @@ public final class SqlSession implements AutoCloseable {
                                     Reason.TARGET, database.failure(e).getMessage() + " " + remedyIfDenied + ".")
                             : database.failure(e);
                 }
-                if (System.nanoTime() - deadline > 0) {
-                    throw database.failure(
-                            Reason.OUTAGE, "a table or view must change, and another transaction keeps it in use");
-                }
+                TargetException inUse = database.failure(
+                        Reason.OUTAGE, "a table or view must change, and another transaction keeps it in use");
+                pause(Duration.ofMillis(retry.delayAfter(inUse, true)));
             }
-            pause(ALTER_BACKOFF);
         }
     }
 

@@ -30,8 +30,8 @@ public record ChangeRow(Change change, boolean deleted, List<String> losers, Map
                 && change.rev().startsWith("1-");
     }
 
-    public ChangeRow withJson(byte[] json) {
-        return new ChangeRow(change.withJson(json), deleted, losers, others);
+    public ChangeRow with(Change replacement) {
+        return new ChangeRow(replacement, deleted, losers, others);
     }
 
     public Change tombstone() {

@@ -6,10 +6,10 @@ import io.couchflow.http.RequestLimits;
 /**
  * How much to ask for at once.
  *
- * @param hold whether the server should hold the request open while there is nothing new
+ * @param longPoll whether the server should hold the request open while there is nothing new
  */
-public record PageRequest(int limit, boolean hold, RequestLimits requestLimits) {
-    public PageRequest atOnce() {
+public record PageRequest(int limit, boolean longPoll, RequestLimits requestLimits) {
+    public PageRequest withoutLongPoll() {
         return new PageRequest(limit, false, requestLimits);
     }
 }

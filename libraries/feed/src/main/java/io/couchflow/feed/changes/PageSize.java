@@ -32,27 +32,27 @@ public final class PageSize {
     }
 
     /** Reads a page of at most so many changes, and a smaller one if that is too large. */
-    public ChangePage read(int most, boolean hold, Duration timeout, Reading<ChangePage> reading)
+    public ChangePage read(int max, boolean longPoll, Duration timeout, Reading<ChangePage> reading)
             throws InterruptedException {
         return read(
-                most,
-                hold,
+                max,
+                longPoll,
                 timeout,
                 reading,
                 page -> Change.bytesOf(page.changes())
                         / Math.max(1, page.changes().size()));
     }
 
-    /** The same, for a reader that hands on other changes than the server sent. */
-    public <T> T read(int most, boolean hold, Duration timeout, Reading<T> reading, ToLongFunction<T> meanBytes)
+    /** The same, for a reader whose pages differ in size from what the server sent. */
+    public <T> T read(int max, boolean longPoll, Duration timeout, Reading<T> reading, ToLongFunction<T> meanBytes)
             throws InterruptedException {
         while (true) {
-            limit = Math.min(limit, most);
+            limit = Math.min(limit, max);
             Duration silence = timeout.multipliedBy(timeoutFactor);
             long start = System.nanoTime();
             try {
                 T page = reading.read(new PageRequest(
-                        limit, hold, new RequestLimits(silence, limit == 1 ? RequestLimits.MAX_BYTES : MAX_BYTES)));
+                        limit, longPoll, new RequestLimits(silence, limit == 1 ? RequestLimits.MAX_BYTES : MAX_BYTES)));
                 long fitting = TARGET_BYTES / Math.max(1, meanBytes.applyAsLong(page));
                 limit = (int) Math.max(1, Math.min((long) limit * GROWTH, fitting));
                 if (since(start).compareTo(silence.dividedBy(2)) < 0) {

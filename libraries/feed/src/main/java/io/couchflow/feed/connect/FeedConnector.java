@@ -30,7 +30,7 @@ import org.slf4j.LoggerFactory;
 /** The Connect connector of a source. A subclass supplies the protocol. */
 public abstract class FeedConnector extends SourceConnector {
     private Map<String, String> properties = Map.of();
-    private volatile @Nullable InitialOffsets startingOffsets;
+    private volatile @Nullable InitialOffsets initialOffsets;
 
     /** The most tasks that would each have a database. */
     protected abstract int usefulTasks(AbstractConfig config);
@@ -39,7 +39,8 @@ public abstract class FeedConnector extends SourceConnector {
     protected abstract void check(AbstractConfig config, BiConsumer<String, String> problems);
 
     /** Throws a {@link ServerException} unless the database's feed can resume there. */
-    protected abstract void checkPosition(AbstractConfig config, String database, Position position);
+    protected abstract void checkPosition(AbstractConfig config, String database, Position position)
+            throws InterruptedException;
 
     /** All of the connector's databases, for a {@link LagRequest}. */
     protected abstract Source source(AbstractConfig config, boolean hasOffsets);
@@ -57,12 +58,12 @@ public abstract class FeedConnector extends SourceConnector {
     @Override
     public final void start(Map<String, String> connectorConfig) {
         properties = new HashMap<>(connectorConfig);
-        startingOffsets = new InitialOffsets(context(), startingFromNow(parse(properties)));
+        initialOffsets = new InitialOffsets(context(), startingFromNow(parse(properties)));
     }
 
     @Override
     public final void stop() {
-        InitialOffsets starting = startingOffsets;
+        InitialOffsets starting = initialOffsets;
         if (starting != null) {
             starting.close();
         }
@@ -70,7 +71,7 @@ public abstract class FeedConnector extends SourceConnector {
 
     @Override
     public final List<Map<String, String>> taskConfigs(int maxTasks) {
-        InitialOffsets starting = startingOffsets;
+        InitialOffsets starting = initialOffsets;
         if (starting != null && !starting.areStored()) {
             return List.of(starting.taskConfig(properties));
         }
@@ -132,6 +133,9 @@ public abstract class FeedConnector extends SourceConnector {
                 }
             } catch (ServerException e) {
                 throw new ConnectException(e.getMessage());
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                throw new ConnectException("The check was interrupted.");
             }
         });
         return true;

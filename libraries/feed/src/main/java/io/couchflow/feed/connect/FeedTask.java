@@ -31,7 +31,7 @@ public abstract class FeedTask extends SourceTask {
     private final Logger log = LoggerFactory.getLogger(getClass());
     private final TaskThread thread = new TaskThread();
     private volatile boolean starting;
-    private volatile boolean lostStartingOffset;
+    private volatile boolean lostInitialOffset;
 
     /** The connector's settings, {@link FeedSettings#define} included. */
     protected abstract ConfigDef definition();
@@ -51,11 +51,11 @@ public abstract class FeedTask extends SourceTask {
         starting = !missing.isEmpty();
         thread.open(() -> {
             Source source = source(config, TaskAssignment.of(properties), log::warn);
-            return starting ? storeStart(settings, source, missing) : follow(settings, source);
+            return starting ? storeInitialOffsets(settings, source, missing) : follow(settings, source);
         });
     }
 
-    private RecordPoller storeStart(FeedSettings settings, Source source, Set<String> missing)
+    private RecordPoller storeInitialOffsets(FeedSettings settings, Source source, Set<String> missing)
             throws InterruptedException {
         InitialOffsetsTask task = new InitialOffsetsTask(settings, source, log::warn);
         try {
@@ -93,7 +93,7 @@ public abstract class FeedTask extends SourceTask {
 
     @Override
     public final List<SourceRecord> poll() throws InterruptedException {
-        if (lostStartingOffset) {
+        if (lostInitialOffset) {
             throw new ConnectException("A start from now is stored with a record on " + RecordHeaders.HEARTBEAT_TOPIC
                     + ", but that record was dropped. Let heartbeats pass the transforms and reach that topic, or"
                     + " start from a seq or the beginning.");
@@ -105,7 +105,7 @@ public abstract class FeedTask extends SourceTask {
     @Override
     public final void commitRecord(SourceRecord record, @Nullable RecordMetadata metadata) {
         if (metadata == null && starting) {
-            lostStartingOffset = true;
+            lostInitialOffset = true;
         }
     }
 

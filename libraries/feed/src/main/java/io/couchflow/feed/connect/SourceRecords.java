@@ -4,6 +4,7 @@ package io.couchflow.feed.connect;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
 import io.couchflow.errors.ServerException;
 import io.couchflow.feed.Change;
@@ -13,6 +14,7 @@ import io.couchflow.feed.Mark;
 import io.couchflow.feed.Position;
 import io.couchflow.feed.SourceMessages;
 import io.couchflow.json.Json;
+import io.couchflow.json.JsonTree;
 import io.couchflow.plugin.RecordHeaders;
 import io.couchflow.tables.flatten.RowKey;
 import java.util.ArrayList;
@@ -102,12 +104,8 @@ final class SourceRecords {
         boolean struct = heartbeatFormat == RecordFormat.MAP;
         Object value = struct
                 ? new Struct(HEARTBEAT).put("database", database).put("seq", position.seq())
-                : heartbeatFormat.of(database, Json.write(json -> {
-                    json.writeStartObject();
-                    json.writeStringField("database", database);
-                    json.writeStringField("seq", position.seq());
-                    json.writeEndObject();
-                }));
+                : heartbeatFormat.of(
+                        database, new JsonTree(ImmutableMap.of("database", database, "seq", position.seq())).toJson());
         return new SourceRecord(
                 partition(database),
                 offset(position),

@@ -27,7 +27,7 @@ import org.slf4j.MDC;
  * thread must not wait out an outage.
  */
 final class TaskThread implements AutoCloseable {
-    /** Each is well within the five seconds that a worker gives a task to stop. */
+    /** Each of these waits is well within the five seconds that a worker gives a task to stop. */
     private static final long OPEN_MS = 2000;
 
     private static final long POLL_MS = 400;

@@ -14,7 +14,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.clients.admin.Admin;
 
-/** Keeps Kafka's admin clients for as long as questions keep coming. Each new one writes a page to the worker's log. */
+/** Keeps Kafka's admin clients while requests for lag keep coming, because each new one logs its whole config. */
 final class AdminClients {
     private static final long IDLE_SECONDS = 60;
     private static final LoadingCache<Map<String, Object>, Admin> OPEN = CacheBuilder.newBuilder()

@@ -22,7 +22,7 @@ import org.apache.kafka.common.config.ConfigValue;
  * @param committed the seq by database, or the offset by {@code topic-partition}
  */
 public record LagRequest(boolean ofSink, Map<String, String> committed) {
-    /** The setting that holds the question, and in the worker's reply the answer. Its end is the format's version. */
+    /** The setting that holds the request, and in the worker's reply the response. Its suffix is the format's version. */
     public static final String SETTING = "couchflow.lag.v1";
 
     public static LagRequest parse(String text) {
