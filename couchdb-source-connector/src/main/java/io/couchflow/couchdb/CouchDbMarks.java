@@ -25,7 +25,7 @@ final class CouchDbMarks {
     /** Any document may have been sent before, under other settings. */
     static final Mark<Boolean> REREADING = Mark.flag("rereading");
 
-    /** A repair was writing rows that did not come from this position, and has not finished. */
+    /** A repair was writing rows that did not come from this position, and has not finished. All is read again. */
     static final Mark<Boolean> REPAIRING = Mark.flag("repairing");
 
     /** Design documents may have been sent. */

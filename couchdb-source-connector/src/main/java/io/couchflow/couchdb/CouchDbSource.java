@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchdb;
 
-import static io.couchflow.couchdb.CouchDbMarks.SELECTION;
-
 import com.google.common.base.Suppliers;
 import io.couchflow.couchdb.connection.CouchDbConnection;
 import io.couchflow.couchdb.view.MapFunctions;
@@ -67,29 +65,12 @@ public final class CouchDbSource implements Source {
      * Gives each document as {@code {}}, which spares the server most of its work. Its positions are the usual ones. It
      * is not for a selector or a view, which decide by the body.
      */
-    public static CouchDbSource withoutBodies(AbstractConfig config, SourceMessages messages) {
+    static CouchDbSource withoutBodies(AbstractConfig config, SourceMessages messages) {
         return new CouchDbSource(new CouchDbSettings(config, false), TaskAssignment.ALL, messages, databases -> false);
     }
 
-    /** Whether two positions were reached with the same selector, view definition and {@code couchdb.include.*}. */
-    public static boolean selectAlike(Position one, Position other) {
-        return !one.has(SELECTION)
-                || !other.has(SELECTION)
-                || one.get(SELECTION).equals(other.get(SELECTION));
-    }
-
-    /** Whether rows may be left from other settings, or from a run that was cut short, under the right revisions. */
-    public static boolean isRereading(Position position) {
-        return position.has(CouchDbMarks.REREADING);
-    }
-
-    /** The position to store while rows are written that did not come from it. A run from there reads everything again. */
-    public static Position duringRepair(Position position) {
-        return position.with(CouchDbMarks.REPAIRING, true);
-    }
-
     /** The documents of the very revisions that a feed has listed, whichever replica it read. Not for a view. */
-    public Feed revisions(String database, List<Change> listed) {
+    Feed revisions(String database, List<Change> listed) {
         return new RevisionFeed(new RemoteDatabase(server, database), settings, listed);
     }
 

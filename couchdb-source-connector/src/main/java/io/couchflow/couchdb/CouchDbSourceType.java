@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchdb;
 
+import static io.couchflow.couchdb.CouchDbMarks.SELECTION;
+
 import io.couchflow.errors.MissingDependencyException;
 import io.couchflow.errors.TargetException;
 import io.couchflow.feed.Change;
@@ -79,7 +81,7 @@ public final class CouchDbSourceType implements SourceType {
 
     @Override
     public boolean canRepairByRevision(AbstractConfig config, Position stored) {
-        return !CouchDbSource.isRereading(stored)
+        return !stored.has(CouchDbMarks.REREADING)
                 && !config.getBoolean(CouchDbSettings.CONFLICTS)
                 && !isSet(config, CouchDbSettings.VIEW);
     }
@@ -91,12 +93,14 @@ public final class CouchDbSourceType implements SourceType {
 
     @Override
     public Position duringRepair(Position position) {
-        return CouchDbSource.duringRepair(position);
+        return position.with(CouchDbMarks.REPAIRING, true);
     }
 
     @Override
     public void requireSameSelection(String database, Position stored, Position listed) {
-        if (!CouchDbSource.selectAlike(stored, listed)) {
+        if (stored.has(SELECTION)
+                && listed.has(SELECTION)
+                && !stored.get(SELECTION).equals(listed.get(SELECTION))) {
             throw TargetException.refused("The copy of " + Json.quote(database) + " was made with other"
                     + " couchdb.include.* settings, or its view has changed since. Give the same settings, or let the"
                     + " copy catch up first.");

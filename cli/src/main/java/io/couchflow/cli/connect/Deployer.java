@@ -29,15 +29,15 @@ final class Deployer {
             Pattern.compile("(?i)password|login|authenticat|unauthori|access denied");
 
     private final ConnectClient worker;
-    private final Duration patience;
+    private final Duration timeout;
     private final PrintWriter out;
     private final List<Secrets> secrets = new ArrayList<>();
     private Duration settled = SETTLED;
 
-    /** @param patience how long each wait may take */
-    Deployer(ConnectClient worker, Duration patience, PrintWriter out) {
+    /** @param timeout how long each wait may take */
+    Deployer(ConnectClient worker, Duration timeout, PrintWriter out) {
         this.worker = worker;
-        this.patience = patience;
+        this.timeout = timeout;
         this.out = out;
     }
 
@@ -139,7 +139,7 @@ final class Deployer {
             List<Connector> late = now.stream().filter(wanted.negate()).toList();
             if (late.isEmpty() && held.elapsed().compareTo(hold) >= 0) {
                 return now;
-            } else if (!late.isEmpty() && waited.elapsed().compareTo(patience) > 0) {
+            } else if (!late.isEmpty() && waited.elapsed().compareTo(timeout) > 0) {
                 throw new CouchflowException("Gave up after --timeout, with these states of connector and tasks: "
                         + Json.quote(late.toString()) + ". The worker's log may say why.");
             } else if (!late.isEmpty()) {
@@ -150,7 +150,7 @@ final class Deployer {
     }
 
     private <T> T patiently(Supplier<T> request) {
-        RetryPolicy retry = new RetryPolicy(patience, line -> out.println(shown("Waiting for the worker. " + line)))
+        RetryPolicy retry = new RetryPolicy(timeout, line -> out.println(shown("Waiting for the worker. " + line)))
                 .withDelaysMs(PAUSE.toMillis(), 1000)
                 .withQuietPeriod(SETTLED)
                 .timedFromNow();

@@ -39,7 +39,7 @@ class ConnectorTest extends GatewayFixture {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            feed                    | dcp                | REST
+            feed                    | dcp                | rest, query
             syncgateway.url         | ''                 | Set syncgateway.url
             syncgateway.url         | gateway:4984       | http://
             syncgateway.url         | URL/DB             | without a database
