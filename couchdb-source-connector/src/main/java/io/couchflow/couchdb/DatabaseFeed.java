@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchdb;
 
-import static io.couchflow.couchdb.CouchDbMarks.INSTANCE;
 import static io.couchflow.couchdb.CouchDbMarks.PURGES;
 import static io.couchflow.couchdb.CouchDbMarks.REPAIRING;
 import static io.couchflow.couchdb.CouchDbMarks.REREADING;
@@ -123,7 +122,7 @@ final class DatabaseFeed implements Feed {
         if (restore.isPresent()) {
             return replaced(restore.get());
         }
-        position = position.with(INSTANCE, info.instance());
+        position = position.with(CouchDbMarks.INSTANCE, info.instance());
         return purges.next(position, info, idle || lastInfo == null);
     }
 

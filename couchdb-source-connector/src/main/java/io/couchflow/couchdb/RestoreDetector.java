@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchdb;
 
-import static io.couchflow.couchdb.CouchDbMarks.INSTANCE;
 import static io.couchflow.couchdb.CouchDbMarks.LAST_SENT;
 
 import com.google.common.collect.Lists;
@@ -61,7 +60,7 @@ final class RestoreDetector {
 
     private Optional<String> findSign(Position position, DatabaseInfo info, boolean checkLastSent)
             throws InterruptedException {
-        String instance = position.get(INSTANCE).orElse("");
+        String instance = position.get(CouchDbMarks.INSTANCE).orElse("");
         if (isKnown(instance) && isKnown(info.instance()) && !info.instance().equals(instance)) {
             return Optional.of("was deleted and created again");
         }
