@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.script;
 
-import io.couchflow.javascript.Heap;
 import io.couchflow.javascript.Watchdog;
 import io.couchflow.json.Json;
+import io.couchflow.script.graal.InvalidResultException;
+import io.couchflow.script.graal.OriginalDocument;
+import io.couchflow.script.graal.Sandbox;
+import io.couchflow.script.graal.ScriptSource;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.function.Function;
@@ -52,9 +55,9 @@ public final class Script implements AutoCloseable {
             return json;
         }
         byte[] result = watched(loaded(), document, running -> running.apply(document));
-        // Small calls can pile up data too. Only dropping the engine shows whether it is what holds the heap.
-        if (watchdog.callsHaveAllocatedMuch() && Heap.isNearlyFull() && Heap.isFreedBy(this::close)) {
-            throw ScriptErrors.explain(code, document, null, Heap.FAULT);
+        // Small calls can pile up data too. Whether this script did cannot be known here, so no document fails.
+        if (watchdog.callsHaveFilledHeap()) {
+            close();
         }
         return result;
     }
@@ -102,7 +105,7 @@ public final class Script implements AutoCloseable {
         if (stopped == null && failure == null) {
             return result;
         }
-        if (stopped != null || ScriptErrors.spoilsTheEngine(failure)) {
+        if (stopped != null || ScriptErrors.needsNewEngine(failure)) {
             close();
         }
         throw ScriptErrors.explain(code, document, failure, stopped);

@@ -5,6 +5,10 @@ import com.google.common.base.Ascii;
 import com.google.common.base.Splitter;
 import io.couchflow.javascript.Heap;
 import io.couchflow.json.Json;
+import io.couchflow.script.graal.InvalidResultException;
+import io.couchflow.script.graal.OriginalDocument;
+import io.couchflow.script.graal.Sandbox;
+import io.couchflow.script.graal.ScriptSource;
 import java.util.HashSet;
 import java.util.Locale;
 import java.util.Set;
@@ -14,7 +18,7 @@ import org.graalvm.polyglot.PolyglotException;
 import org.graalvm.polyglot.SourceSection;
 import org.jspecify.annotations.Nullable;
 
-/** Words a script's failure. The engine's exception is never kept as a cause, since it may quote the document. */
+/** Writes the message for a script's failure. The engine's exception is never kept as a cause, since it may quote the document. */
 final class ScriptErrors {
     private static final int MAX_LENGTH = 300;
     private static final Pattern WORD = Pattern.compile("[\\w$[^\\p{ASCII}]]+");
@@ -32,12 +36,12 @@ final class ScriptErrors {
                     + " between and or other types use explicit conversions because it integer empty initial reduce"
                     + " maximum call stack size exceeded regular expression uri malformed circular structure"
                     + " converting intermediate field nests deeper levels require available bundle modules one file "
-                    + ScriptInput.MAX_DEPTH));
+                    + Sandbox.MAX_DEPTH));
 
     private ScriptErrors() {}
 
     /** Whether the engine may be left in an unknown state, or hold much memory. */
-    static boolean spoilsTheEngine(@Nullable RuntimeException failure) {
+    static boolean needsNewEngine(@Nullable RuntimeException failure) {
         return failure instanceof PolyglotException thrown
                 ? thrown.isResourceExhausted() || thrown.isInternalError()
                 : !(failure instanceof InvalidResultException);
@@ -66,7 +70,7 @@ final class ScriptErrors {
             return message;
         }
         if (failure instanceof PolyglotException thrown && thrown.isResourceExhausted()) {
-            return message.toLowerCase(Locale.ROOT).contains("stack") ? "it recursed too deeply" : Heap.FAULT;
+            return message.toLowerCase(Locale.ROOT).contains("stack") ? "it recursed too deeply" : Heap.NEARLY_FULL_MESSAGE;
         }
         if (document == null && MODULE_SYNTAX.matcher(message).find()) {
             return "import and export are not available. Use module.exports = f, and bundle the modules into one file";

@@ -2,6 +2,7 @@
 package io.couchflow.script;
 
 import io.couchflow.javascript.Contexts;
+import io.couchflow.script.graal.ScriptSource;
 import io.couchflow.settings.Durations;
 import java.time.Duration;
 import java.util.Map;

@@ -82,15 +82,14 @@ class SandboxTest {
     }
 
     @Test
-    void dataThatPilesUpOverManyDocumentsIsAnError() {
-        try (Script script = Scripts.compile("const kept = []; module.exports = d => (kept.push(d), d)")) {
+    void dataThatPilesUpOverManyDocumentsIsDroppedBeforeTheHeapRunsOut() {
+        try (Script script = Scripts.compile("const kept = []; module.exports = d => ({kept: kept.push(d)})")) {
             String document = "{\"s\":\"" + "x".repeat(50_000) + "\"}";
-            assertThatThrownBy(() -> {
-                        while (true) {
-                            run(script, document);
-                        }
-                    })
-                    .hasMessageContaining("heap was nearly full");
+            int loads = 0;
+            for (long read = 0; read < 2 * Runtime.getRuntime().maxMemory(); read += document.length()) {
+                loads += run(script, document).equals("{\"kept\":1}") ? 1 : 0;
+            }
+            assertThat(loads).isBetween(3, 30);
         }
     }
 
@@ -100,10 +99,12 @@ class SandboxTest {
         try (Script script = Scripts.compile("d => ({length: d.s.length})")) {
             String document = "{\"s\":\"" + "x".repeat(50_000) + "\"}";
             run(script, document);
-            while (!Heap.isNearlyFull()) {
-                Stream.generate(() -> new byte[10_000]).limit(500).forEach(ballast::add);
-            }
-            for (long read = 0; read < Heap.MUCH; read += document.length()) {
+            System.gc();
+            Runtime jvm = Runtime.getRuntime();
+            long missing = (long) (0.83 * jvm.maxMemory()) - (jvm.totalMemory() - jvm.freeMemory());
+            Stream.generate(() -> new byte[10_000]).limit(missing / 10_000).forEach(ballast::add);
+            System.gc();
+            for (long read = 0; read < Heap.SUSPECT_BYTES; read += document.length()) {
                 assertThat(run(script, document)).isEqualTo("{\"length\":50000}");
             }
             Watchdog watchdog = new Watchdog(Duration.ofMillis(50));

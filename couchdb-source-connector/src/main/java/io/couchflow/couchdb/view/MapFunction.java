@@ -4,7 +4,6 @@ package io.couchflow.couchdb.view;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.couchflow.javascript.Contexts;
-import io.couchflow.javascript.Heap;
 import io.couchflow.javascript.Watchdog;
 import java.time.Duration;
 import java.time.ZoneOffset;
@@ -56,7 +55,7 @@ public final class MapFunction implements AutoCloseable {
         }
         ViewRows rows = ViewRows.parse(result.asString());
         // Variables outside the function can pile up data. CouchDB, too, starts afresh now and then.
-        if (watchdog.callsHaveAllocatedMuch() && Heap.isNearlyFull()) {
+        if (watchdog.callsHaveFilledHeap()) {
             close();
         }
         return rows;

@@ -6,20 +6,21 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stops a call that runs too long or fills the heap. A call costs it no timer: its thread looks at the running call now
- * and then, and ends when there have been none for a while.
+ * Stops a call that runs too long or fills the heap. One thread polls the running call, which is cheaper than a timer for each, and ends after a second without calls.
  */
 public final class Watchdog {
     private static final Duration TICK = Duration.ofMillis(10);
     private static final int IDLE_TICKS = 100;
 
     private final Duration limit;
+    private final Heap duringCall = new Heap();
+    private final Heap betweenCalls = new Heap();
     private @Nullable Runnable stop;
-    private @Nullable String verdict;
+    private @Nullable String stopReason;
     private boolean watching;
     private long caller;
     private long allocatedBefore;
-    /** By the calls that have ended, since {@link #callsHaveAllocatedMuch} last said so. */
+    /** By the calls that have ended, since {@link #callsHaveFilledHeap} last read the heap. */
     private long allocatedByCalls;
 
     /** Since the last call began or ended. A pause of the whole JVM counts as one, so it is not held against a call. */
@@ -33,7 +34,8 @@ public final class Watchdog {
         stop = howToStop;
         caller = Thread.currentThread().getId();
         allocatedBefore = Heap.allocatedBy(caller);
-        verdict = null;
+        duringCall.reset();
+        stopReason = null;
         ticks = 0;
         if (!watching) {
             watching = true;
@@ -48,14 +50,16 @@ public final class Watchdog {
         stop = null;
         ticks = 0;
         allocatedByCalls += allocatedByCall();
-        return verdict;
+        return stopReason;
     }
 
-    /** True once each time that the calls together have allocated much. */
-    public synchronized boolean callsHaveAllocatedMuch() {
-        boolean much = allocatedByCalls >= Heap.MUCH;
-        allocatedByCalls = much ? 0 : allocatedByCalls;
-        return much;
+    /** Whether small calls may have piled up data, so that their engine should be dropped. Ask after each call. */
+    public synchronized boolean callsHaveFilledHeap() {
+        if (allocatedByCalls < Heap.SUSPECT_BYTES / 4) {
+            return false;
+        }
+        allocatedByCalls = 0;
+        return betweenCalls.hasFilledUp();
     }
 
     private long allocatedByCall() {
@@ -71,8 +75,8 @@ public final class Watchdog {
                     watching = false;
                     return;
                 }
-                verdict = stop == null ? verdict : judge();
-                overdue = verdict == null ? null : stop;
+                stopReason = stop == null ? stopReason : reasonToStop();
+                overdue = stopReason == null ? null : stop;
             }
             if (overdue != null) {
                 overdue.run();
@@ -80,14 +84,14 @@ public final class Watchdog {
         }
     }
 
-    private @Nullable String judge() {
-        if (verdict != null) {
-            return verdict;
+    private @Nullable String reasonToStop() {
+        if (stopReason != null) {
+            return stopReason;
         }
         if (TICK.multipliedBy(ticks - 1).compareTo(limit) >= 0) {
             long millis = limit.toMillis();
             return "it ran past the time limit of " + (millis % 1000 == 0 ? millis / 1000 + "s" : millis + "ms");
         }
-        return allocatedByCall() >= Heap.MUCH && Heap.isNearlyFull() ? Heap.FAULT : null;
+        return duringCall.hasFilledUp() && allocatedByCall() >= Heap.SUSPECT_BYTES ? Heap.NEARLY_FULL_MESSAGE : null;
     }
 }

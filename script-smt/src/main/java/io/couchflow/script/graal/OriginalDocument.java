@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-package io.couchflow.script;
+package io.couchflow.script.graal;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
@@ -10,9 +10,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A document as it came: checked, and cut into its top-level fields. */
-final class OriginalDocument {
+public final class OriginalDocument {
     /** Valid JSON, but no document. */
-    static final class NotAnObject extends IOException {}
+    public static final class NotAnObject extends IOException {}
 
     /** A top-level value: a scalar's text, or where an object or array lies in the JSON. */
     static final class Field {
@@ -38,7 +38,7 @@ final class OriginalDocument {
     final ExactNumbers numbers = new ExactNumbers();
     private final @Nullable String givenId;
 
-    OriginalDocument(@Nullable String id, byte[] json) throws IOException {
+    public OriginalDocument(@Nullable String id, byte[] json) throws IOException {
         this.givenId = id;
         this.json = json;
         try (JsonParser parser = Json.FACTORY.createParser(json)) {
@@ -71,17 +71,17 @@ final class OriginalDocument {
     }
 
     @Nullable
-    String id() {
+    public String id() {
         Field own = fields.get("_id");
         return givenId == null && own != null && own.token == JsonToken.VALUE_STRING ? own.text : givenId;
     }
 
-    boolean isDeleted() {
+    public boolean isDeleted() {
         Field deleted = fields.get("_deleted");
         return deleted != null && deleted.token == JsonToken.VALUE_TRUE;
     }
 
-    static String describe(@Nullable String id) {
+    public static String describe(@Nullable String id) {
         return id == null ? "a document without an id" : "the document " + Json.quote(id);
     }
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-package io.couchflow.script;
+package io.couchflow.script.graal;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonToken;
@@ -150,9 +150,9 @@ final class ScriptOutput {
     }
 
     private void container(JSObject object, long path, int depth) throws IOException {
-        if (depth >= ScriptInput.MAX_DEPTH) {
+        if (depth >= Sandbox.MAX_DEPTH) {
             throw new InvalidResultException(
-                    "its result holds itself, or nests deeper than " + ScriptInput.MAX_DEPTH + " levels");
+                    "its result holds itself, or nests deeper than " + Sandbox.MAX_DEPTH + " levels");
         }
         TruffleSafepoint.poll(null);
         if (JSRuntime.isArray(object)) {

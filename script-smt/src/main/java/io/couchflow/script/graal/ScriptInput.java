@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-package io.couchflow.script;
+package io.couchflow.script.graal;
 
 import static java.util.Objects.requireNonNull;
 
@@ -36,9 +36,6 @@ import org.jspecify.annotations.Nullable;
  * <p>A top-level object or array is built when the script first reads it. To the script it is a plain data property.
  */
 final class ScriptInput {
-    /** Reading and writing recurse, as the scripts that walk a document do. */
-    static final int MAX_DEPTH = 1_000;
-
     private static final int MAX_CACHED_KEYS = 10_000;
     private static final int MAX_CACHED_KEY_LENGTH = 200;
     private static final HiddenKey ORIGINAL = new HiddenKey("original");
@@ -90,8 +87,8 @@ final class ScriptInput {
         if (token.isScalarValue()) {
             return scalar(token, parser.getText(), original, path);
         }
-        if (depth >= MAX_DEPTH) {
-            throw Errors.createRangeError("The field nests deeper than " + MAX_DEPTH + " levels");
+        if (depth >= Sandbox.MAX_DEPTH) {
+            throw Errors.createRangeError("The field nests deeper than " + Sandbox.MAX_DEPTH + " levels");
         }
         TruffleSafepoint.poll(null);
         if (token == JsonToken.START_ARRAY) {

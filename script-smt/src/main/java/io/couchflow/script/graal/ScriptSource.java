@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-package io.couchflow.script;
+package io.couchflow.script.graal;
 
 import com.google.common.base.CharMatcher;
 import org.graalvm.polyglot.Context;
@@ -8,12 +8,12 @@ import org.graalvm.polyglot.Source;
 import org.graalvm.polyglot.Value;
 
 /** A script's text, and what errors call it. */
-record ScriptSource(String text, String name) {
+public record ScriptSource(String text, String name) {
     /** The engine's name for it, which tells its lines from those of the prelude and of {@code eval}. */
-    static final String SOURCE_NAME = "script";
+    public static final String SOURCE_NAME = "script";
 
     /** Parses it, and runs nothing. The result evaluates to a function of {@code module} and {@code exports}. */
-    Value parse(Context context) {
+    public Value parse(Context context) {
         String body = text.replaceFirst("^\uFEFF?#!", "//");
         try {
             String expression = CharMatcher.whitespace().or(CharMatcher.is(';')).trimTrailingFrom(body);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-package io.couchflow.script;
+package io.couchflow.script.graal;
 
 import static java.util.Objects.requireNonNull;
 
@@ -18,8 +18,13 @@ import org.graalvm.polyglot.Context;
 import org.graalvm.polyglot.Value;
 import org.jspecify.annotations.Nullable;
 
-/** One GraalJS engine with one script. */
-final class Sandbox implements AutoCloseable {
+/**
+ * One GraalJS engine with one script. Only this package uses GraalJS's internal classes, which may change in any release of it.
+ */
+public final class Sandbox implements AutoCloseable {
+    /** How deep the fields that a script reads or writes may nest. Reading and writing recurse. */
+    public static final int MAX_DEPTH = 1_000;
+
     private final Context context =
             Contexts.isolated().option("js.text-encoding", "true").build();
     private final Value loader;
@@ -31,7 +36,7 @@ final class Sandbox implements AutoCloseable {
     private byte @Nullable [] result;
     private @Nullable InvalidResultException refusal;
 
-    Sandbox() {
+    public Sandbox() {
         loader = context.eval(Contexts.resource(Sandbox.class, "prelude.js"));
         context.enter();
         try {
@@ -46,7 +51,7 @@ final class Sandbox implements AutoCloseable {
         }
     }
 
-    void load(ScriptSource code) {
+    public void load(ScriptSource code) {
         function = loader.execute(code.parse(context).execute());
         if (function.isNull()) {
             throw new InvalidResultException(
@@ -54,7 +59,7 @@ final class Sandbox implements AutoCloseable {
         }
     }
 
-    byte @Nullable [] apply(OriginalDocument original) {
+    public byte @Nullable [] apply(OriginalDocument original) {
         document = original;
         try {
             entry.executeVoid(function);
