@@ -22,7 +22,7 @@ import org.slf4j.LoggerFactory;
  * Waits out an outage of the catalog for as long as the transform's task lives.
  *
  * <p>Connect neither tells nor interrupts a transform when its task must stop. After its graceful shutdown timeout it
- * abandons the thread and removes the task's metrics, which is the one sign that reaches a plugin. A thread that
+ * abandons the thread and removes the task's metrics, which is the only signal that a plugin can see. A thread that
  * missed it would wake after the outage, and write old records over those of its successor.
  */
 final class CatalogWait implements CatalogRetry, AutoCloseable {
@@ -36,7 +36,7 @@ final class CatalogWait implements CatalogRetry, AutoCloseable {
     private @Nullable Thread waiting;
     private boolean stopped;
 
-    /** On a worker without JMX metrics the sign never comes, so there an outage fails the task. */
+    /** On a worker without JMX metrics that signal never comes, so there an outage fails the task. */
     CatalogWait(TaskId task) {
         this.task = task;
         try {

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.smt;
 
-import io.couchflow.json.FieldPath;
 import io.couchflow.metrics.Metric;
 import io.couchflow.metrics.MetricGroup;
 import io.couchflow.metrics.TaskMetrics;
@@ -9,11 +8,7 @@ import io.couchflow.tables.catalog.Column;
 import io.couchflow.tables.catalog.Table;
 import io.couchflow.tables.flatten.Flattener;
 import io.couchflow.tables.flatten.Row;
-import java.util.ArrayList;
-import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 
@@ -21,22 +16,8 @@ import java.util.concurrent.atomic.LongAdder;
 final class FlattenMetrics implements AutoCloseable {
     private static final int OWN_COLUMNS = 2;
 
-    /** A table as it was when it last grew. */
-    private record Shape(int columns, List<Column> siblings) {
-        static Shape of(Table table) {
-            Set<FieldPath> paths = new HashSet<>();
-            List<Column> siblings = new ArrayList<>();
-            for (Column column : table.columns()) {
-                if (column.role() == Column.Role.FIELD && !paths.add(column.path())) {
-                    siblings.add(column);
-                }
-            }
-            return new Shape(table.columns().size(), siblings);
-        }
-    }
-
     private final Flattener flattener;
-    private final Map<Table, Shape> shapes = new ConcurrentHashMap<>();
+    private final Map<Table, Integer> columnCounts = new ConcurrentHashMap<>();
     private final LongAdder rows = new LongAdder();
     private final LongAdder drifted = new LongAdder();
     private final TaskMetrics published = TaskMetrics.ofTransform();
@@ -47,13 +28,9 @@ final class FlattenMetrics implements AutoCloseable {
     }
 
     Row counted(Row row) {
-        Shape shape = shapes.get(row.table());
-        if (shape == null || shape.columns() != row.values().size()) {
-            shape = Shape.of(row.table());
-            shapes.put(row.table(), shape);
-        }
+        columnCounts.put(row.table(), row.values().size());
         rows.increment();
-        for (Column sibling : shape.siblings()) {
+        for (Column sibling : row.table().siblingColumns()) {
             if (sibling.position() < row.values().size() && row.values().get(sibling.position()) != null) {
                 drifted.increment();
             }
@@ -68,10 +45,10 @@ final class FlattenMetrics implements AutoCloseable {
 
     private Object value(Metric metric) {
         return switch (metric) {
-            case TABLES -> shapes.size();
+            case TABLES -> columnCounts.size();
             case COLUMNS ->
-                shapes.values().stream()
-                        .mapToInt(shape -> OWN_COLUMNS + shape.columns())
+                columnCounts.values().stream()
+                        .mapToInt(count -> OWN_COLUMNS + count)
                         .sum();
             case ROWS_TOTAL -> rows.sum();
             case DRIFTED_VALUES_TOTAL -> drifted.sum();

@@ -51,8 +51,8 @@ final class RowValues {
 
     /**
      * Debezium's sink fails on a tombstone without a schema if it has yet to make the table, so at a sink each table's
-     * first has one. The rest have none: Confluent's sink would write them one by one, and at a source JsonConverter
-     * would not write a true tombstone.
+     * first tombstone has a schema. No other has: Confluent's sink would write them one by one, and at a source
+     * JsonConverter would not write a true tombstone.
      */
     SchemaAndValue ofDelete(Table table, DocumentRecord change, ConnectRecord<?> record) {
         if (deletesAsRows) {

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.StreamWriteConstraints;
@@ -48,6 +49,29 @@ public final class Json {
         int start = (int) parser.currentTokenLocation().getByteOffset();
         parser.skipChildren().finishToken();
         return Arrays.copyOfRange(input, start, (int) parser.currentLocation().getByteOffset());
+    }
+
+    /** Whether the current token is a number with an exponent. It does not decode the number. */
+    public static boolean hasExponent(JsonParser parser) throws IOException {
+        if (parser.hasToken(JsonToken.VALUE_NUMBER_FLOAT)) {
+            char[] text = parser.getTextCharacters();
+            for (int i = parser.getTextOffset(), end = i + parser.getTextLength(); i < end; i++) {
+                if (text[i] > '9') {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    /** Where the current token begins in the parser's bytes. */
+    public static int tokenStart(JsonParser parser) {
+        return (int) parser.currentTokenLocation().getByteOffset();
+    }
+
+    /** How far the parser has read in its bytes. */
+    public static int offset(JsonParser parser) {
+        return (int) parser.currentLocation().getByteOffset();
     }
 
     /** Writes JSON. */

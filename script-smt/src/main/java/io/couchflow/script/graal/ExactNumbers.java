@@ -4,6 +4,7 @@ package io.couchflow.script.graal;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.io.NumberInput;
+import io.couchflow.json.Json;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -26,7 +27,7 @@ final class ExactNumbers {
     /** A double holds any number of this many digits. */
     private static final int SAFE_DIGITS = 15;
 
-    /** Stands in for what no double reaches, and leaves room above for more of them. */
+    /** The substitute for a number too large for a double. It leaves room above for more of them. */
     private static final double HUGE = 1.79e308;
 
     private record Large(String text, BigDecimal magnitude) {}
@@ -34,7 +35,7 @@ final class ExactNumbers {
     private record Place(long path, double value) {}
 
     private final List<Large> large = new ArrayList<>();
-    private final Map<String, Double> standIns = new HashMap<>();
+    private final Map<String, Double> assigned = new HashMap<>();
     private final Map<Double, String> byValue = new HashMap<>();
     private final Map<Place, String> byPlace = new HashMap<>();
 
@@ -43,9 +44,9 @@ final class ExactNumbers {
         return (parent + step + 1) * 0x9E3779B97F4A7C15L;
     }
 
-    /** Sees every token of the document before {@link #chooseStandIns}. */
+    /** Sees every token of the document before {@link #assignDoubles}. */
     void notice(JsonToken token, JsonParser parser) throws IOException {
-        if (!token.isNumeric() || (parser.getTextLength() <= SAFE_DIGITS && !hasExponent(token, parser))) {
+        if (!token.isNumeric() || (parser.getTextLength() <= SAFE_DIGITS && !Json.hasExponent(parser))) {
             return;
         }
         String text = parser.getText();
@@ -61,30 +62,18 @@ final class ExactNumbers {
         }
     }
 
-    private static boolean hasExponent(JsonToken token, JsonParser parser) throws IOException {
-        if (token == JsonToken.VALUE_NUMBER_FLOAT) {
-            char[] text = parser.getTextCharacters();
-            for (int i = parser.getTextOffset(), end = i + parser.getTextLength(); i < end; i++) {
-                if (text[i] > '9') {
-                    return true;
-                }
-            }
-        }
-        return false;
-    }
-
-    void chooseStandIns() {
+    void assignDoubles() {
         large.sort(Comparator.comparing(Large::magnitude));
         BigDecimal previous = BigDecimal.ZERO;
-        double standIn = 0;
+        double substitute = 0;
         for (Large number : large) {
             if (number.magnitude().compareTo(previous) != 0) {
                 double nearest = Math.abs(NumberInput.parseDouble(number.text(), true));
-                standIn = Math.max(Double.isInfinite(nearest) ? HUGE : nearest, Math.nextUp(standIn));
+                substitute = Math.max(Double.isInfinite(nearest) ? HUGE : nearest, Math.nextUp(substitute));
                 previous = number.magnitude();
             }
-            double signed = number.text().startsWith("-") ? -standIn : standIn;
-            standIns.put(number.text(), signed);
+            double signed = number.text().startsWith("-") ? -substitute : substitute;
+            assigned.put(number.text(), signed);
             byValue.putIfAbsent(signed, number.text());
         }
     }
@@ -94,8 +83,8 @@ final class ExactNumbers {
         if (token == JsonToken.VALUE_NUMBER_INT && text.length() <= 9 && !text.equals("-0")) {
             return NumberInput.parseInt(text);
         }
-        Double standIn = standIns.get(text);
-        double value = standIn == null ? NumberInput.parseDouble(text, true) : standIn;
+        Double substitute = assigned.get(text);
+        double value = substitute == null ? NumberInput.parseDouble(text, true) : substitute;
         byPlace.put(new Place(path, value), text);
         return value;
     }

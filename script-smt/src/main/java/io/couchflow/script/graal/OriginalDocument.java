@@ -52,7 +52,7 @@ public final class OriginalDocument {
                 throw new NotAnObject();
             }
         }
-        numbers.chooseStandIns();
+        numbers.assignDoubles();
     }
 
     private Field field(JsonParser parser) throws IOException {
@@ -61,13 +61,13 @@ public final class OriginalDocument {
             numbers.notice(first, parser);
             return new Field(first, parser.getText(), 0, 0);
         }
-        int start = (int) parser.currentTokenLocation().getByteOffset();
+        int start = Json.tokenStart(parser);
         for (int depth = 1; depth > 0; ) {
             JsonToken token = parser.nextToken();
             depth += token.isStructStart() ? 1 : token.isStructEnd() ? -1 : 0;
             numbers.notice(token, parser);
         }
-        return new Field(first, "", start, (int) parser.currentLocation().getByteOffset() - start);
+        return new Field(first, "", start, Json.offset(parser) - start);
     }
 
     @Nullable

@@ -25,29 +25,20 @@ final class CatalogTopicSetup {
 
     private CatalogTopicSetup() {}
 
-    /** Returns whether the topic is compacted. */
-    static boolean ensure(CatalogTopic topic) throws ExecutionException, InterruptedException {
-        Admin admin = Admin.create(topic.client());
-        try {
-            return check(admin, topic.name());
-        } catch (ExecutionException missing) {
-            if (!(missing.getCause() instanceof UnknownTopicOrPartitionException)) {
-                throw missing;
-            }
-            return create(admin, topic.name()) || check(admin, topic.name());
-        } finally {
-            admin.close(Duration.ZERO);
-        }
-    }
-
-    /** Creates nothing. False also if the topic is missing, or its settings may not be read. */
-    static boolean isCompacted(CatalogTopic topic) throws ExecutionException, InterruptedException {
+    /**
+     * Returns whether the topic is compacted.
+     *
+     * @param mayCreate if false, a topic that is missing, or whose settings may not be read, counts as not compacted
+     */
+    static boolean prepare(CatalogTopic topic, boolean mayCreate) throws ExecutionException, InterruptedException {
         Admin admin = Admin.create(topic.client());
         try {
             return check(admin, topic.name());
         } catch (ExecutionException e) {
-            if (e.getCause() instanceof UnknownTopicOrPartitionException
-                    || e.getCause() instanceof TopicAuthorizationException) {
+            if (e.getCause() instanceof UnknownTopicOrPartitionException) {
+                return mayCreate && (create(admin, topic.name()) || check(admin, topic.name()));
+            }
+            if (!mayCreate && e.getCause() instanceof TopicAuthorizationException) {
                 return false;
             }
             throw e;

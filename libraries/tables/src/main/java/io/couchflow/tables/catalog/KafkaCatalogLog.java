@@ -58,14 +58,14 @@ final class KafkaCatalogLog implements CatalogLog {
 
     static KafkaCatalogLog open(CatalogTopic topic, CatalogRetry retry) {
         return retry.run(() -> CatalogException.translating(
-                topic, () -> new KafkaCatalogLog(topic, retry, true, CatalogTopicSetup.ensure(topic))));
+                topic, () -> new KafkaCatalogLog(topic, retry, true, CatalogTopicSetup.prepare(topic, true))));
     }
 
     static KafkaCatalogLog openExisting(CatalogTopic topic, boolean writable) {
         KafkaCatalogLog log = CatalogException.translating(
                 topic,
                 () -> new KafkaCatalogLog(
-                        topic, CatalogRetry.NONE, writable, writable && CatalogTopicSetup.isCompacted(topic)));
+                        topic, CatalogRetry.NONE, writable, writable && CatalogTopicSetup.prepare(topic, false)));
         try {
             if (log.send(log::isMissing)) {
                 throw new CatalogException("The catalog topic " + topic + " does not exist. Check catalog.topic, or"
@@ -112,7 +112,7 @@ final class KafkaCatalogLog implements CatalogLog {
         });
     }
 
-    /** It reads the last known record again, which shows whether this is still the same log. */
+    /** Starts at the last known record, to detect a topic that was deleted and created again. */
     private List<String> readToEnd() {
         long from = lastRead == null ? 0 : lastRead.offset();
         consumer.seek(partition, from);

@@ -22,6 +22,7 @@ public final class Table {
 
     private final CatalogEntry.NewTable entry;
     private final List<Column> columns = new ArrayList<>();
+    private final List<Column> siblingColumns = new ArrayList<>();
     private final Map<Column.Role, Column> ownColumns = new EnumMap<>(Column.Role.class);
     private final Set<String> foldedNames = new HashSet<>();
     private final Node root = new Node();
@@ -50,6 +51,11 @@ public final class Table {
 
     public List<Column> columns() {
         return Collections.unmodifiableList(columns);
+    }
+
+    /** The columns that are not the first at their path, but hold its values of another type. */
+    public List<Column> siblingColumns() {
+        return Collections.unmodifiableList(siblingColumns);
     }
 
     /** The place of the table's claim in the catalog's log. */
@@ -106,7 +112,13 @@ public final class Table {
         for (String key : column.path().keys()) {
             node = node.children.computeIfAbsent(key, unused -> new Node());
         }
-        return node.columns.stream().noneMatch(known -> known.kind().equals(column.kind())) && node.columns.add(column);
+        if (node.columns.stream().anyMatch(known -> known.kind().equals(column.kind()))) {
+            return false;
+        }
+        if (!node.columns.isEmpty()) {
+            siblingColumns.add(column);
+        }
+        return node.columns.add(column);
     }
 
     boolean grant(CatalogEntry.NewArray claim) {

@@ -52,11 +52,11 @@ final class ArrayReader {
         this.input = input;
         this.recording = view == null;
         this.shape = view == null ? new ArrayShape() : view;
-        this.start = tokenOffset();
+        this.start = Json.tokenStart(parser);
         for (JsonToken token = next(); level > 0; token = next()) {
             read(token, shape, 0);
         }
-        this.end = (int) parser.currentLocation().getByteOffset();
+        this.end = Json.offset(parser);
     }
 
     static ArrayReader of(byte[] array, @Nullable ArrayShape view) throws IOException {
@@ -139,7 +139,7 @@ final class ArrayReader {
     private Sort number() throws IOException {
         int length = parser.getTextLength();
         if (parser.currentToken() == JsonToken.VALUE_NUMBER_FLOAT) {
-            if (length <= MAX_NUMBER_CHARS && (!hasExponent(length) || isDouble())) {
+            if (length <= MAX_NUMBER_CHARS && (!Json.hasExponent(parser) || isDouble())) {
                 return Sort.FRACTION;
             }
         } else if (length < 16) {
@@ -147,30 +147,15 @@ final class ArrayReader {
         } else if (parser.getNumberType() != JsonParser.NumberType.BIG_INTEGER) {
             return Sort.of(parser.getLongValue());
         }
-        marks.add(tokenOffset());
-        marks.add(tokenOffset() + length);
+        marks.add(Json.tokenStart(parser));
+        marks.add(Json.tokenStart(parser) + length);
         return Sort.TEXT;
-    }
-
-    private boolean hasExponent(int length) throws IOException {
-        char[] text = parser.getTextCharacters();
-        int offset = parser.getTextOffset();
-        for (int i = offset; i < offset + length; i++) {
-            if (text[i] > '9') {
-                return true;
-            }
-        }
-        return false;
     }
 
     /** PostgreSQL fails on a number that is too small for a double, too. */
     private boolean isDouble() throws IOException {
         double value = parser.getDoubleValue();
         return value == 0 ? ZERO.matcher(parser.getText()).matches() : Double.isFinite(value);
-    }
-
-    private int tokenOffset() {
-        return (int) parser.currentTokenLocation().getByteOffset();
     }
 
     private String between(int from, int to) {

@@ -30,7 +30,6 @@ public final class Flattener {
 
     private final Catalog catalog;
     private final ColumnRules rules;
-    /** Whether the declared columns are all there will be. */
     private final boolean declaredOnly;
 
     private final PathCache paths;

@@ -4,85 +4,59 @@ package io.couchflow.tables.flatten;
 import io.couchflow.json.FieldPath;
 import io.couchflow.tables.catalog.Kind;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The declarations and exclusions that apply at one place in a document, and below it. */
-final class PathRules {
-    private static final PathRules NONE = new PathRules();
-    private static final PathRules EXCLUDED = new PathRules();
+/**
+ * The declarations and exclusions that apply at one path of a document, and below it.
+ *
+ * @param declaration that of the path itself
+ * @param declaredBelow those of longer paths that begin with this one
+ * @param excludedBelow the longer patterns whose first keys match this path
+ * @param depth how many keys the path has
+ */
+record PathRules(
+        @Nullable Declaration declaration,
+        boolean isExcluded,
+        List<Declaration> declaredBelow,
+        List<FieldPath> excludedBelow,
+        int depth) {
+    static final PathRules EXCLUDE_ALL = of(List.of(), List.of(FieldPath.parsePattern("*")));
 
-    static final PathRules EXCLUDE_ALL = new PathRules(Map.of(), List.of(List.of("*")), null);
-
-    private final Map<String, PathRules> declaredBelow;
-    private final List<List<String>> exclusions;
-    private final @Nullable Declaration declaration;
-
-    private PathRules() {
-        this(Map.of(), List.of(), null);
-    }
-
-    private PathRules(
-            Map<String, PathRules> declaredBelow, List<List<String>> exclusions, @Nullable Declaration declaration) {
-        this.declaredBelow = declaredBelow;
-        this.exclusions = exclusions;
-        this.declaration = declaration;
-    }
+    private static final PathRules NONE = of(List.of(), List.of());
 
     static PathRules of(List<Declaration> declarations, List<FieldPath> exclusions) {
-        return new PathRules(
-                tree(declarations, 0).declaredBelow,
-                exclusions.stream().map(FieldPath::keys).toList(),
-                null);
-    }
-
-    private static PathRules tree(List<Declaration> declarations, int depth) {
-        Map<String, List<Declaration>> groups = new HashMap<>();
-        Declaration here = null;
-        for (Declaration declaration : declarations) {
-            List<String> keys = declaration.path().keys();
-            if (keys.size() > depth) {
-                groups.computeIfAbsent(keys.get(depth), key -> new ArrayList<>())
-                        .add(declaration);
-            } else {
-                here = declaration;
-            }
-        }
-        Map<String, PathRules> below = new HashMap<>();
-        groups.forEach((key, group) -> below.put(key, tree(group, depth + 1)));
-        return new PathRules(below, List.of(), here);
+        return new PathRules(null, false, declarations, exclusions, 0);
     }
 
     PathRules at(String key) {
-        PathRules declared = declaredBelow.isEmpty() ? NONE : declaredBelow.getOrDefault(key, NONE);
-        if (exclusions.isEmpty()) {
-            return declared;
+        if (declaredBelow.isEmpty() && excludedBelow.isEmpty()) {
+            return NONE;
         }
-        List<List<String>> below = new ArrayList<>();
-        for (List<String> exclusion : exclusions) {
-            if (FieldPath.matches(exclusion.get(0), key)) {
-                if (exclusion.size() == 1) {
-                    return EXCLUDED;
+        List<FieldPath> excluded = new ArrayList<>();
+        for (FieldPath pattern : excludedBelow) {
+            if (FieldPath.matches(pattern.keys().get(depth), key)) {
+                if (pattern.keys().size() == depth + 1) {
+                    return new PathRules(null, true, List.of(), List.of(), depth + 1);
                 }
-                below.add(exclusion.subList(1, exclusion.size()));
+                excluded.add(pattern);
             }
         }
-        return below.isEmpty() ? declared : new PathRules(declared.declaredBelow, below, declared.declaration);
-    }
-
-    boolean isExcluded() {
-        return this == EXCLUDED;
+        Declaration own = null;
+        List<Declaration> declared = new ArrayList<>();
+        for (Declaration candidate : declaredBelow) {
+            List<String> keys = candidate.path().keys();
+            if (keys.get(depth).equals(key) && keys.size() == depth + 1) {
+                own = candidate;
+            } else if (keys.get(depth).equals(key)) {
+                declared.add(candidate);
+            }
+        }
+        return new PathRules(own, false, declared, excluded, depth + 1);
     }
 
     boolean excludesBelow() {
-        return !exclusions.isEmpty();
-    }
-
-    @Nullable
-    Declaration declaration() {
-        return declaration;
+        return !excludedBelow.isEmpty();
     }
 
     @Nullable

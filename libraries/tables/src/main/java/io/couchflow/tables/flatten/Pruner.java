@@ -20,7 +20,7 @@ final class Pruner {
     private Pruner(JsonParser parser, byte[] input) {
         this.parser = parser;
         this.input = input;
-        this.from = tokenOffset();
+        this.from = Json.tokenStart(parser);
     }
 
     /** Moves past the current value, and returns its bytes without those that the rules at its place exclude. */
@@ -37,14 +37,14 @@ final class Pruner {
         while (!open.isEmpty()) {
             PathRules rules = open.element();
             JsonToken token = parser.nextToken();
-            int start = tokenOffset();
+            int start = Json.tokenStart(parser);
             if (token == JsonToken.FIELD_NAME) {
                 rules = rules.at(parser.currentName());
                 token = parser.nextToken();
             }
             if (rules.isExcluded()) {
                 parser.skipChildren().finishToken();
-                cut(start, endOffset());
+                cut(start, Json.offset(parser));
             } else if (token.isStructEnd()) {
                 open.pop();
             } else if (token.isStructStart() && rules.excludesBelow()) {
@@ -53,7 +53,7 @@ final class Pruner {
                 parser.skipChildren();
             }
         }
-        kept.write(input, from, endOffset() - from);
+        kept.write(input, from, Json.offset(parser) - from);
         return kept.toByteArray();
     }
 
@@ -76,13 +76,5 @@ final class Pruner {
 
     private static boolean isSpace(byte code) {
         return code == ' ' || code == '\t' || code == '\n' || code == '\r';
-    }
-
-    private int tokenOffset() {
-        return (int) parser.currentTokenLocation().getByteOffset();
-    }
-
-    private int endOffset() {
-        return (int) parser.currentLocation().getByteOffset();
     }
 }

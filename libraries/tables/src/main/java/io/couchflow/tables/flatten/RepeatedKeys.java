@@ -45,7 +45,7 @@ final class RepeatedKeys {
                     case END_OBJECT -> open.pop();
                     case FIELD_NAME -> {
                         OpenObject object = open.element();
-                        Span span = new Span((int) parser.currentTokenLocation().getByteOffset());
+                        Span span = new Span(Json.tokenStart(parser));
                         if (object.last != null) {
                             object.last.end = span.start;
                         }

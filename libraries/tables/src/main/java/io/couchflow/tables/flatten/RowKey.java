@@ -42,7 +42,7 @@ public record RowKey(@Nullable String database, String documentId) {
                 : stored;
     }
 
-    /** An id that holds U+2400 itself gets a hash too: it would share a row with the same id spelt with U+0000. */
+    /** Whether {@link #id} is shortened and hashed. An id with U+2400 is, or it would share a row with the same id spelt with U+0000. */
     boolean isAltered() {
         String text = full();
         return text.indexOf(NulCharacters.SYMBOL) >= 0

@@ -71,7 +71,7 @@ public final class SearchDocument {
         return deleted;
     }
 
-    /** Whether it must be sent {@link #asText}, lest it harm the server. */
+    /** Whether it must be sent {@link #asText}, because its depth could crash the server. */
     public boolean isTooDeep() {
         return deepest * (mostDots + 1L) > MAX_LEVELS;
     }
@@ -120,7 +120,7 @@ public final class SearchDocument {
 
     private void copyMembers(JsonParser parser, PathRules rules) throws IOException {
         while (parser.nextToken() == JsonToken.FIELD_NAME) {
-            int start = (int) parser.currentTokenLocation().getByteOffset();
+            int start = Json.tokenStart(parser);
             String name = parser.currentName();
             JsonToken token = parser.nextToken();
             PathRules below = rules.at(name);
@@ -135,14 +135,14 @@ public final class SearchDocument {
             // A key that looks renamed is renamed too, so that no two keys meet.
             if (RESERVED.contains(UNDERSCORE.trimTrailingFrom(name))) {
                 members.writeBytes(("\"" + name + "_\":").getBytes(UTF_8));
-                start = (int) parser.currentTokenLocation().getByteOffset();
+                start = Json.tokenStart(parser);
             }
             if (token.isStructStart() && below.excludesBelow()) {
-                members.write(json, start, (int) parser.currentTokenLocation().getByteOffset() - start);
+                members.write(json, start, Json.tokenStart(parser) - start);
                 copyPruned(Pruner.slice(parser, json, below));
             } else {
                 skipValue(parser, 0);
-                members.write(json, start, (int) parser.currentLocation().getByteOffset() - start);
+                members.write(json, start, Json.offset(parser) - start);
             }
         }
     }

@@ -83,7 +83,7 @@ public final class UnmatchedPaths {
             parser.nextToken();
             walk(parser, top, 0);
         } catch (IOException reportedByItsReader) {
-            // It has no paths to go by.
+            // Whoever flattens the document reports it.
         }
     }
 
@@ -124,7 +124,7 @@ public final class UnmatchedPaths {
         return old.isEmpty() || (!other.isEmpty() && distance(rule, other) < distance(rule, old)) ? other : old;
     }
 
-    /** The right key in another place counts as a slip of one letter. */
+    /** The right key under another parent ranks like a typo of one letter. */
     private static int distance(Rule rule, String path) {
         String given = rule.path.toString();
         return path.endsWith("." + given) || given.endsWith("." + path) ? 1 : Spelling.distance(given, path);

@@ -79,7 +79,7 @@ public sealed interface Split {
                     value = valueIn(parser, depth + 1, json);
                     if (mayStop
                             && !mayRecur(
-                                    key, json, (int) parser.currentLocation().getByteOffset())) {
+                                    key, json, Json.offset(parser))) {
                         break;
                     }
                     mayStop = false;

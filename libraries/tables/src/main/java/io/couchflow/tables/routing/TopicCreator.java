@@ -159,7 +159,7 @@ public final class TopicCreator implements AutoCloseable {
         return new NewTopic(name, partitions, replicas).configs(own);
     }
 
-    /** The user has said just how the topics of a group are to be made. */
+    /** A topic in one of the worker's topic.creation.groups is left to the worker, which applies that group's settings. */
     private boolean isInGroup(String topic) {
         return list("topic.creation.groups").stream()
                 .filter(group -> !group.equals("default"))
