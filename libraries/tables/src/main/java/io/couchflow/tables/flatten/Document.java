@@ -96,19 +96,17 @@ public final class Document {
     private void walk(JsonParser parser, KnownPath top) throws IOException {
         long number = ++top.lastDocument;
         KnownPath object = top;
-        KnownPath previous = null;
         while (object != null) {
-            KnownPath path = object.readKey(parser, previous);
-            if (path == null) {
-                previous = object;
+            String key = parser.nextFieldName();
+            if (key == null) {
                 object = object.parent;
                 continue;
             }
-            previous = path;
+            KnownPath path = object.child(key);
             repeatsAKey |= path.lastDocument == number;
             path.lastDocument = number;
             JsonToken token = parser.nextToken();
-            if (token == JsonToken.VALUE_NULL || (path.depth == 1 && readIdentity(path.key, token, parser))) {
+            if (token == JsonToken.VALUE_NULL || (path.depth == 1 && readIdentity(key, token, parser))) {
                 continue;
             }
             if (path.rules.isExcluded()) {
@@ -122,7 +120,6 @@ public final class Document {
                 }
             } else if (token == JsonToken.START_OBJECT) {
                 object = path;
-                previous = null;
             } else {
                 readScalar(path, token, parser);
             }

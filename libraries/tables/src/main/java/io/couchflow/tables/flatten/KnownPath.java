@@ -1,15 +1,10 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.tables.flatten;
 
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.io.SerializedString;
-import com.google.common.base.CharMatcher;
 import io.couchflow.json.FieldPath;
 import io.couchflow.tables.catalog.ArrayShape.Sort;
 import io.couchflow.tables.catalog.Column;
 import io.couchflow.tables.catalog.Table;
-import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,9 +18,6 @@ import org.jspecify.annotations.Nullable;
 final class KnownPath {
     /** About the bytes that a path takes, apart from its key. */
     private static final int OVERHEAD_BYTES = 300;
-
-    private static final int MAX_EXPECTED_KEY_CHARS = 100;
-    private static final CharMatcher ASCII = CharMatcher.ascii();
 
     /** Null for the top of the document. */
     final @Nullable KnownPath parent;
@@ -50,12 +42,6 @@ final class KnownPath {
     private final @Nullable Column[] columnBySort = new Column[Sort.values().length];
     private final Map<String, KnownPath> children = new HashMap<>();
 
-    /** Null unless the key is short and ASCII. Jackson cannot encode half of a surrogate pair. */
-    private final @Nullable SerializedString encodedKey;
-
-    private @Nullable KnownPath firstChild;
-    private @Nullable KnownPath nextSibling;
-
     KnownPath(PathRules rules, Table.@Nullable Node node) {
         this(null, "", rules, node);
     }
@@ -68,7 +54,6 @@ final class KnownPath {
         this.rules = rules;
         this.top = parent == null ? this : parent.top;
         this.node = node;
-        this.encodedKey = key.length() <= MAX_EXPECTED_KEY_CHARS && ASCII.matchesAllOf(key) ? new SerializedString(key) : null;
         Column declared = null;
         for (Column column : node == null ? List.<Column>of() : node.columns) {
             int taken = Sort.takenBy(column.kind());
@@ -88,33 +73,7 @@ final class KnownPath {
         return columnBySort[sort.ordinal()];
     }
 
-    /**
-     * Reads the next key of the object at this path, or returns null at its end. Documents tend to order their keys
-     * alike, and Jackson matches an expected key faster than it decodes one.
-     *
-     * @param previous the object's last key, or null at its start
-     */
-    @Nullable
-    KnownPath readKey(JsonParser parser, @Nullable KnownPath previous) throws IOException {
-        KnownPath expected = previous == null ? firstChild : previous.nextSibling;
-        if (expected == null || expected.encodedKey == null) {
-            parser.nextFieldName();
-        } else if (parser.nextFieldName(expected.encodedKey)) {
-            return expected;
-        }
-        if (!parser.hasToken(JsonToken.FIELD_NAME)) {
-            return null;
-        }
-        KnownPath child = child(parser.currentName());
-        if (previous == null) {
-            firstChild = child;
-        } else {
-            previous.nextSibling = child;
-        }
-        return child;
-    }
-
-    private KnownPath child(String name) {
+    KnownPath child(String name) {
         KnownPath child = children.get(name);
         if (child == null) {
             child = new KnownPath(this, name, rules.at(name), node == null ? null : node.children.get(name));

@@ -49,7 +49,7 @@ class PathCacheTest {
     @ParameterizedTest
     @ValueSource(
             strings = {"{'s':'','n':01}", "{'s':'','n':-}", "{'s':'',}", "{'s' 1}", "{'s':'\\x'}", "{'s':'", "{'s':''", "{'s':''} {}"})
-    void malformedJsonUnderAnExpectedKeyIsRefused(String json) {
+    void malformedJsonAtAKnownPathIsRefused(String json) {
         assertThatThrownBy(() -> warm.put(json)).isInstanceOf(InputException.class);
         assertThat(warm.put("{'s':'x'}")).isEqualTo(Map.of("s", "x"));
     }
