@@ -27,7 +27,10 @@ final class ChangeMessage {
         }
         DocumentRecord change = DocumentRecord.of(record);
         byte[] body = change.json();
-        byte[] document = body == null || Document.identify(body, change.key().documentId()).isDeleted() ? null : body;
+        byte[] document = body == null
+                        || Document.identify(body, change.key().documentId()).isDeleted()
+                ? null
+                : body;
         byte[] message = Json.write(json -> {
             json.writeStartObject();
             json.writeStringField("topic", consumed.originalTopic());

@@ -26,7 +26,8 @@ record DocumentRecord(RowKey key, byte @Nullable [] json) {
         RowKey key = record.key() == null ? null : keyOf(record);
         byte[] json = record.value() == null
                 ? null
-                : ConnectJson.FOR_DOUBLES.of(record.valueSchema(), record.value(), key == null ? null : key.documentId());
+                : ConnectJson.FOR_DOUBLES.of(
+                        record.valueSchema(), record.value(), key == null ? null : key.documentId());
         if (key != null) {
             return new DocumentRecord(key, json);
         }

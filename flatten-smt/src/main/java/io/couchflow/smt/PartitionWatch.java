@@ -27,6 +27,7 @@ final class PartitionWatch {
         if (last == null || (gap && (!last.hasHadGap() || System.nanoTime() - last.nanos() > SAME_BATCH_NANOS))) {
             action.run();
         }
-        lastRecords.put(partition, new LastRecord(offset, System.nanoTime(), gap || (last != null && last.hasHadGap())));
+        lastRecords.put(
+                partition, new LastRecord(offset, System.nanoTime(), gap || (last != null && last.hasHadGap())));
     }
 }

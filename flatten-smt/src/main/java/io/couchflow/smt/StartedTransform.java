@@ -40,7 +40,8 @@ final class StartedTransform implements AutoCloseable {
         this.settings = settings;
         this.flattener = settings.open(retry);
         this.catalog = flattener.catalog();
-        this.topics = TopicCreator.of(settings.config(), settings.catalog(), retry, LOG::warn).orElse(null);
+        this.topics = TopicCreator.of(settings.config(), settings.catalog(), retry, LOG::warn)
+                .orElse(null);
         this.values = new RowValues(settings);
         this.metrics = new FlattenMetrics(flattener);
         this.paths = new UnmatchedPathCheck(settings.columns(), LOG::warn);
@@ -72,7 +73,8 @@ final class StartedTransform implements AutoCloseable {
             if (row != null) {
                 paths.observe(firstOfItsTable, json);
                 reportNuls();
-                return settings.keyFormat().record(record, table.name(), row.id(), values.of(metrics.counted(row), record));
+                return settings.keyFormat()
+                        .record(record, table.name(), row.id(), values.of(metrics.counted(row), record));
             }
             // The body is that of a delete, which an append-only split must refuse.
             table = tableOf(record, key, json, true);

@@ -70,7 +70,9 @@ final class ScriptErrors {
             return message;
         }
         if (failure instanceof PolyglotException thrown && thrown.isResourceExhausted()) {
-            return message.toLowerCase(Locale.ROOT).contains("stack") ? "it recursed too deeply" : Heap.NEARLY_FULL_MESSAGE;
+            return message.toLowerCase(Locale.ROOT).contains("stack")
+                    ? "it recursed too deeply"
+                    : Heap.NEARLY_FULL_MESSAGE;
         }
         if (document == null && MODULE_SYNTAX.matcher(message).find()) {
             return "import and export are not available. Use module.exports = f, and bundle the modules into one file";

@@ -42,7 +42,9 @@ final class ExtraColumn {
     private static void enter(@Nullable KnownPath object, List<KnownPath> open, JsonGenerator json) throws IOException {
         Deque<KnownPath> toOpen = new ArrayDeque<>();
         KnownPath shared = object;
-        while (shared != null && shared.depth > 0 && !(shared.depth <= open.size() && open.get(shared.depth - 1) == shared)) {
+        while (shared != null
+                && shared.depth > 0
+                && !(shared.depth <= open.size() && open.get(shared.depth - 1) == shared)) {
             toOpen.push(shared);
             shared = shared.parent;
         }

@@ -77,9 +77,7 @@ public sealed interface Split {
                 parser.nextToken();
                 if (name.equals(key)) {
                     value = valueIn(parser, depth + 1, json);
-                    if (mayStop
-                            && !mayRecur(
-                                    key, json, Json.offset(parser))) {
+                    if (mayStop && !mayRecur(key, json, Json.offset(parser))) {
                         break;
                     }
                     mayStop = false;

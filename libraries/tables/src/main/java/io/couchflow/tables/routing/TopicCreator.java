@@ -54,12 +54,14 @@ public final class TopicCreator implements AutoCloseable {
     }
 
     /** Makes no request yet. Empty without optional settings, or without the means to apply them. */
-    public static Optional<TopicCreator> of(AbstractConfig config, @Nullable CatalogTopic brokers, CatalogRetry retry, Consumer<String> warnings) {
+    public static Optional<TopicCreator> of(
+            AbstractConfig config, @Nullable CatalogTopic brokers, CatalogRetry retry, Consumer<String> warnings) {
         if (config.getString(OPTIONAL_SETTINGS).isEmpty()) {
             return Optional.empty();
         }
         if (brokers == null || config.originalsWithPrefix(DEFAULTS).isEmpty()) {
-            warnings.accept(OPTIONAL_SETTINGS + " has no effect without catalog.bootstrap.servers and " + DEFAULTS + "*.");
+            warnings.accept(
+                    OPTIONAL_SETTINGS + " has no effect without catalog.bootstrap.servers and " + DEFAULTS + "*.");
             return Optional.empty();
         }
         return Optional.of(new TopicCreator(config, brokers, retry, warnings));

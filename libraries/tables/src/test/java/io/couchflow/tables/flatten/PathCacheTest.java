@@ -48,7 +48,16 @@ class PathCacheTest {
 
     @ParameterizedTest
     @ValueSource(
-            strings = {"{'s':'','n':01}", "{'s':'','n':-}", "{'s':'',}", "{'s' 1}", "{'s':'\\x'}", "{'s':'", "{'s':''", "{'s':''} {}"})
+            strings = {
+                "{'s':'','n':01}",
+                "{'s':'','n':-}",
+                "{'s':'',}",
+                "{'s' 1}",
+                "{'s':'\\x'}",
+                "{'s':'",
+                "{'s':''",
+                "{'s':''} {}"
+            })
     void malformedJsonAtAKnownPathIsRefused(String json) {
         assertThatThrownBy(() -> warm.put(json)).isInstanceOf(InputException.class);
         assertThat(warm.put("{'s':'x'}")).isEqualTo(Map.of("s", "x"));

@@ -37,7 +37,8 @@ class RouterTest {
     @Test
     void aDeleteClaimsNoTable() {
         for (Split split : List.of(BY_ID, BY_TYPE, Split.NONE)) {
-            assertThat(tablesLeft(new Router(catalog, split), "session:1", null)).isEmpty();
+            assertThat(tablesLeft(new Router(catalog, split), "session:1", null))
+                    .isEmpty();
         }
         assertThat(catalog.tablesOf("db")).isEmpty();
     }
