@@ -11,6 +11,7 @@ import io.couchflow.tables.catalog.Table;
 import io.couchflow.tables.catalog.TableNames;
 import io.couchflow.tables.flatten.Flattener;
 import io.couchflow.tables.flatten.RowKey;
+import io.couchflow.tables.routing.Router;
 import io.couchflow.tables.routing.Split;
 import java.util.List;
 import java.util.Map;
@@ -67,7 +68,7 @@ public final class SourceSample implements Destination, Target {
             if (json != null && left > 0) {
                 left--;
                 flattener.flatten(
-                        catalog.table(split.route(topic, change.id(), json)),
+                        catalog.table(Router.routeOf(split, topic, change.id(), json)),
                         new RowKey(sharedTopic.isEmpty() ? null : page.database(), change.id()),
                         json);
             }

@@ -15,6 +15,7 @@ import io.couchflow.feed.Source;
 import io.couchflow.feed.SourceMessages;
 import io.couchflow.retry.RetryPolicy;
 import io.couchflow.tables.flatten.Document;
+import io.couchflow.tables.routing.Router;
 import io.couchflow.tables.routing.Split;
 import java.util.HashMap;
 import java.util.List;
@@ -92,7 +93,7 @@ final class SourceListing implements AutoCloseable {
                 Strings.nullToEmpty(rev == null ? change.rev() : rev),
                 placed
                         ? Strings.nullToEmpty(
-                                split.route(database, change.id(), json).value())
+                                Router.routeOf(split, database, change.id(), json).value())
                         : null,
                 "",
                 id.equals(change.id()) ? null : change.id());

@@ -110,11 +110,12 @@ public final class Flattener {
 
     private void claimElements(Table table, Column column, ArrayShape shape) {
         ArrayView view = catalog.arrayView(table, column);
-        List<CatalogEntry> claims;
-        while (!(claims = view.missingClaims(shape, rules.limit)).isEmpty()) {
+        List<CatalogEntry> claims = view.missingClaims(shape, rules.limit);
+        while (!claims.isEmpty()) {
             if (!catalog.catchUp()) {
                 catalog.append(claims);
             }
+            claims = view.missingClaims(shape, rules.limit);
         }
     }
 

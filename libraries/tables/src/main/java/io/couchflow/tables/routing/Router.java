@@ -2,6 +2,7 @@
 package io.couchflow.tables.routing;
 
 import io.couchflow.tables.catalog.Catalog;
+import io.couchflow.tables.catalog.Route;
 import io.couchflow.tables.catalog.Table;
 import io.couchflow.tables.flatten.RowKey;
 import java.util.List;
@@ -30,9 +31,14 @@ public final class Router {
         return catalog;
     }
 
+    /** Names a document's table without a catalog. */
+    public static Route routeOf(Split split, String source, String id, byte @Nullable [] json) {
+        return Route.of(source, split.valueOf(id, json));
+    }
+
     /** The document's table, which is claimed if it is new. Null for a delete, which claims none. */
     public @Nullable Table tableOf(String source, String id, byte @Nullable [] json) {
-        return json == null ? null : catalog.table(split.route(source, id, json));
+        return json == null ? null : catalog.table(routeOf(split, source, id, json));
     }
 
     /**
@@ -46,7 +52,7 @@ public final class Router {
             return locations.move(source, key.full(), to, isNew);
         }
         // The id alone decides the table, and a table that was never claimed has no rows.
-        Table own = to == null ? catalog.find(split.route(source, key.documentId(), null)) : null;
+        Table own = to == null ? catalog.find(routeOf(split, source, key.documentId(), null)) : null;
         return own == null ? List.of() : List.of(own);
     }
 }

@@ -9,7 +9,6 @@ import com.google.common.base.Strings;
 import io.couchflow.errors.InputException;
 import io.couchflow.json.FieldPath;
 import io.couchflow.json.Json;
-import io.couchflow.tables.catalog.Route;
 import java.io.IOException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -26,10 +25,6 @@ public sealed interface Split {
      */
     @Nullable
     String valueOf(String id, byte @Nullable [] json);
-
-    default Route route(String source, String id, byte @Nullable [] json) {
-        return Route.of(source, valueOf(id, json));
-    }
 
     /** One table for all. */
     record None() implements Split {
