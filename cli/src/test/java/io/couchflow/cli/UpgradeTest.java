@@ -53,8 +53,10 @@ class UpgradeTest {
         run.succeeded();
         assertThat(run.out() + run.err()).contains("after 3 changes");
         assertThat(target.rows(source, "SELECT theme FROM {t}")).containsExactly("not reloaded");
-        List.of("released_user", "released_user_x_tags").forEach(name -> expected.get(name).add("city"));
-        List.of("released_sales", "released_sales_x_basket").forEach(name -> expected.get(name).add("customerid__city"));
+        List.of("released_user", "released_user_x_tags")
+                .forEach(name -> expected.get(name).add("city"));
+        List.of("released_sales", "released_sales_x_basket")
+                .forEach(name -> expected.get(name).add("customerid__city"));
         assertThat(columns(target)).isEqualTo(expected);
         assertThat(target.rows(source, "SELECT id, total, total__text FROM {t}_order ORDER BY id"))
                 .containsExactly("o1|12.5|null", "o2|null|7.25", "o4|null|9.50");
@@ -82,7 +84,11 @@ class UpgradeTest {
 
         run.succeeded();
         assertThat(run.out() + run.err()).contains("after 3 changes");
-        assertThat(SearchCopy.SERVER.request("GET", "/released/_doc/settings", null).path("_version").asInt()).isOne();
+        assertThat(SearchCopy.SERVER
+                        .request("GET", "/released/_doc/settings", null)
+                        .path("_version")
+                        .asInt())
+                .isOne();
         assertThat(copy.indices()).containsOnly("released", "released_order", "released_user");
         copy.assertExact();
     }

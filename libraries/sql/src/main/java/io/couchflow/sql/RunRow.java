@@ -89,7 +89,8 @@ record RunRow(SqlSession session, NetworkDatabase server, UUID run) {
                 RunFile.forget(run);
                 return true;
             }
-            boolean late = System.nanoTime() - start > (sign == RunFile.Sign.ENDED ? ROLLBACK_TIMEOUT : PING_TIMEOUT).toNanos();
+            boolean late = System.nanoTime() - start
+                    > (sign == RunFile.Sign.ENDED ? ROLLBACK_TIMEOUT : PING_TIMEOUT).toNanos();
             if (state == State.ANSWERED || (late && (state == State.BUSY || sign == RunFile.Sign.ALIVE))) {
                 return false;
             }

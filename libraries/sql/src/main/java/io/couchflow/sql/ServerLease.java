@@ -75,7 +75,8 @@ final class ServerLease implements Lease {
 
     private void delete(String ofHolder, List<String> keys) {
         session.update(
-                "DELETE FROM couchflow_checkpoints WHERE checkpoint = ? AND source IN " + SqlSession.placeholders(keys.size()),
+                "DELETE FROM couchflow_checkpoints WHERE checkpoint = ? AND source IN "
+                        + SqlSession.placeholders(keys.size()),
                 Lists.asList(ofHolder, keys.toArray()).toArray());
     }
 

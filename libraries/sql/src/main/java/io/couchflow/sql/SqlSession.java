@@ -21,7 +21,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 
-/** Statements whose failures are {@transactions TargetException}s. Each is a transaction, unless it is called from inside one. */
+/** Statements whose failures are {@link TargetException}s. Each is a transaction, unless it is called from inside one. */
 public final class SqlSession implements AutoCloseable {
     /** Uses the connection, and does not keep it. */
     public interface Work<T> {

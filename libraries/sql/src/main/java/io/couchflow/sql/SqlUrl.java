@@ -26,7 +26,8 @@ public record SqlUrl(
     private static final String NO_HOST = "none.invalid";
     public static final SqlUrl EMPTY = new SqlUrl("", "", "", "", "", Map.of());
 
-    public SqlUrl(String user, String password, String host, String port, String database, Map<String, String> options) {
+    public SqlUrl(
+            String user, String password, String host, String port, String database, Map<String, String> options) {
         this(user, password, host, port, database, options, false);
     }
 

@@ -64,9 +64,8 @@ public final class Upsert {
             int size = groups.get(next).size();
             boolean reused = next + 1 < groups.size() && groups.get(next + 1).size() == size;
             String sql = insertSql(size) + onConflict;
-            try (PreparedStatement statement = reused
-                    ? database.prepareForReuse(connection, sql)
-                    : connection.prepareStatement(sql)) {
+            try (PreparedStatement statement =
+                    reused ? database.prepareForReuse(connection, sql) : connection.prepareStatement(sql)) {
                 for (; next < groups.size() && groups.get(next).size() == size; next++) {
                     bind(statement, groups.get(next));
                     statement.executeUpdate();

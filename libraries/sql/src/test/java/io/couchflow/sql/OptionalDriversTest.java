@@ -46,7 +46,8 @@ class OptionalDriversTest {
         List<URL> classPath = new ArrayList<>();
         for (String entry : Splitter.on(File.pathSeparator).split(System.getProperty("java.class.path"))) {
             String jar = String.valueOf(Path.of(entry).getFileName());
-            if (absent.stream().noneMatch(other -> jar.startsWith(ARTIFACTS.get(other).replaceFirst(".*:", "")))) {
+            if (absent.stream()
+                    .noneMatch(other -> jar.startsWith(ARTIFACTS.get(other).replaceFirst(".*:", "")))) {
                 classPath.add(Path.of(entry).toUri().toURL());
             }
         }

@@ -29,8 +29,9 @@ class PostgresqlTest {
         try (SqlSession session = new SqlSession(server(""))) {
             session.update("ALTER DATABASE " + url.replaceAll(".*/", "") + " SET default_transaction_read_only = on");
         }
-        NetworkDatabase server = server("-c default_transaction_read_only=off -c default_transaction_isolation=serializable"
-                + " -c default_transaction_deferrable=on");
+        NetworkDatabase server =
+                server("-c default_transaction_read_only=off -c default_transaction_isolation=serializable"
+                        + " -c default_transaction_deferrable=on");
         try (SqlSession session = new SqlSession(server)) {
             session.ensureTable("couchflow_checkpoints", "source VARCHAR(512) PRIMARY KEY, checkpoint TEXT");
             assertThat(session.values("SHOW transaction_isolation")).containsExactly("serializable");

@@ -65,7 +65,9 @@ class SqlUrlTest {
     @Test
     void theAddressWinsOverAVariableHoweverItIsSpelt() {
         Map<String, String> variables = Map.of("PGAPPNAME", "theirs", "PGSSLMODE", "require", "PGSSLROOTCERT", "ca");
-        assertThat(Postgresql.of("postgres://h/d?application_name=mine", variables).url.options())
+        assertThat(Postgresql.of("postgres://h/d?application_name=mine", variables)
+                        .url
+                        .options())
                 .isEqualTo(Map.of("ApplicationName", "mine", "sslmode", "verify-ca", "sslrootcert", "ca"));
     }
 }

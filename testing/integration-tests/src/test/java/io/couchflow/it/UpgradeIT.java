@@ -45,10 +45,14 @@ class UpgradeIT {
         }
         String sourceName = deployment.prefix + 0;
         List<String> offset = Splitter.on('\t').trimResults().splitToList(Release010.text("offsets.tsv"));
-        Topics.send(deployment.worker.offsetsTopic(), offset.get(0).replace("released-source", sourceName), offset.get(1));
-        String metaschema = Release010.copy("metaschema.json", folder.resolve("metaschema.json")).toString();
+        Topics.send(
+                deployment.worker.offsetsTopic(), offset.get(0).replace("released-source", sourceName), offset.get(1));
+        String metaschema = Release010.copy("metaschema.json", folder.resolve("metaschema.json"))
+                .toString();
         String output = Postgres.shared().withCredentials(url);
-        assertThat(deployment.couchflow(output, "views", "--once", "--metaschema", metaschema).endedWith(0))
+        assertThat(deployment
+                        .couchflow(output, "views", "--once", "--metaschema", metaschema)
+                        .endedWith(0))
                 .as("the views whose stamps differ")
                 .isEmpty();
 
@@ -61,7 +65,9 @@ class UpgradeIT {
             assertThat(deployment.deploy(source)).isEqualTo(sourceName);
             deployment.deploy(sink);
 
-            deployment.eventually(() -> assertThat(RecordedCopy.of(connection).differences(database.documents(), "type")).isEmpty());
+            deployment.eventually(
+                    () -> assertThat(RecordedCopy.of(connection).differences(database.documents(), "type"))
+                            .isEmpty());
             expected.get("old_released_user").add("city");
             assertThat(Release010.columns(connection, TOPIC_PREFIX)).hasSize(7).isEqualTo(expected);
         }

@@ -94,7 +94,9 @@ public final class Release010 {
             JsonNode documents = definition.remove("documents");
             server.request("DELETE", path + "?ignore_unavailable=true", null);
             server.request("PUT", path, definition);
-            documents.properties().forEach(each -> server.request("PUT", path + "/_doc/" + each.getKey(), each.getValue()));
+            documents
+                    .properties()
+                    .forEach(each -> server.request("PUT", path + "/_doc/" + each.getKey(), each.getValue()));
         });
     }
 

@@ -29,7 +29,8 @@ final class SqlCheckpoints {
         SqlDatabase database = session.database();
         session.ensureTable(
                 "couchflow_checkpoints",
-                "source " + database.syntax().keyType() + " PRIMARY KEY, checkpoint " + database.type(Kind.TEXT) + " NOT NULL");
+                "source " + database.syntax().keyType() + " PRIMARY KEY, checkpoint " + database.type(Kind.TEXT)
+                        + " NOT NULL");
     }
 
     /** Refuses a checkpoint that other settings made. */

@@ -85,7 +85,8 @@ final class SqlReader implements TargetReader {
             stream(sql, List.of(), handler);
         } else {
             Lists.partition(ids, IDS_PER_STATEMENT)
-                    .forEach(some -> stream(sql + " WHERE id IN " + SqlSession.placeholders(some.size()), some, handler));
+                    .forEach(some ->
+                            stream(sql + " WHERE id IN " + SqlSession.placeholders(some.size()), some, handler));
         }
     }
 

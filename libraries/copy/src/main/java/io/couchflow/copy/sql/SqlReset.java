@@ -38,7 +38,8 @@ record SqlReset(SqlSession session, SqlCheckpoints checkpoints, SqlTables tables
                     views.forget();
                 }
                 ours.forEach(table -> session.database().prepareToAlter(session, table.name()));
-                // The checkpoints go first. If each DROP commits, as in MySQL, the next start finishes what a kill left.
+                // The checkpoints go first. If each DROP commits, as in MySQL, the next start finishes what a kill
+                // left.
                 databases.forEach(checkpoints::delete);
                 databases.forEach(this::dropViews);
                 tables.drop(old, ours);

@@ -123,7 +123,7 @@ final class SqlTables {
     }
 
     private TargetException dropped(String what) {
-        return TargetException.refused(
-                what + " in " + session.database() + " has been dropped. Load the copy anew with the " + OptionNames.RESET + ".");
+        return TargetException.refused(what + " in " + session.database()
+                + " has been dropped. Load the copy anew with the " + OptionNames.RESET + ".");
     }
 }

@@ -184,7 +184,8 @@ public final class Mysql extends NetworkDatabase {
 
     private boolean isSetByUser(String variable) {
         return Pattern.compile("\\b" + variable + "\\b", Pattern.CASE_INSENSITIVE)
-                .matcher(url.options().get("sessionVariables") + " " + url.options().get("initSql"))
+                .matcher(url.options().get("sessionVariables") + " "
+                        + url.options().get("initSql"))
                 .find();
     }
 

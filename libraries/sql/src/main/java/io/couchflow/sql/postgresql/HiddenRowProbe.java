@@ -37,7 +37,8 @@ record HiddenRowProbe(SqlSession session, Table table) {
                 inserted = statement.executeUpdate();
             } catch (SQLException e) {
                 // Unless a policy, a constraint or a trigger has refused the row.
-                if (database.classify(e) != SqlDatabase.ErrorKind.DENIED && !String.valueOf(e.getSQLState()).matches("(22|23|P0)...")) {
+                if (database.classify(e) != SqlDatabase.ErrorKind.DENIED
+                        && !String.valueOf(e.getSQLState()).matches("(22|23|P0)...")) {
                     throw e;
                 }
             }

@@ -145,7 +145,17 @@ public final class Postgresql extends NetworkDatabase {
 
     @Override
     public List<String> clientCommand() {
-        return List.of("psql", "--host", url.host(), "--port", url.port(), "--username", url.user(), "--dbname", url.database(), "--command");
+        return List.of(
+                "psql",
+                "--host",
+                url.host(),
+                "--port",
+                url.port(),
+                "--username",
+                url.user(),
+                "--dbname",
+                url.database(),
+                "--command");
     }
 
     @Override
@@ -164,10 +174,9 @@ public final class Postgresql extends NetworkDatabase {
     @Override
     public void prepareToAlter(SqlSession session, String table) {
         if (!session.columnsOf(table).isEmpty()) {
-            session.update(
-                    "SET LOCAL lock_timeout = '3s'; LOCK TABLE " + quote(table)
-                            + " IN SHARE UPDATE EXCLUSIVE MODE; SET LOCAL lock_timeout = '"
-                            + PostgresqlSettings.ALTER_LOCK_TIMEOUT + "'");
+            session.update("SET LOCAL lock_timeout = '3s'; LOCK TABLE " + quote(table)
+                    + " IN SHARE UPDATE EXCLUSIVE MODE; SET LOCAL lock_timeout = '"
+                    + PostgresqlSettings.ALTER_LOCK_TIMEOUT + "'");
         }
     }
 

@@ -33,7 +33,8 @@ record PostgresqlCopy(SqlDatabase database, Table table) {
         CopyIn copy = connection
                 .unwrap(PGConnection.class)
                 .getCopyAPI()
-                .copyIn("COPY " + database.quote(table.name()) + " " + Upsert.columnList(database, table) + " FROM STDIN");
+                .copyIn("COPY " + database.quote(table.name()) + " " + Upsert.columnList(database, table)
+                        + " FROM STDIN");
         StringBuilder lines = new StringBuilder(2 * CHUNK_CHARS);
         for (Row row : rows) {
             lines.append(text(row.id())).append('\t').append(text(row.rev()));

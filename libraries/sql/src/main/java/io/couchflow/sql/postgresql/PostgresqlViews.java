@@ -29,14 +29,15 @@ final class PostgresqlViews extends StoredViews {
 
     @Override
     public Outcome put(SqlView view, boolean exists) {
-        return session.alter(connection ->
-                exists ? replace(connection, view) : attempt(connection, create(view, Set.of())));
+        return session.alter(
+                connection -> exists ? replace(connection, view) : attempt(connection, create(view, Set.of())));
     }
 
     private Outcome replace(Connection connection, SqlView view) throws SQLException {
         // A replaced view loses its options, though they decide whose rights and policies apply.
         Set<String> options = session.values(
-                "SELECT array_to_string(reloptions, ', ')" + RELATIONS + " WHERE relname = ? AND reloptions IS NOT NULL",
+                "SELECT array_to_string(reloptions, ', ')" + RELATIONS
+                        + " WHERE relname = ? AND reloptions IS NOT NULL",
                 view.name());
         Outcome outcome = attempt(connection, create(view, columns(view.name())));
         if (outcome == Outcome.BLOCKED) {

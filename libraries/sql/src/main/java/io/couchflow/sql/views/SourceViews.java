@@ -38,7 +38,8 @@ final class SourceViews {
                 catalog,
                 database,
                 metaschema,
-                (table, column) -> snapshots.containsKey(table) && snapshots.get(table).columns().contains(column),
+                (table, column) -> snapshots.containsKey(table)
+                        && snapshots.get(table).columns().contains(column),
                 table -> snapshots.containsKey(table) && snapshots.get(table).binaryKey());
     }
 

@@ -66,8 +66,9 @@ public final class ViewKeeper {
                     : new SourceViews(catalog, source, metaschema, database, stored);
             if (plan.catchUp() || plan != known) {
                 String own = ViewStamp.hash(source);
-                List<SqlView> wanted = plan.views(name -> !owners.getOrDefault(name, own).equals(own)
-                        || !claimed.getOrDefault(name, source).equals(source));
+                List<SqlView> wanted =
+                        plan.views(name -> !owners.getOrDefault(name, own).equals(own)
+                                || !claimed.getOrDefault(name, source).equals(source));
                 wanted.forEach(view -> claimed.put(Spelling.fold(view.name()), source));
                 due.put(plan, wanted);
             } else {

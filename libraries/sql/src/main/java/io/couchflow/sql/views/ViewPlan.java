@@ -41,8 +41,12 @@ public record ViewPlan(
      */
     public static List<String> statements(
             Catalog catalog, Set<String> sources, SqlDatabase database, Metaschema metaschema) {
-        ViewPlan plan =
-                new ViewPlan(catalog, database, metaschema, (table, column) -> true, table -> database.syntax().sinkKeyIsBinary());
+        ViewPlan plan = new ViewPlan(
+                catalog,
+                database,
+                metaschema,
+                (table, column) -> true,
+                table -> database.syntax().sinkKeyIsBinary());
         Set<String> names = new HashSet<>();
         List<String> statements = new ArrayList<>();
         for (String source : new TreeSet<>(sources)) {
@@ -68,7 +72,9 @@ public record ViewPlan(
         List<SqlView> views = new ArrayList<>();
         for (Column array : arrays(table)) {
             String name = requireNonNull(table.arrayView(array)).name();
-            new ViewQuery(this, Map.of()).view(name, table, ViewDefinition.PLAIN, array).ifPresent(views::add);
+            new ViewQuery(this, Map.of())
+                    .view(name, table, ViewDefinition.PLAIN, array)
+                    .ifPresent(views::add);
         }
         return views;
     }
@@ -106,11 +112,15 @@ public record ViewPlan(
                         baseName, List.of(definition.name().value().replace("-", ""))));
                 Table table = tables.get(requireNonNullElse(definition.splitValue(), ""));
                 if (table != null) {
-                    new ViewQuery(this, tables).view(name, table, definition, null).ifPresent(views::add);
+                    new ViewQuery(this, tables)
+                            .view(name, table, definition, null)
+                            .ifPresent(views::add);
                     for (Column array : arrays(table)) {
                         String arrayName = naming.apply(
                                 name + "_x_" + definition.newName(array.path()).orElse(array.name()));
-                        new ViewQuery(this, tables).view(arrayName, table, definition, array).ifPresent(views::add);
+                        new ViewQuery(this, tables)
+                                .view(arrayName, table, definition, array)
+                                .ifPresent(views::add);
                     }
                 }
             }
@@ -120,8 +130,7 @@ public record ViewPlan(
 
     private List<Column> arrays(Table table) {
         return table.columns().stream()
-                .filter(column ->
-                        table.arrayView(column) != null && hasColumn.test(table, column.name()))
+                .filter(column -> table.arrayView(column) != null && hasColumn.test(table, column.name()))
                 .toList();
     }
 }

@@ -76,7 +76,8 @@ final class ViewFixture implements AutoCloseable {
         if (dialect == Dialect.SQLITE) {
             this.database = new Sqlite(folder.resolve("views.sqlite"));
             this.session = new SqlSession(database);
-            this.connection = DriverManager.getConnection("jdbc:sqlite:" + folder.resolve("views.sqlite") + "?synchronous=OFF");
+            this.connection =
+                    DriverManager.getConnection("jdbc:sqlite:" + folder.resolve("views.sqlite") + "?synchronous=OFF");
         } else {
             TestSqlServer server = dialect == Dialect.MYSQL ? MySql.shared() : Postgres.shared();
             String url = server.createDatabase();

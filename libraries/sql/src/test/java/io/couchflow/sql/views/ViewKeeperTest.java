@@ -37,7 +37,8 @@ class ViewKeeperTest {
             shop.put("{'_id':'a','n':1,'m':2}");
             shop.write(shop.claim("other", null, "{\"_id\":\"a\",\"tags\":[]}"));
             shop.restart("'one': {'member':'n'}, 'two': {'member':'n'}");
-            shop.session.alter(transaction -> shop.restart("'one': {'member':'n', 'exclude': 'm', 'types': {'n': 'text'}}"));
+            shop.session.alter(
+                    transaction -> shop.restart("'one': {'member':'n', 'exclude': 'm', 'types': {'n': 'text'}}"));
             assertThat(shop.views()).containsOnly("shop_one", "other_x_tags");
             assertThat(shop.rows("SELECT * FROM shop_one WHERE n = '1'")).containsExactly("id=a n=1");
             shop.keeper.drop("shop");
