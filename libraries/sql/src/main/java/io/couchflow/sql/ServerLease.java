@@ -5,7 +5,6 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.couchflow.errors.TargetException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -64,11 +63,11 @@ final class ServerLease implements Lease {
                 throw TargetException.secondRun(itsKeys.get(0).substring(PREFIX.length()), row.server());
             }
         });
-        return session.writeUnlessTaken(() -> {
+        return session.writeUnlessDuplicate(() -> {
             byHolder.forEach(this::delete);
             session.update(
                     "INSERT INTO couchflow_checkpoints (source, checkpoint) VALUES "
-                            + String.join(", ", Collections.nCopies(keys.size(), SqlSession.placeholders(2))),
+                            + SqlSession.placeholders(keys.size(), 2),
                     keys.stream().flatMap(key -> List.of(key, holder).stream()).toArray());
         });
     }

@@ -4,7 +4,6 @@ package io.couchflow.sql;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Lists;
-import io.couchflow.errors.MissingDependencyException;
 import io.couchflow.errors.TargetException;
 import io.couchflow.errors.TargetException.Reason;
 import io.couchflow.tables.catalog.Column;
@@ -20,6 +19,8 @@ import java.util.Map;
 /**
  * A SQL database at an address, with all that Couchflow does differently there. No other code asks which database it
  * has. A method has a default only where that is plain JDBC, or where most databases need nothing done.
+ *
+ * <p>The JDBC drivers are optional, so a subclass checks for its own before it uses it.
  *
  * <p>Its {@code toString} names it for a message, without a secret.
  */
@@ -60,11 +61,6 @@ public abstract class SqlDatabase {
 
     protected SqlDatabase(Syntax syntax) {
         this.syntax = syntax;
-    }
-
-    /** The drivers are optional dependencies, so call this before anything that uses one. */
-    protected static void requireDriver(String className, String artifact) {
-        MissingDependencyException.require(className, artifact, "This target");
     }
 
     public Syntax syntax() {

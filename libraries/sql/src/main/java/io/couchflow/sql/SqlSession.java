@@ -16,6 +16,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -34,7 +35,7 @@ public final class SqlSession implements AutoCloseable {
     private static final long ALTER_BACKOFF_MS = 2000;
 
     private final SqlDatabase database;
-    private final ReconnectingConnection transactions;
+    private final ReconnectingConnection runner;
     private final Duration alterTimeout;
 
     public SqlSession(SqlDatabase database) {
@@ -59,7 +60,7 @@ public final class SqlSession implements AutoCloseable {
         this.database = database;
         this.alterTimeout = alterTimeout;
         try {
-            this.transactions = new ReconnectingConnection(database, opener, networkTimeout);
+            this.runner = new ReconnectingConnection(database, opener, networkTimeout);
         } catch (SQLException e) {
             throw database.failure(e);
         }
@@ -71,7 +72,7 @@ public final class SqlSession implements AutoCloseable {
 
     /** From now on, each transaction that writes begins with this check. */
     void fence(Consumer<TransactionKind> check) {
-        transactions.fence(check);
+        runner.fence(check);
     }
 
     @CanIgnoreReturnValue
@@ -90,9 +91,9 @@ public final class SqlSession implements AutoCloseable {
     }
 
     /** The same, but on a duplicate key it writes nothing and returns false. Not for use inside a transaction. */
-    public boolean writeUnlessTaken(Runnable statements) {
+    public boolean writeUnlessDuplicate(Runnable statements) {
         try {
-            return transactions.run(TransactionKind.WRITE, asWork(statements));
+            return runner.run(TransactionKind.WRITE, asWork(statements));
         } catch (SQLException e) {
             if (database.classify(e) == ErrorKind.DUPLICATE_KEY) {
                 return false;
@@ -125,7 +126,7 @@ public final class SqlSession implements AutoCloseable {
                 .timedFromNow();
         while (true) {
             try {
-                return transactions.run(TransactionKind.ALTER, work);
+                return runner.run(TransactionKind.ALTER, work);
             } catch (SQLException e) {
                 if (database.classify(e) != ErrorKind.LOCK_TIMEOUT) {
                     throw database.classify(e) == ErrorKind.DENIED
@@ -152,7 +153,7 @@ public final class SqlSession implements AutoCloseable {
 
     private <T> T run(TransactionKind kind, Work<T> work) {
         try {
-            return transactions.run(kind, work);
+            return runner.run(kind, work);
         } catch (SQLException e) {
             throw database.failure(e);
         }
@@ -241,6 +242,11 @@ public final class SqlSession implements AutoCloseable {
         return "(?" + ", ?".repeat(count - 1) + ")";
     }
 
+    /** {@code (?, ?), (?, ?)} */
+    public static String placeholders(int rows, int columns) {
+        return String.join(", ", Collections.nCopies(rows, placeholders(columns)));
+    }
+
     public static PreparedStatement bind(PreparedStatement statement, Object... values) throws SQLException {
         for (int i = 0; i < values.length; i++) {
             statement.setObject(i + 1, values[i]);
@@ -250,6 +256,6 @@ public final class SqlSession implements AutoCloseable {
 
     @Override
     public void close() {
-        transactions.close();
+        runner.close();
     }
 }

@@ -71,7 +71,7 @@ public record SqlUrl(
         return UrlParameters.refusal("gives one parameter twice, with different values");
     }
 
-    /** Behind a password in the query, an unknown name may be the rest of that password. */
+    /** Refuses unknown parameters. After a password in the query it does not name one, which may be the rest of that password. */
     public void requireOnly(Predicate<String> known) {
         options.keySet().stream().filter(known.negate()).findFirst().ifPresent(name -> {
             throw UrlParameters.refusal(

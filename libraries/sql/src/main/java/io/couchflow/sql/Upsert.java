@@ -10,7 +10,6 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -106,7 +105,7 @@ public final class Upsert {
 
     private String insertSql(int rows) {
         return "INSERT INTO " + database.quote(table.name()) + " " + columnList(database, table) + " VALUES "
-                + String.join(", ", Collections.nCopies(rows, SqlSession.placeholders(width)));
+                + SqlSession.placeholders(rows, width);
     }
 
     /** A row that was flattened before the table's last columns came has no values for them. */

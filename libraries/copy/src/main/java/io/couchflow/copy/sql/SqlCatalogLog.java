@@ -6,7 +6,6 @@ import io.couchflow.sql.SqlSession;
 import io.couchflow.tables.catalog.CatalogLog;
 import io.couchflow.tables.catalog.Kind;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 
@@ -38,9 +37,9 @@ public final class SqlCatalogLog implements CatalogLog {
                 values.add(++ordinal);
                 values.add(entry);
             }
-            String rows = String.join(", ", Collections.nCopies(some.size(), SqlSession.placeholders(2)));
+            String rows = SqlSession.placeholders(some.size(), 2);
             String insert = "INSERT INTO " + TABLE + " (ordinal, entry) VALUES " + rows;
-            if (!session.writeUnlessTaken(() -> session.update(insert, values.toArray()))) {
+            if (!session.writeUnlessDuplicate(() -> session.update(insert, values.toArray()))) {
                 return;
             }
         }

@@ -90,7 +90,7 @@ final class SqlReader implements TargetReader {
         }
     }
 
-    /** Two expressions: 1 if the row's split field is text or absent, and that text. A number has lost its spelling. */
+    /** Two expressions: 1 if the row's split field is text or absent, and that text. A number cannot be checked, since its column does not keep how it was written. */
     private String splitValue(Table table, @Nullable FieldPath split, Set<String> present) {
         String text = "";
         StringBuilder nothingElse = new StringBuilder("1 = 1");

@@ -2,6 +2,7 @@
 package io.couchflow.sql.mysql;
 
 import com.google.common.base.Joiner;
+import io.couchflow.errors.MissingDependencyException;
 import io.couchflow.errors.TargetException.Reason;
 import io.couchflow.sql.NetworkDatabase;
 import io.couchflow.sql.SqlSession;
@@ -63,7 +64,8 @@ public final class Mysql extends NetworkDatabase {
 
     /** Without an address, {@code MYSQLCONFIG} has it. The defaults are couchwarehouse's. */
     public static Mysql of(String address, Map<String, String> environment) {
-        requireDriver("org.mariadb.jdbc.Driver", "org.mariadb.jdbc:mariadb-java-client");
+        MissingDependencyException.require(
+                "org.mariadb.jdbc.Driver", "org.mariadb.jdbc:mariadb-java-client", "This target");
         String text = address.isEmpty() ? environment.getOrDefault("MYSQLCONFIG", "") : address;
         return new Mysql(
                 text.isBlank()

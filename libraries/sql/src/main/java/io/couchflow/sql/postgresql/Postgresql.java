@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.sql.postgresql;
 
+import io.couchflow.errors.MissingDependencyException;
 import io.couchflow.sql.NetworkDatabase;
 import io.couchflow.sql.RowEdits;
 import io.couchflow.sql.SqlSession;
@@ -45,7 +46,7 @@ public final class Postgresql extends NetworkDatabase {
 
     /** What the address leaves out comes from the {@code PG*} variables. */
     public static Postgresql of(String address, Map<String, String> environment) {
-        requireDriver("org.postgresql.Driver", "org.postgresql:postgresql");
+        MissingDependencyException.require("org.postgresql.Driver", "org.postgresql:postgresql", "This target");
         UnaryOperator<String> variable =
                 name -> environment.getOrDefault(name, "").strip();
         SqlUrl given = (address.isEmpty()

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.sql.sqlite;
 
+import io.couchflow.errors.MissingDependencyException;
 import io.couchflow.errors.TargetException;
 import io.couchflow.errors.TargetException.Reason;
 import io.couchflow.json.Json;
@@ -52,7 +53,7 @@ public final class Sqlite extends SqlDatabase {
 
     public Sqlite(Path path) {
         super(SYNTAX);
-        requireDriver("org.sqlite.JDBC", "org.xerial:sqlite-jdbc");
+        MissingDependencyException.require("org.sqlite.JDBC", "org.xerial:sqlite-jdbc", "This target");
         this.path = path;
     }
 

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.couchflow.errors.InputException;
 import io.couchflow.json.Json;
-import io.couchflow.sql.views.ViewDefinition.Stated;
+import io.couchflow.sql.views.ViewDefinition.Located;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -44,7 +44,7 @@ public final class Metaschema {
 
     private int countJoins(ViewDefinition table, List<ViewDefinition> trail, int before) {
         int count = before;
-        for (Stated<String> join : table.joins().values()) {
+        for (Located<String> join : table.joins().values()) {
             if (++count > MAX_JOINS) {
                 throw new InputException(trail.get(0)
                         .name()

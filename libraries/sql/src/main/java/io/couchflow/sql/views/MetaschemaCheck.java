@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import io.couchflow.json.FieldPath;
 import io.couchflow.json.Json;
 import io.couchflow.settings.Spelling;
-import io.couchflow.sql.views.ViewDefinition.Stated;
+import io.couchflow.sql.views.ViewDefinition.Located;
 import io.couchflow.tables.catalog.ArrayView;
 import io.couchflow.tables.catalog.Column;
 import io.couchflow.tables.catalog.Table;
@@ -34,7 +34,7 @@ record MetaschemaCheck(Metaschema metaschema, List<Table> tables) {
         List<Table> own = tables.stream()
                 .filter(table -> Objects.equals(table.route().value(), definition.splitValue()))
                 .toList();
-        Stated<String> from = definition.from();
+        Located<String> from = definition.from();
         if (own.isEmpty()) {
             mistakes.add(
                     from == null
@@ -51,7 +51,7 @@ record MetaschemaCheck(Metaschema metaschema, List<Table> tables) {
         Set<FieldPath> paths = new HashSet<>(outsideArrays);
         own.forEach(table -> table.columns().forEach(column -> addElements(table, column, paths)));
 
-        Stated<FieldPath> member = definition.member();
+        Located<FieldPath> member = definition.member();
         if (member != null) {
             expect(member, member.value(), outsideArrays, FieldPath::startsWith, mistakes);
         }
@@ -82,7 +82,7 @@ record MetaschemaCheck(Metaschema metaschema, List<Table> tables) {
     }
 
     private static void expect(
-            Stated<?> item,
+            Located<?> item,
             FieldPath given,
             Set<FieldPath> paths,
             BiPredicate<FieldPath, FieldPath> fits,
@@ -101,7 +101,7 @@ record MetaschemaCheck(Metaschema metaschema, List<Table> tables) {
         }
     }
 
-    private static String unknown(Stated<?> item, String given, String what, Set<String> known) {
+    private static String unknown(Located<?> item, String given, String what, Set<String> known) {
         return item.mistake("there is no " + what + " " + Json.quote(given) + "." + Spelling.nearest(known, given));
     }
 }

@@ -11,7 +11,7 @@ import io.couchflow.errors.InputException;
 import io.couchflow.json.FieldPath;
 import io.couchflow.json.Json;
 import io.couchflow.settings.Spelling;
-import io.couchflow.sql.views.ViewDefinition.Stated;
+import io.couchflow.sql.views.ViewDefinition.Located;
 import io.couchflow.tables.catalog.Identifiers;
 import io.couchflow.tables.catalog.Kind;
 import java.io.IOException;
@@ -70,17 +70,17 @@ final class MetaschemaReader {
     }
 
     private ViewDefinition table(String name) throws IOException {
-        Stated<String> stated = new Stated<>(name, place());
+        Located<String> located = new Located<>(name, place());
         if (name.isBlank()) {
             throw mistake("a table needs a name.");
         }
-        List<Stated<String>> from = new ArrayList<>();
-        List<Stated<FieldPath>> member = new ArrayList<>();
-        List<Stated<FieldPath>> include = new ArrayList<>();
-        List<Stated<FieldPath>> exclude = new ArrayList<>();
-        Map<FieldPath, Stated<String>> rename = new LinkedHashMap<>();
-        Map<FieldPath, Stated<Kind>> types = new LinkedHashMap<>();
-        Map<FieldPath, Stated<String>> joins = new LinkedHashMap<>();
+        List<Located<String>> from = new ArrayList<>();
+        List<Located<FieldPath>> member = new ArrayList<>();
+        List<Located<FieldPath>> include = new ArrayList<>();
+        List<Located<FieldPath>> exclude = new ArrayList<>();
+        Map<FieldPath, Located<String>> rename = new LinkedHashMap<>();
+        Map<FieldPath, Located<Kind>> types = new LinkedHashMap<>();
+        Map<FieldPath, Located<String>> joins = new LinkedHashMap<>();
         members(key -> {
             switch (key) {
                 case "from" -> from.add(value(text -> text));
@@ -94,7 +94,7 @@ final class MetaschemaReader {
             }
         });
         return new ViewDefinition(
-                stated,
+                located,
                 from.isEmpty() ? null : from.get(0),
                 member.isEmpty() ? null : member.get(0),
                 include,
@@ -104,7 +104,7 @@ final class MetaschemaReader {
                 joins);
     }
 
-    private static String newName(String text, Collection<Stated<String>> earlier) {
+    private static String newName(String text, Collection<Located<String>> earlier) {
         String name = Identifiers.plain(text.strip());
         if (earlier.stream().anyMatch(other -> Spelling.fold(other.value()).equals(Spelling.fold(name)))) {
             throw new InputException("another path is renamed to " + Json.quote(name) + " too.");
@@ -126,7 +126,7 @@ final class MetaschemaReader {
         return kind;
     }
 
-    private void patterns(List<Stated<FieldPath>> patterns) throws IOException {
+    private void patterns(List<Located<FieldPath>> patterns) throws IOException {
         if (json.currentToken() != JsonToken.START_ARRAY) {
             patterns.add(value(FieldPath::parsePattern));
             return;
@@ -136,16 +136,16 @@ final class MetaschemaReader {
         }
     }
 
-    private <T> void byPath(Map<FieldPath, Stated<T>> values, Function<String, T> parser) throws IOException {
+    private <T> void byPath(Map<FieldPath, Located<T>> values, Function<String, T> parser) throws IOException {
         members(key -> values.put(parsed(key, FieldPath::parse), value(parser)));
     }
 
-    private <T> Stated<T> value(Function<String, T> parser) throws IOException {
+    private <T> Located<T> value(Function<String, T> parser) throws IOException {
         String text = json.getValueAsString();
         if (text == null || text.isBlank()) {
             throw mistake("this must be a string that is not empty.");
         }
-        return new Stated<>(parsed(text, parser), place());
+        return new Located<>(parsed(text, parser), place());
     }
 
     private <T> T parsed(String text, Function<String, T> parser) {

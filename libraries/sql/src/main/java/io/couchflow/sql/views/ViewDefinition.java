@@ -16,17 +16,17 @@ import org.jspecify.annotations.Nullable;
  * @param joins each path's target: a table of the metaschema, or else a split value
  */
 record ViewDefinition(
-        Stated<String> name,
-        @Nullable Stated<String> from,
-        @Nullable Stated<FieldPath> member,
-        List<Stated<FieldPath>> include,
-        List<Stated<FieldPath>> exclude,
-        Map<FieldPath, Stated<String>> rename,
-        Map<FieldPath, Stated<Kind>> types,
-        Map<FieldPath, Stated<String>> joins) {
+        Located<String> name,
+        @Nullable Located<String> from,
+        @Nullable Located<FieldPath> member,
+        List<Located<FieldPath>> include,
+        List<Located<FieldPath>> exclude,
+        Map<FieldPath, Located<String>> rename,
+        Map<FieldPath, Located<Kind>> types,
+        Map<FieldPath, Located<String>> joins) {
 
     /** A value, with its place in the file. */
-    record Stated<T>(T value, String place) {
+    record Located<T>(T value, String place) {
         String mistake(String fault) {
             return place + ": " + fault;
         }
@@ -34,7 +34,7 @@ record ViewDefinition(
 
     /** A table as it is. */
     static final ViewDefinition PLAIN =
-            new ViewDefinition(new Stated<>("", ""), null, null, List.of(), List.of(), Map.of(), Map.of(), Map.of());
+            new ViewDefinition(new Located<>("", ""), null, null, List.of(), List.of(), Map.of(), Map.of(), Map.of());
 
     @Nullable
     String splitValue() {
@@ -63,7 +63,7 @@ record ViewDefinition(
                         keys.subList(entry.getKey().keys().size(), keys.size())));
     }
 
-    private static boolean covers(List<Stated<FieldPath>> patterns, FieldPath path) {
+    private static boolean covers(List<Located<FieldPath>> patterns, FieldPath path) {
         return patterns.stream().anyMatch(pattern -> pattern.value().covers(path));
     }
 }

@@ -12,7 +12,7 @@ import io.couchflow.sql.SqlView;
 import io.couchflow.sql.ViewSql;
 import io.couchflow.sql.ViewStamp;
 import io.couchflow.sql.views.ViewColumn.Rank;
-import io.couchflow.sql.views.ViewDefinition.Stated;
+import io.couchflow.sql.views.ViewDefinition.Located;
 import io.couchflow.tables.catalog.Column;
 import io.couchflow.tables.catalog.Identifiers;
 import io.couchflow.tables.catalog.Kind;
@@ -96,7 +96,7 @@ final class ViewQuery {
             if (definition.shows(field.path())) {
                 columns.addAll(own);
             }
-            Stated<String> target = definition.joins().get(field.path());
+            Located<String> target = definition.joins().get(field.path());
             if (target != null && !field.scalars().isEmpty()) {
                 String prefix = own.get(0).name() + "__";
                 columns.addAll(join(field, prefix, target.value(), definition, alias));
@@ -107,7 +107,7 @@ final class ViewQuery {
 
     /** A type in the metaschema merges the siblings into one column. Arrays stay as they are. */
     private List<ViewColumn> typed(SiblingColumns field, ViewDefinition definition) {
-        Stated<Kind> type = definition.types().get(field.path());
+        Located<Kind> type = definition.types().get(field.path());
         List<ViewColumn> scalars = field.scalars();
         if (type == null || scalars.isEmpty()) {
             return field.columns();
@@ -229,7 +229,7 @@ final class ViewQuery {
 
         /** The columns at or below the member path; none without one. */
         Stream<ViewColumn> members(ViewDefinition definition) {
-            Stated<FieldPath> member = definition.member();
+            Located<FieldPath> member = definition.member();
             return fields.stream()
                     .filter(field -> member != null && field.path().startsWith(member.value()))
                     .flatMap(field -> field.columns().stream());
