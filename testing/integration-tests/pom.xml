@@ -77,6 +77,12 @@
       <version>${kafka.version}</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <version>1.5.1</version>
+      <scope>test</scope>
+    </dependency>
     <!-- To read YAML as Strimzi does. -->
     <dependency>
       <groupId>com.fasterxml.jackson.dataformat</groupId>

@@ -5,11 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.couchflow.testkit.CouchDb;
 import io.couchflow.testkit.Database;
+import io.couchflow.testkit.Fault;
+import io.couchflow.testkit.FaultProxy;
 import io.couchflow.testkit.SampleDocuments;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -50,22 +53,33 @@ class ExactlyOnceIT {
         Database db = CouchDb.shared().createDatabase();
         String topic = deployment.prefix + db.name();
         SampleDocuments.CITIES.load(db, 1200, 1);
-        Map<String, String> source = deployment.couchDbSource(db);
-        source.put("exactly.once.support", "required");
-        source.put("batch.size", "20");
-        deployment.deploy(source);
+        try (FaultProxy proxy = FaultProxy.start(CouchDb.shared().url())) {
+            // The last of the 60 pages are held back, so that the load cannot end before the kill.
+            AtomicInteger pages = new AtomicInteger();
+            proxy.always(
+                    request -> request.contains("include_docs=true") && pages.incrementAndGet() > 50, Fault.stall());
+            Map<String, String> source = deployment.couchDbSource(db);
+            source.putAll(Map.of("couchdb.url", proxy.url(), "exactly.once.support", "required", "batch.size", "20"));
+            deployment.deploy(source);
 
-        String first = Topics.awaitRecords(topic, 1).get(0).key();
-        deployment.worker.kill();
-        List<String> changes = new ArrayList<>(db.documents().keySet());
-        db.delete(first);
-        db.put("{\"_id\":\"late\"}");
-        changes.addAll(List.of(first, "late"));
-        Set<String> live = db.documents().keySet();
-        deployment.worker.restart();
+            String first = Topics.awaitRecords(topic, 1).get(0).key();
+            deployment.worker.kill();
+            assertThat(Topics.read(topic).size()).as("records at the kill").isBetween(1, 1199);
+            proxy.clear();
+            List<String> changes = new ArrayList<>(db.documents().keySet());
+            db.delete(first);
+            db.put("{\"_id\":\"late\"}");
+            changes.addAll(List.of(first, "late"));
+            Set<String> live = db.documents().keySet();
+            deployment.worker.restart();
 
-        deployment.eventually(() -> assertThat(Topics.latest(topic).keySet()).isEqualTo(live));
-        assertThat(Topics.read(topic).stream().map(ConsumerRecord::key).sorted().toList())
-                .isEqualTo(changes.stream().sorted().toList());
+            deployment.eventually(
+                    () -> assertThat(Topics.latest(topic).keySet()).isEqualTo(live));
+            assertThat(Topics.read(topic).stream()
+                            .map(ConsumerRecord::key)
+                            .sorted()
+                            .toList())
+                    .isEqualTo(changes.stream().sorted().toList());
+        }
     }
 }
