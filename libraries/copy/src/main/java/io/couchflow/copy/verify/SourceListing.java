@@ -92,8 +92,8 @@ final class SourceListing implements AutoCloseable {
                 id,
                 Strings.nullToEmpty(rev == null ? change.rev() : rev),
                 placed
-                        ? Strings.nullToEmpty(
-                                Router.routeOf(split, database, change.id(), json).value())
+                        ? Strings.nullToEmpty(Router.routeOf(split, database, change.id(), json)
+                                .value())
                         : null,
                 "",
                 id.equals(change.id()) ? null : change.id());
