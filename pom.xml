@@ -401,6 +401,12 @@
         </plugin>
       </plugins>
     </pluginManagement>
+    <plugins>
+      <!-- Tests that start a server or a process end in IT. mvn test leaves them out, and mvn verify runs them. -->
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+      </plugin>
+    </plugins>
   </build>
 
   <profiles>

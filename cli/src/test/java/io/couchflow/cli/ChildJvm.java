@@ -17,7 +17,11 @@ import java.util.stream.Stream;
 
 /** The JVM of a {@link Launched} command. As under the launcher, one run saves its classes for the others' start. */
 final class ChildJvm {
-    private static final Path FOLDER = Path.of("target/child-jvm").toAbsolutePath();
+    /** Several JVMs run the tests at once. */
+    private static final Path FOLDER = Path.of(
+                    "target/child-jvm", Long.toString(ProcessHandle.current().pid()))
+            .toAbsolutePath();
+
     private static final Path SAVED = FOLDER.resolve("classes.jsa");
 
     private static String classPath;

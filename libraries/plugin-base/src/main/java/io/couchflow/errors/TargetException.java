@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.errors;
 
-import io.couchflow.json.Json;
-
 /** The target stands in the way. The message is fit to show to users. */
 public final class TargetException extends CouchflowException {
     /** What would let the copy go on. */
@@ -28,9 +26,9 @@ public final class TargetException extends CouchflowException {
         return new TargetException(Reason.REFUSED, message);
     }
 
-    public static TargetException secondRun(String database, Object destination) {
+    public static TargetException secondRun(String quotedDatabase, Object destination) {
         return new TargetException(
-                Reason.SECOND_RUN, "Another run is copying " + Json.quote(database) + " into " + destination + ".");
+                Reason.SECOND_RUN, "Another run is copying " + quotedDatabase + " into " + destination + ".");
     }
 
     public Reason reason() {

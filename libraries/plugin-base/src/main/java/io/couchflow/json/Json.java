@@ -14,10 +14,12 @@ import com.fasterxml.jackson.core.StreamWriteConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
+import io.couchflow.errors.InputException;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** Jackson, with limits above what CouchDB's users store. Its own defaults are below that. */
 public final class Json {
@@ -106,6 +108,10 @@ public final class Json {
         String shown = text.length() > SHOWN_CHARS ? text.substring(0, SHOWN_CHARS) + "..." : text;
         String escaped = new String(JsonStringEncoder.getInstance().quoteAsString(shown));
         return '"' + escaped.replaceAll("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]", "?") + '"';
+    }
+
+    public static InputException unreadable(@Nullable String id, String fault) {
+        return new InputException((id == null ? "A document" : "The document " + quote(id)) + " " + fault + ".");
     }
 
     /** Says what is wrong with some JSON. Jackson's own message is left out because it quotes the input. */

@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import io.couchflow.errors.InputException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -26,7 +25,7 @@ public final class JsonMaps {
             parser.nextToken();
             return requireNonNull(read(parser, json, 0));
         } catch (IOException e) {
-            throw InputException.unreadable(id, Json.fault(e));
+            throw Json.unreadable(id, Json.fault(e));
         }
     }
 

@@ -4,7 +4,6 @@ package io.couchflow.values;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonGenerator;
-import io.couchflow.errors.InputException;
 import io.couchflow.json.Json;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -45,7 +44,7 @@ public enum ConnectJson {
         try {
             return Json.write(json -> write(json, schema, value, 0));
         } catch (IllegalArgumentException e) {
-            throw InputException.unreadable(id, String.valueOf(e.getMessage()));
+            throw Json.unreadable(id, String.valueOf(e.getMessage()));
         }
     }
 

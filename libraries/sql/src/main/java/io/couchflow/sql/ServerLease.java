@@ -4,6 +4,7 @@ package io.couchflow.sql;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.couchflow.errors.TargetException;
+import io.couchflow.json.Json;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -60,7 +61,7 @@ final class ServerLease implements Lease {
         byHolder.forEach((other, itsKeys) -> {
             UUID run = UUID.fromString(RunRow.field(other, "run"));
             if (!run.equals(row.run()) && !new RunRow(session, row.server(), run).evict()) {
-                throw TargetException.secondRun(itsKeys.get(0).substring(PREFIX.length()), row.server());
+                throw TargetException.secondRun(Json.quote(itsKeys.get(0).substring(PREFIX.length())), row.server());
             }
         });
         return session.writeUnlessDuplicate(() -> {

@@ -43,8 +43,8 @@ class CatalogOutageIT {
         deployment.flattenAtSource(flattening);
         flattening.remove(FLATTEN + "split.field");
         String atSource = deployment.deploy(withCatalog(flattening, FLATTEN, "all"));
-        SqlTables tolerant = new SqlTables();
-        SqlTables strict = new SqlTables();
+        SinkTables tolerant = new SinkTables();
+        SinkTables strict = new SinkTables();
         String tolerantSink = deployment.deploy(withCatalog(deployment.postgresqlSink(tolerant.url), FLATTEN, "all"));
         String strictSink = deployment.deploy(withCatalog(deployment.postgresqlSink(strict.url), FLATTEN, "none"));
         awaitCopies(tolerant, strict);
@@ -69,7 +69,7 @@ class CatalogOutageIT {
     @ParameterizedTest
     @CsvSource({"true, were deleted", "false, authoriz"})
     void aFailureThatNoRetryCuresFailsTheTaskAndSkipsNothing(boolean deleted, String cause) {
-        SqlTables tables = new SqlTables();
+        SinkTables tables = new SinkTables();
         Topics.send(base, "ann", "{}");
         String sink = deployment.deploy(withCatalog(deployment.postgresqlSink(tables.url), FLATTEN, "all"));
         deployment.eventually(
@@ -104,9 +104,9 @@ class CatalogOutageIT {
         return config;
     }
 
-    private void awaitCopies(SqlTables... copies) {
+    private void awaitCopies(SinkTables... copies) {
         deployment.eventually(() -> {
-            for (SqlTables tables : copies) {
+            for (SinkTables tables : copies) {
                 tables.assertHolds(ExpectedRows.splitByType(base, db));
             }
             assertThat(Topics.latest("rows_" + base)).hasSameSizeAs(db.documents());

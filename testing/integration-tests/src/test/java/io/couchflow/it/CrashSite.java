@@ -37,7 +37,7 @@ final class CrashSite implements AutoCloseable {
     final Kafka kafka = Kafka.start();
     final CouchDb couch = CouchDb.start();
     final List<Database> databases = List.of(couch.createDatabase("north", 2), couch.createDatabase("south", 2));
-    final SqlTables tables = new SqlTables();
+    final SinkTables tables = new SinkTables();
     final FaultProxy toCouch = FaultProxy.start(couch.url());
     private final URI postgres = URI.create(tables.url.substring("jdbc:".length()));
     final DelayProxy toPostgres = new DelayProxy(postgres.getPort(), Duration.ZERO);

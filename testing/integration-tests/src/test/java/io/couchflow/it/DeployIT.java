@@ -37,7 +37,7 @@ class DeployIT {
     Path folder;
 
     private final CouchDb couch = CouchDb.shared();
-    private final SqlTables tables = new SqlTables();
+    private final SinkTables tables = new SinkTables();
 
     @BeforeAll
     static void startWorker() throws IOException {
@@ -145,7 +145,7 @@ class DeployIT {
         }
         List<String> shipped = List.of("deploy", "--connect", worker.url(), source.toString(), sink.toString());
         CommandRun.of(shipped).endedWith(0);
-        SqlTables other = new SqlTables();
+        SinkTables other = new SinkTables();
 
         CommandRun refused = CommandRun.of(pipeline(second, other.url, "--set", "topic.prefix=first_"));
         assertThat(refused.exitCode()).isOne();

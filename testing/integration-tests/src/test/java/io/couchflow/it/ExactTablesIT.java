@@ -25,7 +25,7 @@ class ExactTablesIT {
 
     private final Database db = CouchDb.shared().createDatabase();
     private final String base = deployment.prefix + db.name();
-    private final SqlTables tables = new SqlTables();
+    private final SinkTables tables = new SinkTables();
     private final Map<String, String> source = deployment.couchDbSource(db);
 
     @BeforeEach

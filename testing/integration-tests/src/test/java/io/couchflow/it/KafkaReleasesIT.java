@@ -55,7 +55,7 @@ class KafkaReleasesIT {
     void theShippedPipelineCopiesWritesAndDeletesOnTheOldest() {
         Database db = CouchDb.shared().createDatabase();
         String base = deployment.prefix + db.name();
-        SqlTables tables = new SqlTables();
+        SinkTables tables = new SinkTables();
         SampleDocuments.SHOP.load(db, 20, 1);
         String source = deployment.deploy(deployment.couchDbSource(db));
         Map<String, String> sink = deployment.postgresqlSink(tables.url);
@@ -80,7 +80,7 @@ class KafkaReleasesIT {
     void aTaskThatWaitsForTheCatalogStopsOnTheOldest() throws IOException {
         try (ServerSocket silent = new ServerSocket(0, 0, InetAddresses.forString("127.0.0.1"))) {
             Topics.send(deployment.prefix + "shop", "ann", "{}");
-            Map<String, String> sink = deployment.postgresqlSink(new SqlTables().url);
+            Map<String, String> sink = deployment.postgresqlSink(new SinkTables().url);
             sink.put("transforms.flatten.catalog.bootstrap.servers", "127.0.0.1:" + silent.getLocalPort());
             sink.put("transforms.flatten.catalog.default.api.timeout.ms", "200");
             sink.put("transforms.flatten.catalog.request.timeout.ms", "200");

@@ -32,7 +32,7 @@ class ManagedKafkaIT {
 
     private final Database db = CouchDb.shared().createDatabase();
     private final String base = deployment.prefix + db.name();
-    private final SqlTables tables = new SqlTables();
+    private final SinkTables tables = new SinkTables();
 
     @Test
     void theShippedPipelineWithItsHeartbeatsAndCatalogRuns() {
@@ -75,7 +75,7 @@ class ManagedKafkaIT {
 
     @Test
     void everyShippedSourceAsksOnlyForWhatThePolicyAllows() {
-        assertThat(PayloadsTest.payloads())
+        assertThat(PayloadsIT.payloads())
                 .filteredOn(name -> name.endsWith("-source"))
                 .isNotEmpty()
                 .allSatisfy(name -> {

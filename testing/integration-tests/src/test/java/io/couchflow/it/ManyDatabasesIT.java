@@ -20,7 +20,7 @@ class ManyDatabasesIT {
     @RegisterExtension
     final Deployment deployment = new Deployment();
 
-    private final SqlTables tables = new SqlTables();
+    private final SinkTables tables = new SinkTables();
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})

@@ -20,7 +20,7 @@ class RefusalsIT {
 
     private final Database db = CouchDb.shared().createDatabase();
     private final String topic = deployment.prefix + db.name();
-    private final SqlTables tables = new SqlTables();
+    private final SinkTables tables = new SinkTables();
     private final Map<String, String> source = deployment.couchDbSource(db);
     private final Map<String, String> sink = deployment.postgresqlSink(tables.url);
 

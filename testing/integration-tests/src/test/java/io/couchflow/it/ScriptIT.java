@@ -23,7 +23,7 @@ class ScriptIT {
 
     @Test
     void aScriptThatChoosesTheTableOrRemovesTheDocumentGivesExactTables() throws SQLException {
-        SqlTables tables = new SqlTables();
+        SinkTables tables = new SinkTables();
         tables.create(base, base + "_small", base + "_large");
         db.put(order("a", 1), order("b", 500), order("c", 0), order("d", 2), order("e", 3));
         addScript("""
@@ -91,7 +91,7 @@ class ScriptIT {
         source.put("transforms.script.script", script);
     }
 
-    private void awaitRows(SqlTables tables, int count) {
+    private void awaitRows(SinkTables tables, int count) {
         ExpectedRows expected = new ExpectedRows();
         db.documents().forEach((id, document) -> {
             int total = document.get("total").asInt();

@@ -21,7 +21,7 @@ class ShippedConfigsIT {
 
     private final Database db = CouchDb.shared().createDatabase();
     private final String base = deployment.prefix + db.name();
-    private final SqlTables tables = new SqlTables();
+    private final SinkTables tables = new SinkTables();
 
     @Test
     void eachTypeGetsACompactedTopicAndATableThatTheSinkMakes() {

@@ -17,7 +17,7 @@ class VerifyIT {
     @RegisterExtension
     final Deployment deployment = new Deployment();
 
-    private final SqlTables tables = new SqlTables();
+    private final SinkTables tables = new SinkTables();
 
     private String run(int exitCode, String... arguments) {
         return deployment.couchflow(tables.urlWithCredentials(), arguments).endedWith(exitCode);

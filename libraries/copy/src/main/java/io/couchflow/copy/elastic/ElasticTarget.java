@@ -12,6 +12,7 @@ import io.couchflow.copy.Target;
 import io.couchflow.errors.TargetException;
 import io.couchflow.feed.ChangePage;
 import io.couchflow.feed.Position;
+import io.couchflow.json.Json;
 import io.couchflow.tables.TableSettings;
 import io.couchflow.tables.catalog.Table;
 import io.couchflow.tables.flatten.ColumnRules;
@@ -61,7 +62,7 @@ final class ElasticTarget implements Target {
         Map<String, Position> positions = new HashMap<>();
         for (String database : new TreeSet<>(databases)) {
             CheckpointLease lease = CheckpointLease.take(state, database, heartbeat)
-                    .orElseThrow(() -> TargetException.secondRun(database, client.destination()));
+                    .orElseThrow(() -> TargetException.secondRun(Json.quote(database), client.destination()));
             adopted.put(database, new Adopted(lease, new Indices(client, database)));
             if (!reset.contains(database)) {
                 lease.checkpoint().ifPresent(checkpoint -> {

@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.hash.Hashing;
 import io.couchflow.errors.TargetException;
 import io.couchflow.errors.TargetException.Reason;
+import io.couchflow.json.Json;
 import io.couchflow.sql.Lease;
 import io.couchflow.sql.SqlSession;
 import java.io.IOException;
@@ -66,7 +67,7 @@ final class SqliteLease implements Lease {
             long deadline = System.nanoTime() + WAIT.toNanos();
             while (!tryLock(database)) {
                 if (System.nanoTime() - deadline > 0) {
-                    throw TargetException.secondRun(database, sqlite);
+                    throw TargetException.secondRun(Json.quote(database), sqlite);
                 }
                 session.pause(WAIT.dividedBy(30));
             }

@@ -6,7 +6,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.google.common.base.Utf8;
-import io.couchflow.errors.InputException;
 import io.couchflow.json.Json;
 import io.couchflow.tables.catalog.ArrayShape;
 import io.couchflow.tables.catalog.ArrayShape.Sort;
@@ -62,20 +61,20 @@ public final class Document {
     static Document read(byte[] json, @Nullable String id, @Nullable Table table, KnownPath top) {
         // Jackson takes some bad sequences for other characters.
         if (!Utf8.isWellFormed(json)) {
-            throw InputException.unreadable(id, "is not valid UTF-8");
+            throw Json.unreadable(id, "is not valid UTF-8");
         }
         Document document = new Document(json, id, table);
         try (JsonParser parser = Json.FACTORY.createParser(json)) {
             if (parser.nextToken() != JsonToken.START_OBJECT) {
-                throw InputException.unreadable(id, "is not a JSON object");
+                throw Json.unreadable(id, "is not a JSON object");
             }
             document.walk(parser, top);
             if (parser.nextToken() != null) {
-                throw InputException.unreadable(document.id, "has more JSON after its end");
+                throw Json.unreadable(document.id, "has more JSON after its end");
             }
             return document.repeatsAKey ? read(RepeatedKeys.keepLast(json), id, table, top) : document;
         } catch (IOException e) {
-            throw InputException.unreadable(document.id, Json.fault(e));
+            throw Json.unreadable(document.id, Json.fault(e));
         }
     }
 

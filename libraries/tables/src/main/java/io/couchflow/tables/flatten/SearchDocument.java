@@ -8,7 +8,6 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.Sets;
-import io.couchflow.errors.InputException;
 import io.couchflow.json.Json;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -57,11 +56,11 @@ public final class SearchDocument {
         SearchDocument document = new SearchDocument(RowKey.of(id), rev, json);
         try (JsonParser parser = Json.FACTORY.createParser(json)) {
             if (parser.nextToken() != JsonToken.START_OBJECT) {
-                throw InputException.unreadable(id, "is not a JSON object");
+                throw Json.unreadable(id, "is not a JSON object");
             }
             document.copyMembers(parser, rules.paths);
         } catch (IOException e) {
-            throw InputException.unreadable(id, Json.fault(e));
+            throw Json.unreadable(id, Json.fault(e));
         }
         return document;
     }

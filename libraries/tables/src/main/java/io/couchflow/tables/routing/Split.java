@@ -6,7 +6,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.google.common.base.Strings;
-import io.couchflow.errors.InputException;
 import io.couchflow.json.FieldPath;
 import io.couchflow.json.Json;
 import java.io.IOException;
@@ -54,7 +53,7 @@ public sealed interface Split {
                 parser.nextToken();
                 return Strings.emptyToNull(valueIn(parser, 0, json));
             } catch (IOException e) {
-                throw InputException.unreadable(id, Json.fault(e));
+                throw Json.unreadable(id, Json.fault(e));
             }
         }
 

@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.couchdb;
+
+import static io.couchflow.couchdb.Mirror.doc;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.couchflow.testkit.CouchDbCluster;
+import io.couchflow.testkit.Database;
+import io.couchflow.testkit.Fault;
+import io.couchflow.testkit.FaultProxy;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Selections on a real cluster whose replicas disagree. Each test chooses the replica that the feed follows. */
+class ReplicasIT {
+    private static final String SELECTOR = "couchdb.selector={\"on\":true}";
+    private static final String VIEW = "couchdb.view=app/on";
+    private static final String IDS_AND_SELECTOR = "couchdb.ids=a,b,c;" + SELECTOR;
+
+    private final CouchDbCluster cluster = CouchDbCluster.shared();
+    private final Database database = cluster.createDatabase();
+
+    @AutoClose
+    private final Mirror mirror = new Mirror(cluster).with("couchdb.databases", database.name());
+
+    @BeforeEach
+    void holdLag() {
+        database.put(doc("_design/app", "'views':{'on':{'map':'function (d) { if (d.on) emit(d._id, d) }'}}"));
+        cluster.awaitConvergence(database);
+        cluster.holdLag();
+    }
+
+    @AfterEach
+    void endLag() {
+        cluster.endLag();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {SELECTOR, VIEW, IDS_AND_SELECTOR})
+    void aLoadFromAReplicaThatIsBehindEndsExact(String selection) {
+        select(selection);
+        deliver(List.of(0, 1, 2), revision("a", "'on':true", "a"), revision("b", "'on':false", "a"));
+        deliver(
+                List.of(1, 2),
+                revision("a", "'on':false", "b", "a"),
+                revision("b", "'on':true", "b", "a"),
+                revision("c", "'on':true", "a"));
+        cluster.answeringAlone(0, mirror::catchUp);
+        assertThat(mirror.documents()).containsOnlyKeys("a");
+
+        assertThat(afterConvergence()).containsOnlyKeys("b", "c");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {SELECTOR, VIEW})
+    void aLowerGenerationThatWinsAgainIsSentThoughTheOtherReplicasKnowBetter(String selection) {
+        select(selection);
+        deliver(List.of(0, 1, 2), revision("a", "'on':true", "a"), revision("a", "'on':false", "f", "e", "d"));
+        cluster.answeringAlone(0, mirror::catchUp);
+        assertThat(mirror.documents()).isEmpty();
+
+        deliver(List.of(0), revision("a", "'_deleted':true", "g", "f", "e", "d"));
+        assertThat(mirror.catchUp().documents()).containsOnlyKeys("a");
+        assertThat(afterConvergence().get("a").path("_rev").asText()).isEqualTo("1-a");
+    }
+
+    @Test
+    void aChangedSelectorRemovesWhatTheReplicaOfTheSecondReadingGetsLate() {
+        deliver(List.of(1, 2), revision("a", "'on':true", "a"));
+        cluster.answeringAlone(1, select(SELECTOR)::catchUp);
+        cluster.answeringAlone(0, select("couchdb.selector={\"on\":false}")::catchUp);
+        assertThat(afterConvergence()).isEmpty();
+    }
+
+    @Test
+    void attachmentsAreReadFromTheOneReplicaThatHasThem() {
+        select(SELECTOR + ";couchdb.include.attachments=true");
+        cluster.answeringAlone(0, mirror::catchUp);
+        deliver(List.of(0), revision("a", "'on':true,'_attachments':{'f':{'data':'aGk='}}", "a"));
+        assertThat(mirror.catchUp()
+                        .documents()
+                        .get("a")
+                        .at("/_attachments/f/data")
+                        .asText())
+                .isEqualTo("aGk=");
+    }
+
+    @Test
+    void theOutageOfTheOnlyReplicaThatHasTheLastRevisionIsNoRestore() {
+        deliver(List.of(0), revision("a", "", "a"));
+        cluster.answeringAlone(0, mirror::catchUp);
+        mirror.close();
+        deliver(List.of(1), revision("b", "", "a"));
+        cluster.answeringAlone(1, mirror::catchUp);
+        assertThat(mirror.documents()).containsOnlyKeys("a", "b");
+    }
+
+    /** The list is the proxy's, so that the test also runs before CouchDB 3.4. */
+    @Test
+    void aReplicaThatPurgesLateLeavesNoRowAndIsNoRestore() {
+        deliver(List.of(0, 1, 2), revision("a", "", "a"), revision("b", "", "a"));
+        List.of(0, 1, 2).forEach(node -> cluster.node(node).replica(database).purge("b", "1-a"));
+        List.of(1, 2).forEach(node -> cluster.node(node).replica(database).purge("a", "1-a"));
+        try (FaultProxy proxy = FaultProxy.start(cluster.url())) {
+            String list = "{'purged_infos':[{'id':'a','revs':['1-a']},{'id':'b','revs':['1-a']}]}".replace('\'', '"');
+            proxy.always(request -> request.endsWith("/_purged_infos"), Fault.reply(200, list, Map.of()));
+            mirror.with("couchdb.url", proxy.url(), "couchdb.timeout", "1s");
+            cluster.answeringAlone(0, mirror::catchUp);
+            assertThat(mirror.catchUp().documents()).containsOnlyKeys("a");
+            mirror.close();
+
+            cluster.node(0).replica(database).purge("a", "1-a");
+            assertThat(mirror.catchUp().documents()).isEmpty();
+        }
+    }
+
+    private Mirror select(String settings) {
+        return mirror.with(settings.split("[=;]", -1));
+    }
+
+    private void deliver(List<Integer> nodes, String... revisions) {
+        nodes.forEach(node -> cluster.node(node).replica(database).deliver(revisions));
+    }
+
+    /** The history has the newest revision first. */
+    private static String revision(String id, String fields, String... history) {
+        String revisions = "'_revisions':{'start':" + history.length + ",'ids':" + Mirror.text(history) + "}";
+        return doc(id, fields.isEmpty() ? revisions : fields + "," + revisions);
+    }
+
+    private Map<String, JsonNode> afterConvergence() {
+        mirror.close();
+        cluster.endLag();
+        cluster.awaitConvergence(database);
+        return mirror.catchUp().documents();
+    }
+}
