@@ -13,31 +13,24 @@ import picocli.CommandLine.Model.PositionalParamSpec;
 import picocli.CommandLine.ParseResult;
 
 /** Refuses what the parser takes, but a command would drop or might show. */
-final class GivenOptions {
+record GivenOptions(ParseResult given) {
     /** These may hold a login that no message shows, or are checked as the settings that they stand for. */
     private static final Set<String> FREE_TEXT =
             Set.of("--url", "--output", "--connect", "--query", "--db-regex", "--set", "--channels", "--split");
 
     private static final Set<String> MAY_BE_EMPTY = Set.of("--split", "--topic-prefix");
 
-    private final ParseResult given;
-
-    private GivenOptions(ParseResult given) {
-        this.given = given;
-    }
-
-    static void check(ParseResult given, List<String> arguments) {
-        GivenOptions options = new GivenOptions(given);
-        arguments.forEach(options::refuseSingleDash);
+    void check(List<String> arguments) {
+        arguments.forEach(this::refuseSingleDash);
         given.matchedOptionsSet().forEach(GivenOptions::checkValues);
         given.matchedPositionalsSet().forEach(files -> refuseStray(files, arguments));
-        options.exclude("--dt", "--databaseType");
+        exclude("--dt", "--databaseType");
         if (given.commandSpec().parent() == null) {
-            options.exclude("--no-verbose", "--verbose");
+            exclude("--no-verbose", "--verbose");
         } else if (given.commandSpec().name().equals("status")) {
-            options.require("--port", "--web");
-            options.require("--listen", "--web");
-            options.require("--interval", "--watch", "--web");
+            require("--port", "--web");
+            require("--listen", "--web");
+            require("--interval", "--watch", "--web");
         }
     }
 

@@ -46,16 +46,12 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] args) {
-        Thread.setDefaultUncaughtExceptionHandler(
-                (thread, bug) -> BugReport.print(bug, new PrintWriter(System.err, true, UTF_8)));
-        System.exit(run(new PrintWriter(System.out, true, UTF_8), new PrintWriter(System.err, true, UTF_8), args));
+        PrintWriter err = new PrintWriter(System.err, true, UTF_8);
+        Thread.setDefaultUncaughtExceptionHandler((thread, bug) -> BugReport.print(bug, err));
+        System.exit(run(new Console(new PrintWriter(System.out, true, UTF_8), err, System.getenv()), args));
     }
 
     /** Returns the exit code. */
-    public static int run(PrintWriter out, PrintWriter err, String... args) {
-        return run(new Console(out, err, System.getenv()), args);
-    }
-
     public static int run(Console console, String... args) {
         String name = args.length > 0 && SUBCOMMANDS.containsKey(args[0]) ? args[0] : "";
         try {
@@ -71,10 +67,8 @@ public final class Main {
                 // Without the causes, whose messages come from libraries and may quote a secret.
                 Stream.of(e.getStackTrace()).forEach(frame -> console.err().println("debug: at " + frame));
             }
-            return fail(
-                    console,
-                    ExitCode.of(e).orElseThrow(() -> e),
-                    e.getMessage() + FlagNames.hintFor(String.valueOf(e.getMessage())));
+            int code = ExitCode.of(e).orElseThrow(() -> e);
+            return fail(console, code, FlagNames.withHint(String.valueOf(e.getMessage())));
         } catch (Exception e) {
             throw new IllegalStateException(e);
         }
@@ -92,7 +86,7 @@ public final class Main {
         } else if (command.isVersionHelpRequested()) {
             console.out().println("couchflow " + Release.VERSION);
         } else {
-            GivenOptions.check(command.getParseResult(), List.of(args));
+            new GivenOptions(command.getParseResult()).check(List.of(args));
             return command.<Callable<Integer>>getCommand().call();
         }
         return ExitCode.OK;

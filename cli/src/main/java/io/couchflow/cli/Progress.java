@@ -49,7 +49,14 @@ final class Progress implements AutoCloseable {
         loaded += page.changes().size();
         left += page.pending() - requireNonNullElse(pending.put(page.database(), page.pending()), 0L);
         if (bar == null && left > 0) {
-            bar = newBar(loaded + left);
+            bar = new ProgressBarBuilder()
+                    .setInitialMax(loaded + left)
+                    .setStyle(ProgressBarStyle.ASCII)
+                    .hideEta()
+                    .continuousUpdate()
+                    .setUpdateIntervalMillis(terminal ? 250 : 5000)
+                    .setConsumer(new DelegatingProgressBarConsumer(this::draw, WIDTH))
+                    .build();
         }
         if (bar != null) {
             bar.maxHint(loaded + left).stepTo(loaded).setExtraMessage(outlook());
@@ -66,17 +73,6 @@ final class Progress implements AutoCloseable {
     /** A line that stays. Any thread may call. */
     void warn(String line) {
         err.println(terminal ? CLEAR_LINE + line : line);
-    }
-
-    private ProgressBar newBar(long total) {
-        return new ProgressBarBuilder()
-                .setInitialMax(total)
-                .setStyle(ProgressBarStyle.ASCII)
-                .hideEta()
-                .continuousUpdate()
-                .setUpdateIntervalMillis(terminal ? 250 : 5000)
-                .setConsumer(new DelegatingProgressBarConsumer(this::draw, WIDTH))
-                .build();
     }
 
     /** Counted from the start of the run, which the bar's own figures are not. */

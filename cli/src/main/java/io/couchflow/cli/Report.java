@@ -50,7 +50,7 @@ final class Report implements CopyRun.Listener, AutoCloseable {
 
     @Override
     public void warn(String line) {
-        progress.warn(Console.printable(line + FlagNames.hintFor(line)));
+        progress.warn(Console.printable(FlagNames.withHint(line)));
     }
 
     void tell(String line) {
@@ -65,12 +65,8 @@ final class Report implements CopyRun.Listener, AutoCloseable {
         notes.forEach(this::warn);
         if (verbose && !tables.isEmpty()) {
             int hidden = tables.size() - TABLES_SHOWN;
-            console.out()
-                    .println("Tables: "
-                            + tables.stream()
-                                    .limit(TABLES_SHOWN)
-                                    .map(Table::name)
-                                    .collect(joining(", ")) + (hidden > 0 ? " and " + hidden + " more" : ""));
+            String names = tables.stream().limit(TABLES_SHOWN).map(Table::name).collect(joining(", "));
+            console.out().println("Tables: " + names + (hidden > 0 ? " and " + hidden + " more" : ""));
             console.out()
                     .println("Try: " + destination.commandToTry(tables.get(0).name()));
         }

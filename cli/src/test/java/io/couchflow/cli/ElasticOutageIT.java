@@ -5,6 +5,7 @@ import static io.couchflow.cli.SearchCopy.SERVER;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.couchflow.cli.console.Console;
 import io.couchflow.testkit.Database;
 import io.couchflow.testkit.Fault;
 import io.couchflow.testkit.FaultProxy;
@@ -36,8 +37,7 @@ class ElasticOutageIT {
 
         floodStage(copy.index(), true);
         CompletableFuture<Integer> run = CompletableFuture.supplyAsync(() -> Main.run(
-                new PrintWriter(said),
-                new PrintWriter(said),
+                new Console(new PrintWriter(said), new PrintWriter(said), Map.of()),
                 copy.arguments(SERVER.url(), "--once", "--set", "retry.timeout=10m")
                         .toArray(String[]::new)));
         try {

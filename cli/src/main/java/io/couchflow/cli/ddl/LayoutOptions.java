@@ -10,6 +10,7 @@ import io.couchflow.errors.CouchflowException;
 import io.couchflow.feed.FeedSettings;
 import io.couchflow.json.Json;
 import io.couchflow.tables.catalog.Catalog;
+import io.couchflow.tables.catalog.CatalogTopic;
 import io.couchflow.tables.catalog.MemoryCatalogLog;
 import io.couchflow.tables.catalog.TableNames;
 import java.util.Comparator;
@@ -109,8 +110,9 @@ final class LayoutOptions {
         CatalogOptions.refuseTaskSettings(plan);
         // Before a topic is created.
         plan.check(console::warn);
-        try (Catalog found =
-                catalog.isGiven() ? catalog.openToClaim() : new Catalog(new MemoryCatalogLog(), TableNames.CLUSTER)) {
+        try (Catalog found = catalog.isGiven()
+                ? catalog.open(CatalogTopic::open)
+                : new Catalog(new MemoryCatalogLog(), TableNames.CLUSTER)) {
             SourceSample sample = new SourceSample(plan, found, topicPrefix, size, console::warn);
             return layouts(found, sample.take());
         }

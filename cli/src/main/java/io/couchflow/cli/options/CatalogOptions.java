@@ -43,22 +43,13 @@ public final class CatalogOptions {
         return !servers.isBlank() || !topic.isBlank() || file != null;
     }
 
-    /** Opens it for claims, but creates no topic. */
-    public Catalog openExisting() {
-        return open(CatalogTopic::openExisting);
-    }
-
     /** Reads the catalog to its end. It creates no topic, and the catalog refuses to claim anything. */
     public Catalog open() {
         return open(CatalogTopic::openReadOnly);
     }
 
-    /** Opens it as a connector does, and creates the topic if it is missing. */
-    public Catalog openToClaim() {
-        return open(CatalogTopic::open);
-    }
-
-    private Catalog open(Function<CatalogTopic, Catalog> opener) {
+    /** The opener is one of {@link CatalogTopic}'s ways to open it. */
+    public Catalog open(Function<CatalogTopic, Catalog> opener) {
         Map<String, Object> client =
                 new HashMap<>(Map.of("default.api.timeout.ms", "15000", "request.timeout.ms", "15000"));
         client.putAll(KafkaSettings.of(servers, file));

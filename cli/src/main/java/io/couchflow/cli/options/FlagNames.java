@@ -41,8 +41,8 @@ public final class FlagNames {
         return requireNonNull(BY_NAME.get(setting));
     }
 
-    /** A sentence to put behind a message, with the flags for what it names. A name in quotes is the user's own text. */
-    public static String hintFor(String message) {
+    /** Adds a sentence with the flags for what a message names. A name in quotes is the user's own text. */
+    public static String withHint(String message) {
         String flags = BY_NAME.keySet().stream()
                 .filter(name -> message.contains(name)
                         && Pattern.compile("(?<![\\w.\"])" + Pattern.quote(name) + "(?!\\.?\\w)")
@@ -51,6 +51,6 @@ public final class FlagNames {
                 .map(FlagNames::of)
                 .distinct()
                 .collect(joining(" and "));
-        return flags.isEmpty() ? "" : " See " + flags + ".";
+        return flags.isEmpty() ? message : message + " See " + flags + ".";
     }
 }

@@ -132,7 +132,10 @@ public final class SourceOptions {
             }
         });
         if (!given.has(source.urlSetting())) {
-            given.add(source.urlSetting(), defaultUrl(console));
+            String address = console.variable(syncGateway ? "SYNC_GATEWAY_URL" : "COUCH_URL");
+            given.add(
+                    source.urlSetting(),
+                    address.isEmpty() ? "http://localhost:" + (syncGateway ? 4984 : 5984) : address);
         }
         if (!given.has(CouchDbSettings.DATABASES_REGEX) && !given.has(source.databasesSetting())) {
             String database = name(console, "COUCH_DATABASE");
@@ -149,11 +152,6 @@ public final class SourceOptions {
     private static String name(Console console, String variable) {
         UserText.refuseCredentials(variable, console.variable(variable));
         return console.variable(variable);
-    }
-
-    private String defaultUrl(Console console) {
-        String given = console.variable(syncGateway ? "SYNC_GATEWAY_URL" : "COUCH_URL");
-        return given.isEmpty() ? "http://localhost:" + (syncGateway ? 4984 : 5984) : given;
     }
 
     private void refuseIfForeign(String setting) {

@@ -122,6 +122,6 @@ public final class VerifyCommand implements Callable<Integer> {
     }
 
     private void warn(String line) {
-        console.warn(line + FlagNames.hintFor(line));
+        console.warn(FlagNames.withHint(line));
     }
 }

@@ -17,6 +17,7 @@ import io.couchflow.settings.Spelling;
 import io.couchflow.sql.views.Metaschema;
 import io.couchflow.sql.views.ViewPlan;
 import io.couchflow.tables.catalog.Catalog;
+import io.couchflow.tables.catalog.CatalogTopic;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -80,7 +81,8 @@ public final class ViewsCommand implements Callable<Integer> {
         if (!print && destination.database().isMissing()) {
             throw new ConfigException("There is no " + destination + ". Name the sink's database in --output.");
         }
-        try (Catalog catalog = metaschemaFile == null ? catalogOptions.open() : catalogOptions.openExisting()) {
+        try (Catalog catalog =
+                catalogOptions.open(metaschemaFile == null ? CatalogTopic::openReadOnly : CatalogTopic::openExisting)) {
             if (print) {
                 ViewPlan.statements(catalog, known(catalog), destination.database(), metaschema)
                         .forEach(statement -> console.out().println(statement + ";"));

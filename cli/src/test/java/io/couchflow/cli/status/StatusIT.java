@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.couchflow.cli.Main;
 import io.couchflow.cli.connect.ConnectClient;
+import io.couchflow.cli.console.Console;
 import io.couchflow.feed.lag.LagRequest;
 import io.couchflow.feed.lag.LagResponse;
 import io.couchflow.json.Json;
@@ -90,7 +91,13 @@ class StatusIT {
         try (FaultProxy fake = FaultProxy.start(CouchDb.shared().url())) {
             StringWriter output = new StringWriter();
             PrintWriter printer = new PrintWriter(output, true);
-            assertThat(Main.run(printer, printer, "status", "--connect", fake.url(), "--web", option))
+            assertThat(Main.run(
+                            new Console(printer, printer, Map.of()),
+                            "status",
+                            "--connect",
+                            fake.url(),
+                            "--web",
+                            option))
                     .isNotZero();
             assertThat(output.toString()).hasLineCount(1).contains(message);
             assertThat(fake.requests()).isEmpty();

@@ -17,7 +17,7 @@ record GatewayValidator(GatewaySettings settings, ConnectionValidator problems) 
 
     void run() {
         settings.check(problems);
-        settings.http().tls().check(problems);
+        settings.http().settings().tls().check(problems);
         if (problems.any()) {
             return;
         }

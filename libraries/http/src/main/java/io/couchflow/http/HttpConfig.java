@@ -99,11 +99,13 @@ public record HttpConfig(AbstractConfig config, String prefix) {
                 given.base(),
                 text(USERNAME).isEmpty() ? given.username() : text(USERNAME),
                 text(PASSWORD).isEmpty() ? given.password() : text(PASSWORD));
-        return new HttpSettings(url, tls(), new Proxies(text(PROXY_URL), text(PROXY_BYPASS)), timeout(), "");
-    }
-
-    public Tls tls() {
-        return new Tls(text(TLS_CA), name(TLS_CA), text(TLS_KEYSTORE), name(TLS_KEYSTORE), text(TLS_KEYSTORE_PASSWORD));
+        Tls tls = new Tls(
+                text(TLS_CA),
+                name(TLS_CA),
+                text(TLS_KEYSTORE),
+                name(TLS_KEYSTORE),
+                new Password(text(TLS_KEYSTORE_PASSWORD)));
+        return new HttpSettings(url, tls, new Proxies(text(PROXY_URL), text(PROXY_BYPASS)), timeout(), "");
     }
 
     /** The settings that stand for the proxy that the environment names, unless the config has its own. */
@@ -114,7 +116,7 @@ public record HttpConfig(AbstractConfig config, String prefix) {
         Proxies proxies = Proxies.from(environment, settings().url());
         return proxies.url.isEmpty()
                 ? Map.of()
-                : Map.of(name(PROXY_URL), proxies.url, name(PROXY_BYPASS), proxies.noProxy);
+                : Map.of(name(PROXY_URL), proxies.url, name(PROXY_BYPASS), proxies.bypass.text());
     }
 
     public boolean hasUrl() {

@@ -20,19 +20,16 @@ import org.jspecify.annotations.Nullable;
 public final class Proxies extends ProxySelector {
     private static final String LOGIN_HEADER = "Proxy-Authorization";
 
-    /** As the user wrote them. Either may be empty. */
+    /** As the user wrote it. It may be empty. */
     final String url;
 
-    final String noProxy;
-
+    final ProxyBypass bypass;
     private final @Nullable ProxyUrl proxy;
-    private final ProxyBypass bypass;
 
     Proxies(String url, String noProxy) {
         this.url = url;
-        this.noProxy = noProxy;
         this.proxy = url.isEmpty() ? null : ProxyUrl.parse(url);
-        this.bypass = ProxyBypass.parse(noProxy);
+        this.bypass = new ProxyBypass(noProxy);
     }
 
     /** Reads the environment as curl does, which ignores {@code HTTP_PROXY} in capitals. */
@@ -46,7 +43,7 @@ public final class Proxies extends ProxySelector {
         try {
             return new Proxies(variable.map(environment::get).orElse(""), bypass);
         } catch (IllegalArgumentException e) {
-            if (ProxyBypass.parse(bypass).covers(server.base().host())) {
+            if (new ProxyBypass(bypass).covers(server.base().host())) {
                 return new Proxies("", "");
             }
             throw new ConfigException(variable.orElseThrow() + ": " + e.getMessage());
@@ -65,23 +62,21 @@ public final class Proxies extends ProxySelector {
         }
         String login = proxy.login();
         // OkHttp asks before it opens a tunnel, and again if the proxy refuses.
-        client.proxySelector(this)
-                .proxyAuthenticator((route, challenge) ->
-                        login.isEmpty() || challenge.request().header(LOGIN_HEADER) != null
-                                ? null
-                                : challenge
-                                        .request()
-                                        .newBuilder()
-                                        .header(LOGIN_HEADER, login)
-                                        .build());
+        client.proxySelector(this).proxyAuthenticator((route, challenge) -> {
+            Request request = challenge.request();
+            return login.isEmpty() || request.header(LOGIN_HEADER) != null ? null : signed(request, login);
+        });
+    }
+
+    private static Request signed(Request request, String login) {
+        return request.newBuilder().header(LOGIN_HEADER, login).build();
     }
 
     /** In a tunnel the login goes with the CONNECT alone, or the server would see it. */
     Request withLogin(Request request) {
         return proxyFor(request.url())
                 .filter(used -> !used.login().isEmpty() && !request.isHttps())
-                .map(used ->
-                        request.newBuilder().header(LOGIN_HEADER, used.login()).build())
+                .map(used -> signed(request, used.login()))
                 .orElse(request);
     }
 

@@ -10,13 +10,10 @@ import java.util.List;
 import java.util.Locale;
 
 /** The hosts that are reached without the proxy, in the form of curl's {@code no_proxy}. */
-record ProxyBypass(List<String> entries) {
-    static ProxyBypass parse(String text) {
-        return new ProxyBypass(
-                Splitter.onPattern("[\\s,]+").omitEmptyStrings().splitToList(text.toLowerCase(Locale.ROOT)));
-    }
-
+record ProxyBypass(String text) {
     boolean covers(String host) {
+        List<String> entries =
+                Splitter.onPattern("[\\s,]+").omitEmptyStrings().splitToList(text.toLowerCase(Locale.ROOT));
         return entries.equals(List.of("*"))
                 || entries.stream()
                         .anyMatch(entry ->

@@ -18,26 +18,14 @@ import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509TrustManager;
 import okhttp3.OkHttpClient;
+import org.apache.kafka.common.config.types.Password;
 
 /** A private CA and a client certificate. Each file is optional, and comes with the name that messages give its setting. */
-public final class Tls {
-    private final String caFile;
-    private final String caSetting;
-    private final String keystoreFile;
-    private final String keystoreSetting;
-    private final String keystorePassword;
-
-    Tls(String caFile, String caSetting, String keystoreFile, String keystoreSetting, String keystorePassword) {
-        this.caFile = caFile;
-        this.caSetting = caSetting;
-        this.keystoreFile = keystoreFile;
-        this.keystoreSetting = keystoreSetting;
-        this.keystorePassword = keystorePassword;
-    }
-
+public record Tls(
+        String caFile, String caSetting, String keystoreFile, String keystoreSetting, Password keystorePassword) {
     /** Trusts the certificates of a PEM file, or Java's own if its name is empty. */
     public static Tls trusting(String caFile, String caSetting) {
-        return new Tls(caFile, caSetting, "", "", "");
+        return new Tls(caFile, caSetting, "", "", new Password(""));
     }
 
     /** Reports the files that cannot be read. */
@@ -48,10 +36,6 @@ public final class Tls {
         if (!keystoreFile.isEmpty()) {
             problems.attempt(keystoreSetting, this::keys);
         }
-    }
-
-    String caSetting() {
-        return caSetting;
     }
 
     void apply(OkHttpClient.Builder client) {
@@ -76,7 +60,7 @@ public final class Tls {
     }
 
     private KeyManager[] keys() {
-        char[] password = keystorePassword.toCharArray();
+        char[] password = keystorePassword.value().toCharArray();
         try {
             KeyManagerFactory factory = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
             factory.init(

@@ -72,6 +72,6 @@ class ProxiesTest {
             fd00::/8               | fd12::1        | true
             """)
     void bypassesWhatCurlDoes(String list, String host, boolean direct) {
-        assertThat(ProxyBypass.parse(list).covers(host)).isEqualTo(direct);
+        assertThat(new ProxyBypass(list).covers(host)).isEqualTo(direct);
     }
 }

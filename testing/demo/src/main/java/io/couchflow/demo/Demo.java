@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.couchflow.cli.Main;
+import io.couchflow.cli.console.Console;
 import io.couchflow.testkit.CouchDb;
 import io.couchflow.testkit.Database;
 import io.couchflow.testkit.SampleDocuments;
@@ -113,7 +114,7 @@ public final class Demo {
             file.toString()
         };
         // Its query to try is left out: the file does not outlive the demo.
-        if (Main.run(new PrintWriter(new StringWriter()), out, args) != 0) {
+        if (Main.run(new Console(new PrintWriter(new StringWriter()), out, System.getenv()), args) != 0) {
             throw new IllegalStateException("The copy failed.");
         }
     }

@@ -5,10 +5,12 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.util.concurrent.Futures;
 import io.couchflow.cli.Main;
+import io.couchflow.cli.console.Console;
 import io.couchflow.testkit.ConnectWorker;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.util.Map;
 import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
 
@@ -21,7 +23,7 @@ final class StatusRun implements AutoCloseable {
         String[] args = Stream.concat(Stream.of("status", "--connect", worker.url() + "/"), Stream.of(options))
                 .toArray(String[]::new);
         PrintWriter printer = new PrintWriter(output, true);
-        run = new FutureTask<>(() -> Main.run(printer, printer, args));
+        run = new FutureTask<>(() -> Main.run(new Console(printer, printer, Map.of()), args));
         new Thread(run).start();
     }
 

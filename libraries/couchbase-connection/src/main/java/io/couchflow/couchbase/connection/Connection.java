@@ -16,21 +16,13 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /** A cluster with an SDK environment of its own, so that one worker can serve several clusters. */
-public final class Connection implements AutoCloseable {
+public record Connection(ConnectionSettings settings, Cluster cluster) implements AutoCloseable {
     /** Within the five seconds that a worker gives a task to stop. */
     private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(2);
 
     static {
         // Otherwise the SDK warns of each connection after a JVM's first.
         Cluster.maxAllowedInstances(Integer.MAX_VALUE);
-    }
-
-    private final ConnectionSettings settings;
-    private final Cluster cluster;
-
-    private Connection(ConnectionSettings settings, Cluster cluster) {
-        this.settings = settings;
-        this.cluster = cluster;
     }
 
     /** Connects in the background, and again whenever the connection is lost. */
@@ -64,10 +56,6 @@ public final class Connection implements AutoCloseable {
         found.forEach(problems);
     }
 
-    public Cluster cluster() {
-        return cluster;
-    }
-
     /** The longest that one read or write may take. The connection string can raise it above {@code couchbase.timeout}. */
     public Duration longestAttempt() {
         TimeoutConfig timeouts = cluster.environment().timeoutConfig();
@@ -99,7 +87,7 @@ public final class Connection implements AutoCloseable {
         try {
             return ClusterEnvironment.builder()
                     .securityConfig(security -> Credentials.trust(settings, security))
-                    .ioConfig(io -> io.enableDnsSrv(settings.isOn(ConnectionSettings.DNS_SRV)))
+                    .ioConfig(io -> io.enableDnsSrv(settings.config().getBoolean(ConnectionSettings.DNS_SRV)))
                     .timeoutConfig(timeouts ->
                             timeouts.connectTimeout(timeout).kvTimeout(timeout).kvDurableTimeout(timeout))
                     .load(new ConnectionStringPropertyLoader(settings.addresses()))

@@ -15,7 +15,7 @@ import org.apache.kafka.common.config.ConfigDef.Importance;
 import org.apache.kafka.common.config.types.Password;
 
 /** How to reach a Couchbase cluster. The definition requires nothing, because a source may not need a cluster. */
-public final class ConnectionSettings {
+public record ConnectionSettings(AbstractConfig config) {
     public static final String CONNECTION_STRING = "couchbase.connection.string";
     static final String USERNAME = "couchbase.username";
     static final String PASSWORD = "couchbase.password";
@@ -28,12 +28,6 @@ public final class ConnectionSettings {
     static final String TLS_KEYSTORE = "couchbase.tls.keystore.file";
     static final String TLS_KEYSTORE_PASSWORD = "couchbase.tls.keystore.password";
     static final String TLS_VERIFY_HOSTNAME = "couchbase.tls.verify.hostname";
-
-    private final AbstractConfig config;
-
-    public ConnectionSettings(AbstractConfig config) {
-        this.config = config;
-    }
 
     public static ConfigDef define(ConfigDef def) {
         return def.define(
@@ -113,7 +107,9 @@ public final class ConnectionSettings {
             problems.accept(TLS_TRUSTSTORE, "Set " + TLS_CA + " or " + TLS_TRUSTSTORE + ", not both.");
         }
         for (String name : List.of(TLS_CA, TLS_TRUSTSTORE, TLS_KEYSTORE)) {
-            if (!text(name).isEmpty() && !text(CONNECTION_STRING).isEmpty() && !usesTls()) {
+            if (!text(name).isEmpty()
+                    && !text(CONNECTION_STRING).isEmpty()
+                    && addresses().scheme() != ConnectionString.Scheme.COUCHBASES) {
                 problems.accept(name, name + " needs TLS. Begin " + CONNECTION_STRING + " with couchbases://.");
             }
         }
@@ -121,14 +117,6 @@ public final class ConnectionSettings {
 
     ConnectionString addresses() {
         return Addresses.parse(text(CONNECTION_STRING));
-    }
-
-    private boolean usesTls() {
-        return addresses().scheme() == ConnectionString.Scheme.COUCHBASES;
-    }
-
-    boolean isOn(String name) {
-        return config.getBoolean(name);
     }
 
     String text(String name) {

@@ -45,7 +45,7 @@ final class Credentials {
     }
 
     static void trust(ConnectionSettings settings, SecurityConfig.Builder security) {
-        security.enableHostnameVerification(settings.isOn(TLS_VERIFY_HOSTNAME));
+        security.enableHostnameVerification(settings.config().getBoolean(TLS_VERIFY_HOSTNAME));
         try {
             if (!settings.text(TLS_CA).isEmpty()) {
                 security.trustCertificate(Path.of(settings.text(TLS_CA)));

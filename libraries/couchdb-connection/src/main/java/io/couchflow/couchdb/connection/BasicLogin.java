@@ -52,7 +52,10 @@ final class BasicLogin implements Login {
                         continue;
                     }
                     if (reply.isOk()) {
-                        accepted();
+                        unconfirmed = false;
+                        hasWorked = true;
+                        refusals = 0;
+                        blockedBy = null;
                     }
                     return reply;
                 }
@@ -71,13 +74,6 @@ final class BasicLogin implements Login {
                 .header("Accept", "application/json")
                 .build();
         return transport.send(request, http.defaultLimits());
-    }
-
-    private void accepted() {
-        unconfirmed = false;
-        hasWorked = true;
-        refusals = 0;
-        blockedBy = null;
     }
 
     private boolean isRefused(HttpReply reply) throws InterruptedException {

@@ -10,7 +10,7 @@ import java.util.function.Consumer;
 public record CouchDbServerCheck(CouchDbConnectionSettings settings, ConnectionValidator problems) {
     /** Each step runs only while no problem has been reported. The last is the connector's own. */
     public void run(Consumer<CouchDbConnection> checkDatabases) {
-        settings.http().tls().check(problems);
+        settings.http().settings().tls().check(problems);
         if (problems.any()) {
             return;
         }
@@ -66,7 +66,7 @@ public record CouchDbServerCheck(CouchDbConnectionSettings settings, ConnectionV
     private void refuseSyncGateway(HttpReply reply) {
         if (reply.isFromSyncGateway()) {
             throw ServerException.fatal(settings.http().settings().url()
-                    + " is a Sync Gateway. Use SyncGatewaySourceConnector, or the" + " command's --sync-gateway.");
+                    + " is a Sync Gateway. Use SyncGatewaySourceConnector, or the command's --sync-gateway.");
         }
     }
 

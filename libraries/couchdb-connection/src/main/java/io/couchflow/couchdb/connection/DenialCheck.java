@@ -55,17 +55,14 @@ final class DenialCheck {
         }
         reconnect.run();
         Instant since = refusedSince.asMap().computeIfAbsent(path, first -> Instant.now());
-        if (RetryRule.of(reply) == RetryRule.ASK_ANOTHER_NODE && mayBeSyncing(database, since)) {
+        boolean mayBeSyncing = replicated.contains(database) && Instant.now().isBefore(since.plus(timeToSync));
+        if (RetryRule.of(reply) == RetryRule.ASK_ANOTHER_NODE && mayBeSyncing) {
             throw ServerException.retriable(reply.describe() + " A node may have yet to sync.");
         }
         if (reply.lacksDatabase()) {
             replicated.remove(database);
         }
         return reply;
-    }
-
-    private boolean mayBeSyncing(String database, Instant since) {
-        return replicated.contains(database) && Instant.now().isBefore(since.plus(timeToSync));
     }
 
     private static boolean mayBeOneNode(HttpReply reply) {

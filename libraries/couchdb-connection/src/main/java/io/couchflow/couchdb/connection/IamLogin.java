@@ -33,13 +33,9 @@ final class IamLogin implements Login {
     }
 
     private synchronized Headers credentials(@Nullable Headers refused) throws InterruptedException {
-        if (credentials.equals(refused) || Instant.now().isAfter(renewAt)) {
-            logIn();
+        if (!credentials.equals(refused) && Instant.now().isBefore(renewAt)) {
+            return credentials;
         }
-        return credentials;
-    }
-
-    private void logIn() throws InterruptedException {
         Request request = new Request.Builder()
                 .url(ServerUrl.parse(settings.config().getString(CouchDbConnectionSettings.IAM_URL))
                         .base())
@@ -63,5 +59,6 @@ final class IamLogin implements Login {
         // Renewed after four fifths of its life.
         renewAt = Instant.now().plusMillis(Long.parseLong(seconds) * 800);
         credentials = Login.bearer(token);
+        return credentials;
     }
 }
