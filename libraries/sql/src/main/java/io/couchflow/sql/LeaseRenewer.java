@@ -12,21 +12,21 @@ import java.util.concurrent.TimeUnit;
 
 /** The thread that renews a lease between the run's own transactions. */
 public final class LeaseRenewer implements AutoCloseable {
-    static final Duration INTERVAL = Duration.ofSeconds(1);
+    public static final Duration INTERVAL = Duration.ofSeconds(1);
     /** A silent server must not hold up Ctrl-C. */
     private static final Duration RELEASE_TIMEOUT = Duration.ofSeconds(10);
 
-    private final Lease lease;
+    private final Runnable release;
     private final ScheduledExecutorService thread =
             Executors.newSingleThreadScheduledExecutor(new ThreadFactoryBuilder()
                     .setDaemon(true)
                     .setNameFormat("couchflow-lease")
                     .build());
 
-    public LeaseRenewer(Lease lease) {
-        this.lease = lease;
+    public LeaseRenewer(Runnable renew, Runnable release) {
+        this.release = release;
         Future<?> unused = thread.scheduleWithFixedDelay(
-                () -> attempt(lease::renew), INTERVAL.toMillis(), INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
+                () -> attempt(renew), INTERVAL.toMillis(), INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
     }
 
     private static void attempt(Runnable step) {
@@ -40,7 +40,7 @@ public final class LeaseRenewer implements AutoCloseable {
     /** Releases the lease. */
     @Override
     public void close() {
-        thread.execute(() -> attempt(lease::release));
+        thread.execute(() -> attempt(release));
         thread.shutdown();
         boolean unused = Uninterruptibles.awaitTerminationUninterruptibly(thread, RELEASE_TIMEOUT);
     }

@@ -36,16 +36,6 @@ public abstract class NetworkDatabase extends SqlDatabase {
         return "jdbc:" + scheme + "://" + url.hostAndPort() + "/" + URLEncoder.encode(url.database(), UTF_8);
     }
 
-    @Override
-    protected Connection connectToRead() throws SQLException {
-        return connect();
-    }
-
-    @Override
-    public boolean isMissing() {
-        return false;
-    }
-
     protected Connection connect(Driver driver, String jdbcUrl, Map<String, String> options) throws SQLException {
         Properties properties = new Properties();
         properties.putAll(options);
@@ -87,9 +77,11 @@ public abstract class NetworkDatabase extends SqlDatabase {
     }
 
     /** Where DDL commits, and so unlocks a run's row, takes a lock that lasts until the change of schema ends. */
-    protected abstract void lockForAlter(SqlSession session, UUID run);
+    protected void lockForAlter(SqlSession session, UUID run) {}
 
-    protected abstract boolean isLockedForAlter(SqlSession session, UUID run);
+    protected boolean isLockedForAlter(SqlSession session, UUID run) {
+        return false;
+    }
 
     /** Ends a transaction that holds this row of the checkpoints for a vanished client, where no timeout would. */
     protected void endStalledHolder(SqlSession session, String key) {}

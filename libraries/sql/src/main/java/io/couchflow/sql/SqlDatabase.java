@@ -18,7 +18,7 @@ import java.util.Map;
 
 /**
  * A SQL database at an address, with all that Couchflow does differently there. No other code asks which database it
- * has. A method has a default only where that is plain JDBC, or where most databases need nothing done.
+ * has. A method has a default only where that is plain JDBC, or what most databases need.
  *
  * <p>The JDBC drivers are optional, so a subclass checks for its own before it uses it.
  *
@@ -128,7 +128,9 @@ public abstract class SqlDatabase {
      * What follows an INSERT so that it updates these columns where the id is taken. The names are quoted. It must not
      * delete the row, as REPLACE does: that would reach what users have tied to it.
      */
-    protected abstract String onConflict(String table, List<String> columns);
+    protected String onConflict(String table, List<String> columns) {
+        return " ON CONFLICT (id) DO UPDATE SET " + Upsert.assignments(columns, "excluded");
+    }
 
     /** A long, decimal, date or instant, as the driver must be given it. */
     protected abstract Object toJdbc(Object value);
@@ -153,10 +155,14 @@ public abstract class SqlDatabase {
     protected abstract Connection connect() throws SQLException;
 
     /** The same, but it creates nothing and changes none of the database's settings. */
-    protected abstract Connection connectToRead() throws SQLException;
+    protected Connection connectToRead() throws SQLException {
+        return connect();
+    }
 
     /** Whether the database is absent, and connecting would create it. */
-    public abstract boolean isMissing();
+    public boolean isMissing() {
+        return false;
+    }
 
     /** Runs a user's own statements, on a connection of their own. */
     public <T> T query(SqlSession.Work<T> work) throws SQLException {

@@ -62,7 +62,8 @@ public final class Upsert {
         for (int next = 0; next < groups.size(); ) {
             int size = groups.get(next).size();
             boolean reused = next + 1 < groups.size() && groups.get(next + 1).size() == size;
-            String sql = insertSql(size) + onConflict;
+            String sql = "INSERT INTO " + database.quote(table.name()) + " " + columnList(database, table) + " VALUES "
+                    + SqlSession.placeholders(size, width) + onConflict;
             try (PreparedStatement statement =
                     reused ? database.prepareForReuse(connection, sql) : connection.prepareStatement(sql)) {
                 for (; next < groups.size() && groups.get(next).size() == size; next++) {
@@ -101,11 +102,6 @@ public final class Upsert {
             chars += value instanceof String text ? text.length() : 0;
         }
         return chars;
-    }
-
-    private String insertSql(int rows) {
-        return "INSERT INTO " + database.quote(table.name()) + " " + columnList(database, table) + " VALUES "
-                + SqlSession.placeholders(rows, width);
     }
 
     /** A row that was flattened before the table's last columns came has no values for them. */

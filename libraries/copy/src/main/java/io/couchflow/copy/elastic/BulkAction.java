@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One item of a bulk request.
  *
- * @param id the document's id at the source
+ * @param id the document's id at the source, or for a delete as it is stored
  * @param document null for a delete
  * @param asText whether the body is the form that no mapping refuses
  */
@@ -33,7 +33,7 @@ record BulkAction(String index, String id, @Nullable SearchDocument document, by
     static BulkAction of(String index, Change change, ColumnRules rules) {
         SearchDocument document = SearchDocument.parse(requireNonNull(change.json()), change.id(), change.rev(), rules);
         if (document.isDeleted()) {
-            return delete(index, change.id());
+            return delete(index, RowKey.of(change.id()).id());
         }
         BulkAction nested = new BulkAction(index, change.id(), document, document.nested(), false);
         return document.isTooDeep() ? nested.asText("nested too deeply") : nested;
@@ -58,7 +58,11 @@ record BulkAction(String index, String id, @Nullable SearchDocument document, by
                 json.writeStartObject();
                 json.writeObjectFieldStart(action.document == null ? "delete" : "index");
                 json.writeStringField("_index", action.index);
-                json.writeStringField("_id", RowKey.of(action.id).id());
+                json.writeStringField(
+                        "_id",
+                        action.document == null
+                                ? action.id
+                                : RowKey.of(action.id).id());
                 json.writeNumberField("version", version);
                 json.writeStringField("version_type", "external_gte");
                 json.writeEndObject();

@@ -3,14 +3,23 @@ package io.couchflow.copy.elastic;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.core.JsonParser;
 import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
+import io.couchflow.errors.TargetException.Reason;
+import io.couchflow.http.HttpReply;
 import io.couchflow.json.Json;
+import io.couchflow.json.JsonFields;
+import io.couchflow.json.JsonTree;
+import io.couchflow.retry.RetryPolicy;
 import io.couchflow.tables.flatten.SearchDocument;
+import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
@@ -26,6 +35,8 @@ final class BulkWriter implements AutoCloseable {
     private static final int MAX_BYTES = 1 << 20;
 
     private static final int MAX_IN_FLIGHT = 3;
+    /** Past this, a busy cluster counts as an outage, and the user is warned. */
+    private static final Duration BUSY_TIMEOUT = Duration.ofSeconds(20);
 
     private final SearchClient client;
     private final Consumer<String> warnings;
@@ -48,7 +59,7 @@ final class BulkWriter implements AutoCloseable {
                 finish(inFlight.remove());
             }
             inFlight.add(senders.submit(() -> {
-                new BulkRequest(client, version, this::countStoredAsText).send(some);
+                request(some, version);
                 return null;
             }));
         });
@@ -97,5 +108,80 @@ final class BulkWriter implements AutoCloseable {
     @Override
     public void close() {
         senders.shutdownNow();
+    }
+
+    /** Sends actions until the cluster has taken each one. */
+    private void request(List<BulkAction> actions, long version) throws InterruptedException {
+        RetryPolicy retry = new RetryPolicy(BUSY_TIMEOUT, BUSY_TIMEOUT, quiet -> {});
+        for (List<BulkAction> left = actions; !left.isEmpty(); ) {
+            HttpReply reply = client.send(
+                    "POST", "filter_path=items.*.status,items.*.error", BulkAction.request(left, version), "_bulk");
+            if (reply.status() == 413 && left.size() == 1) {
+                throw client.failure(
+                        Reason.TARGET,
+                        "the document " + Json.quote(left.get(0).id())
+                                + " is larger than a request may be. Raise http.max_content_length, or a proxy's limit");
+            } else if (reply.status() == 413) {
+                request(left.subList(0, left.size() / 2), version);
+                request(left.subList(left.size() / 2, left.size()), version);
+                return;
+            }
+            if (reply.isOk() || !SearchError.of(reply).isBusy()) {
+                left = unfinished(left, client.read(reply, BulkWriter::results), retry);
+            } else {
+                Thread.sleep(
+                        retry.delayAfter(client.failure(SearchError.of(reply).withoutContent()), true));
+            }
+        }
+    }
+
+    private List<BulkAction> unfinished(List<BulkAction> sent, List<Optional<SearchError>> results, RetryPolicy retry)
+            throws InterruptedException {
+        if (results.size() != sent.size()) {
+            throw client.failure(
+                    Reason.OUTAGE, "it answered for " + results.size() + " of " + sent.size() + " changes");
+        }
+        List<BulkAction> left = new ArrayList<>();
+        SearchError busy = null;
+        for (int i = 0; i < sent.size(); i++) {
+            BulkAction action = sent.get(i);
+            SearchError error = results.get(i).orElse(null);
+            if (error == null) {
+                retry.succeeded();
+                if (action.asText()) {
+                    countStoredAsText(action.id());
+                }
+            } else if (error.isBusy()) {
+                busy = error;
+                left.add(action);
+            } else if (!error.isAboutTheDocument()) {
+                throw client.failure(error.withoutContent());
+            } else if (action.document() != null && !action.asText()) {
+                left.add(action.asText(error.reason()));
+            } else {
+                throw client.failure(
+                        Reason.TARGET, "for the document " + Json.quote(action.id()) + " " + error.withoutContent());
+            }
+        }
+        if (busy != null) {
+            Thread.sleep(retry.delayAfter(client.failure(busy.withoutContent()), true));
+        }
+        return left;
+    }
+
+    /** A delete of nothing has the status 404, and no error. */
+    private static List<Optional<SearchError>> results(JsonParser json) throws IOException {
+        List<Optional<SearchError>> results = new ArrayList<>();
+        JsonFields.eachIn(
+                json,
+                "items",
+                () -> JsonFields.each(json, operation -> {
+                    JsonTree item = JsonTree.read(json);
+                    int status = item.path("status").value() instanceof Number number ? number.intValue() : 500;
+                    boolean done = item.path("error").value() == null
+                            && (status / 100 == 2 || (status == 404 && operation.equals("delete")));
+                    results.add(done ? Optional.empty() : Optional.of(SearchError.of(status, item.path("error"))));
+                }));
+        return results;
     }
 }

@@ -1,28 +1,23 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.copy.elastic;
 
-import com.fasterxml.jackson.jr.ob.JSON;
 import com.google.common.collect.Lists;
 import io.couchflow.copy.Checkpoint;
 import io.couchflow.copy.ExtraPaths;
 import io.couchflow.copy.StoredRow;
 import io.couchflow.copy.TableUsage;
 import io.couchflow.copy.TargetReader;
-import io.couchflow.http.HttpReply;
 import io.couchflow.json.FieldPath;
-import io.couchflow.json.Json;
 import io.couchflow.json.JsonTree;
 import io.couchflow.tables.catalog.Catalog;
 import io.couchflow.tables.catalog.Column;
 import io.couchflow.tables.catalog.Kind;
 import io.couchflow.tables.catalog.Table;
 import io.couchflow.tables.flatten.SearchDocument;
-import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -120,30 +115,6 @@ final class ElasticReader implements TargetReader {
         }
         if (!mapping.text("type").matches("|object|nested")) {
             fields.add(new TableUsage.Entry(String.join(".", keys), new FieldPath(keys), mapping.text("type"), 0));
-        }
-    }
-
-    void delete(Table table, List<String> ids) {
-        // The catalog may name an index that someone else made first.
-        new Indices(client, table.route().source()).require(List.of(table), 1);
-        for (List<String> some : Lists.partition(ids, IDS_PER_REQUEST)) {
-            ByteArrayOutputStream lines = new ByteArrayOutputStream();
-            for (String id : some) {
-                lines.writeBytes(Json.write(json -> JSON.std.write(Map.of("delete", Map.of("_id", id)), json)));
-                lines.write('\n');
-            }
-            HttpReply reply = client.send(
-                    "POST",
-                    "refresh=true&filter_path=items.*.status,items.*.error",
-                    lines.toByteArray(),
-                    search(table).index(),
-                    "_bulk");
-            client.read(reply, BulkRequest::results).stream()
-                    .flatMap(Optional::stream)
-                    .findFirst()
-                    .ifPresent(error -> {
-                        throw client.failure(error.withoutContent());
-                    });
         }
     }
 

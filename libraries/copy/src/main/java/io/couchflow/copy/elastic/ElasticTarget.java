@@ -121,12 +121,18 @@ final class ElasticTarget implements Target {
 
     @Override
     public void delete(Table table, List<String> ids) {
-        new ElasticReader(client, false).delete(table, ids);
+        Adopted copy = copyOf(table.route().source());
+        copy.indices().prepare(tables(table.route().source()), copy.lease());
+        String alias = copy.indices().aliasOf(table);
+        bulks.send(
+                ids.stream().map(id -> BulkAction.delete(alias, id)),
+                copy.lease().version());
+        copy.indices().refresh();
     }
 
     private Stream<BulkAction> actions(String alias, Placement.Edits edits) {
         return Stream.concat(
-                edits.deletes().stream().map(key -> BulkAction.delete(alias, key.documentId())),
+                edits.deletes().stream().map(key -> BulkAction.delete(alias, key.id())),
                 edits.puts().stream().map(change -> BulkAction.of(alias, change, rules)));
     }
 

@@ -8,6 +8,7 @@ import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.ListMultimap;
 import com.google.common.hash.Hashing;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.couchflow.copy.OptionNames;
 import io.couchflow.errors.TargetException;
 import io.couchflow.http.HttpReply;
@@ -29,6 +30,9 @@ import java.util.regex.Pattern;
  * alias fails rather than creating an index. Each run removes the previous run's alias, which fences off that run.
  */
 final class Indices {
+    /** A replica where there is a second node for it. With a fixed one, a single node's health is yellow. */
+    static final Map<String, Object> REPLICA_IF_POSSIBLE = Map.of("index.auto_expand_replicas", "0-1");
+
     /** This run's aliases, by table. */
     private final Map<String, String> ready = new HashMap<>();
 
@@ -64,6 +68,7 @@ final class Indices {
     }
 
     /** Gives each table an index with an alias of this run's, and says whether there was anything to do. */
+    @CanIgnoreReturnValue
     boolean prepare(List<Table> tables, CheckpointLease lease) {
         if (ready.size() == tables.size()) {
             return false;
@@ -99,8 +104,44 @@ final class Indices {
 
     /** On a larger cluster, its defaults and the user's templates decide the replicas. */
     private boolean create(String index, String alias) {
-        return new NewIndex(client, index, alias, SearchMapping.nestedIndex())
-                .create(new StateIndex(client).isOnOneNode() ? NewIndex.REPLICA_IF_POSSIBLE : Map.of());
+        Map<String, Object> layout = new StateIndex(client).isOnOneNode() ? REPLICA_IF_POSSIBLE : Map.of();
+        return create(client, index, alias, SearchMapping.nestedIndex(), layout);
+    }
+
+    /**
+     * Makes an index with the alias that marks it as Couchflow's. Returns false if the index exists.
+     *
+     * @param layout settings of shards and replicas. They are left out for a service that decides those itself.
+     */
+    static boolean create(
+            SearchClient client,
+            String name,
+            String alias,
+            Map<String, Object> definition,
+            Map<String, Object> layout) {
+        Map<Object, Object> settings = new HashMap<>(layout);
+        if (definition.get("settings") instanceof Map<?, ?> own) {
+            settings.putAll(own);
+        }
+        Map<String, Object> body = new HashMap<>(definition);
+        body.putAll(Map.of("settings", settings, "aliases", Map.of(alias, Map.of())));
+        HttpReply reply = client.send("PUT", null, body, name);
+        SearchError error = SearchError.of(reply);
+        if (error.type().equals("resource_already_exists_exception")) {
+            return false;
+        }
+        // The name is an alias's or a data stream's.
+        if (error.reason().contains("already exists")) {
+            throw foreign(client, name);
+        }
+        if (error.isMissingIndex()) {
+            throw client.failure(TargetException.Reason.TARGET, Json.quote(error.reason()));
+        }
+        if (error.status() == 400 && !layout.isEmpty()) {
+            return create(client, name, alias, definition, Map.of());
+        }
+        client.accepted(reply);
+        return true;
     }
 
     /** Where a prepared table's documents go. */

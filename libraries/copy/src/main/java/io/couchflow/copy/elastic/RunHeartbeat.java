@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.copy.elastic;
 
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
-import io.couchflow.errors.TargetException;
+import io.couchflow.sql.LeaseRenewer;
 import io.couchflow.sql.RunFile;
 import java.time.Duration;
 import java.util.HashSet;
@@ -11,18 +10,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 
 /**
  * Shows that this run is alive, and finds out whether another is. The cluster has no session that ends with its client,
  * so a run keeps rewriting a record. Taking a live run for dead costs no row: see {@link CheckpointLease}.
  */
 final class RunHeartbeat implements AutoCloseable {
-    private static final Duration BEAT = Duration.ofSeconds(1);
-    private static final Duration EXPIRY = BEAT.multipliedBy(5);
+    private static final Duration EXPIRY = LeaseRenewer.INTERVAL.multipliedBy(5);
     /** A killed process takes a moment to let go of its file. */
     private static final Duration LOCK_RELEASE_DELAY = Duration.ofSeconds(1);
 
@@ -32,31 +26,23 @@ final class RunHeartbeat implements AutoCloseable {
 
     private final StateIndex state;
     private final RunFile file = new RunFile(run);
-    private final ScheduledExecutorService scheduler =
-            Executors.newSingleThreadScheduledExecutor(new ThreadFactoryBuilder()
-                    .setDaemon(true)
-                    .setNameFormat("couchflow-heartbeat")
-                    .build());
+    private final LeaseRenewer renewer;
+    private volatile boolean released;
 
     RunHeartbeat(StateIndex state) {
         this.state = state;
+        Runnable beat = () -> state.put(id(run), Map.of(), null);
         try {
-            state.put(id(run), Map.of(), null);
+            beat.run();
         } catch (RuntimeException e) {
             file.close();
             RunFile.forget(run);
             throw e;
         }
-        Future<?> unused =
-                scheduler.scheduleWithFixedDelay(this::beat, BEAT.toMillis(), BEAT.toMillis(), TimeUnit.MILLISECONDS);
-    }
-
-    private void beat() {
-        try {
-            state.put(id(run), Map.of(), null);
-        } catch (TargetException e) {
-            // Writing the next page will fail too, and report the cause.
-        }
+        renewer = new LeaseRenewer(beat, () -> {
+            state.delete(id(run));
+            released = true;
+        });
     }
 
     /** Watches another run until it shows a sign of life, or none. */
@@ -89,14 +75,11 @@ final class RunHeartbeat implements AutoCloseable {
     /** Lets go of all this run's databases. */
     @Override
     public void close() {
-        scheduler.shutdown();
         try (file) {
-            // A beat that came after the delete would make the next run wait.
-            boolean unused = Uninterruptibles.awaitTerminationUninterruptibly(scheduler, EXPIRY);
-            state.delete(id(run));
-        } catch (TargetException unreachable) {
-            return;
+            renewer.close();
         }
-        RunFile.forget(run);
+        if (released) {
+            RunFile.forget(run);
+        }
     }
 }

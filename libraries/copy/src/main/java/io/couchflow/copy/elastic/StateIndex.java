@@ -38,9 +38,9 @@ final class StateIndex {
         HttpReply found = client.send("GET", null, null, INDEX, "_alias");
         SearchError error = SearchError.of(found);
         if (error.isMissingIndex()) {
-            Map<String, Object> layout = new HashMap<>(NewIndex.REPLICA_IF_POSSIBLE);
+            Map<String, Object> layout = new HashMap<>(Indices.REPLICA_IF_POSSIBLE);
             layout.put("index.number_of_shards", 1);
-            if (!new NewIndex(client, INDEX, ALIAS, Map.of("mappings", Map.of("dynamic", false))).create(layout)) {
+            if (!Indices.create(client, INDEX, ALIAS, Map.of("mappings", Map.of("dynamic", false)), layout)) {
                 ensure();
             }
         } else if (error.type().isEmpty() && (found.status() == 404 || found.status() == 400)) {

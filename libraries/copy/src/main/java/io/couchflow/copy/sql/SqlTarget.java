@@ -60,7 +60,7 @@ final class SqlTarget implements Target {
         this.tables = new SqlTables(session);
         this.views = new ViewKeeper(session, plan.metaschema());
         this.lease = session.database().lease(session);
-        this.renewer = new LeaseRenewer(lease);
+        this.renewer = new LeaseRenewer(lease::renew, lease::release);
     }
 
     private Flattener flattener() {

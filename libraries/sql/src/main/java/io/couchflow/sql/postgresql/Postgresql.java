@@ -8,7 +8,6 @@ import io.couchflow.sql.SqlSession;
 import io.couchflow.sql.SqlUrl;
 import io.couchflow.sql.StoredViews;
 import io.couchflow.sql.TransactionKind;
-import io.couchflow.sql.Upsert;
 import io.couchflow.sql.ViewSql;
 import io.couchflow.tables.catalog.Kind;
 import io.couchflow.tables.catalog.Table;
@@ -19,7 +18,6 @@ import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigException;
@@ -79,11 +77,6 @@ public final class Postgresql extends NetworkDatabase {
             case DATE -> "DATE";
             case TIMESTAMP -> "TIMESTAMP(3)";
         };
-    }
-
-    @Override
-    protected String onConflict(String table, List<String> columns) {
-        return " ON CONFLICT (id) DO UPDATE SET " + Upsert.assignments(columns, "excluded");
     }
 
     @Override
@@ -195,15 +188,6 @@ public final class Postgresql extends NetworkDatabase {
                             + " > nullif(current_setting('idle_in_transaction_session_timeout'), '0')::interval",
                     key);
         }
-    }
-
-    /** DDL is part of the transaction, so the lock on the run's row is enough. */
-    @Override
-    protected void lockForAlter(SqlSession session, UUID run) {}
-
-    @Override
-    protected boolean isLockedForAlter(SqlSession session, UUID run) {
-        return false;
     }
 
     @Override

@@ -11,7 +11,6 @@ import io.couchflow.sql.SqlDatabase;
 import io.couchflow.sql.SqlSession;
 import io.couchflow.sql.StoredViews;
 import io.couchflow.sql.TransactionKind;
-import io.couchflow.sql.Upsert;
 import io.couchflow.sql.ViewSql;
 import io.couchflow.tables.catalog.Kind;
 import io.couchflow.tables.catalog.Table;
@@ -32,7 +31,7 @@ import org.sqlite.SQLiteConfig;
 /** A SQLite file. */
 public final class Sqlite extends SqlDatabase {
     private static final int CACHE_KIB = 48 * 1024;
-    private static final int BUSY_TIMEOUT_MS = 60_000;
+    static final int BUSY_TIMEOUT_MS = 60_000;
     /** Of one length, so that the texts sort as the times do. */
     private static final DateTimeFormatter TIMESTAMP = DateTimeFormatter.ofPattern(
                     "uuuu-MM-dd'T'HH:mm:ss.SSSX", Locale.ROOT)
@@ -48,17 +47,13 @@ public final class Sqlite extends SqlDatabase {
             /* valuesPerStatement= */ 500,
             "SELECT name, dflt_value FROM pragma_table_info(?)");
 
-    private final Path path;
-    private final SqliteEraser eraser = new SqliteEraser(BUSY_TIMEOUT_MS);
+    final Path path;
+    final SqliteEraser eraser = new SqliteEraser();
 
     public Sqlite(Path path) {
         super(SYNTAX);
         MissingDependencyException.require("org.sqlite.JDBC", "org.xerial:sqlite-jdbc", "This target");
         this.path = path;
-    }
-
-    Path path() {
-        return path;
     }
 
     /** NUMERIC would keep 5 as an integer, so that 5 / 2 is 2, and would round a decimal. */
@@ -80,11 +75,6 @@ public final class Sqlite extends SqlDatabase {
             return decimal.toPlainString();
         }
         return value instanceof LocalDate day ? day.toString() : value;
-    }
-
-    @Override
-    protected String onConflict(String table, List<String> columns) {
-        return " ON CONFLICT (id) DO UPDATE SET " + Upsert.assignments(columns, "excluded");
     }
 
     @Override
@@ -160,7 +150,7 @@ public final class Sqlite extends SqlDatabase {
 
     @Override
     public Lease lease(SqlSession session) {
-        return new SqliteLease(session, this, eraser);
+        return new SqliteLease(session, this);
     }
 
     /** A read needs no transaction, and the writer's would take the file's one write lock. */

@@ -16,16 +16,11 @@ final class SqliteEraser {
     /** So that a copy that is edited all day does not wear out its disk. */
     private static final long VACUUM_BYTES_PER_SECOND = 64 << 10;
 
-    private final int busyTimeoutMs;
     private volatile boolean needsVacuum;
     /** At the start, the log may hold values that a killed run removed. */
     private volatile boolean needsLogTruncation = true;
 
     private volatile long lastVacuum = System.nanoTime();
-
-    SqliteEraser(int busyTimeoutMs) {
-        this.busyTimeoutMs = busyTimeoutMs;
-    }
 
     /** Runs edits to these tables, and notes whether any did more than add a row. */
     void watch(SqlSession session, Set<Table> tables, Runnable edits) {
@@ -86,7 +81,7 @@ final class SqliteEraser {
             session.query("PRAGMA busy_timeout = 0");
             boolean busy = number(session, "PRAGMA wal_checkpoint(TRUNCATE)") != 0;
             needsLogTruncation &= busy;
-            return session.query("PRAGMA busy_timeout = " + busyTimeoutMs);
+            return session.query("PRAGMA busy_timeout = " + Sqlite.BUSY_TIMEOUT_MS);
         });
     }
 

@@ -35,18 +35,17 @@ final class SqliteLease implements Lease {
 
     private final SqlSession session;
     private final Sqlite sqlite;
-    private final SqliteEraser eraser;
+
     private final Path path;
     private final LockFile file;
     private final Map<String, FileLock> locks = new HashMap<>();
 
-    SqliteLease(SqlSession session, Sqlite sqlite, SqliteEraser eraser) {
-        this.eraser = eraser;
+    SqliteLease(SqlSession session, Sqlite sqlite) {
         this.session = session;
         this.sqlite = sqlite;
         synchronized (OPEN) {
             try {
-                path = Path.of(sqlite.path().toRealPath() + "-lock");
+                path = Path.of(sqlite.path.toRealPath() + "-lock");
                 LockFile open = OPEN.get(path);
                 file = open != null
                         ? open
@@ -78,7 +77,11 @@ final class SqliteLease implements Lease {
         synchronized (OPEN) {
             try {
                 if (!locks.containsKey(database) && file.users().contains(this)) {
-                    FileLock lock = file.channel().tryLock(lockNumber(database) >>> 2, 1, false);
+                    long offset = Hashing.sha256()
+                                    .hashString("couchflow " + database, UTF_8)
+                                    .asLong()
+                            >>> 2;
+                    FileLock lock = file.channel().tryLock(offset, 1, false);
                     if (lock != null) {
                         locks.put(database, lock);
                     }
@@ -92,20 +95,15 @@ final class SqliteLease implements Lease {
         }
     }
 
-    /** The same number for the same name in every run. */
-    private static long lockNumber(String name) {
-        return Hashing.sha256().hashString("couchflow " + name, UTF_8).asLong();
-    }
-
     @Override
     public void renew() {
-        eraser.erase(session, false);
+        sqlite.eraser.erase(session, false);
     }
 
     /** SQLite deletes the log by itself only if no other program has the file open. */
     @Override
     public void release() {
-        eraser.erase(session, true);
+        sqlite.eraser.erase(session, true);
     }
 
     @Override

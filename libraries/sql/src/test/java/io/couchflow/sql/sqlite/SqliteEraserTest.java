@@ -19,7 +19,7 @@ class SqliteEraserTest {
     void theLogIsEmptiedOnlyAfterARemoval(@TempDir Path folder) {
         Set<Table> shop = Set.of(new Catalog(new MemoryCatalogLog(), TableNames.LOCAL).table(Route.of("shop", null)));
         Path log = folder.resolve("copy.sqlite-wal");
-        SqliteEraser eraser = new SqliteEraser(0);
+        SqliteEraser eraser = new SqliteEraser();
         try (SqlSession session = new SqlSession(new Sqlite(folder.resolve("copy.sqlite")))) {
             // Large enough that no VACUUM falls due.
             session.update("CREATE TABLE shop AS SELECT zeroblob(8000000) AS id");
