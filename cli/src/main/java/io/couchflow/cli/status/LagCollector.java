@@ -38,10 +38,6 @@ final class LagCollector {
         this.kafka = kafka;
     }
 
-    static boolean isOurSource(Connector connector) {
-        return Connector.isOurSource(connector.config());
-    }
-
     LagResponse of(Connector connector, Map<String, String> committed, List<Connector> all) {
         List<Object> situation = List.of(
                 connector.config(), connector.parts().map(Connector.Part::state).toList());
@@ -51,7 +47,7 @@ final class LagCollector {
         }
         if (connector.type().equals("sink")) {
             answer = ofSink(connector, committed, all);
-        } else if (isOurSource(connector)) {
+        } else if (Connector.isOurSource(connector.config())) {
             answer = ask(connector.config(), new LagRequest(false, committed));
         } else {
             return LagResponse.unknown("Only Couchflow's sources can be measured.");
@@ -73,8 +69,9 @@ final class LagCollector {
         settings.put(
                 Connector.CLASS,
                 all.stream()
-                        .filter(LagCollector::isOurSource)
-                        .map(source -> Connector.pluginOf(source.config()))
+                        .map(Connector::config)
+                        .filter(Connector::isOurSource)
+                        .map(Connector::pluginOf)
                         .findFirst()
                         .orElse(COUCHDB_SOURCE));
         LagResponse answer = kafka.isEmpty()
@@ -88,26 +85,17 @@ final class LagCollector {
     /** Connect does not tell its own brokers, but a catalog's settings reach them from the worker. */
     private static Map<String, String> clientOnWorker(Connector sink, List<Connector> all) {
         if (sink.config().containsKey(OVERRIDE + KafkaSettings.SERVERS)) {
-            return below(OVERRIDE, sink.config());
+            return TopicLags.below(OVERRIDE, sink.config());
         }
         return Stream.concat(Stream.of(sink), all.stream())
                 .map(Connector::config)
                 .flatMap(config -> config.keySet().stream()
                         .filter(name -> name.endsWith(TableSettings.CATALOG_SERVERS)
                                 && !config.getOrDefault(name, "").isBlank())
-                        .map(name -> below(name.substring(0, name.length() - KafkaSettings.SERVERS.length()), config)))
+                        .map(name -> TopicLags.below(
+                                name.substring(0, name.length() - KafkaSettings.SERVERS.length()), config)))
                 .findFirst()
                 .orElse(Map.of());
-    }
-
-    private static Map<String, String> below(String prefix, Map<String, String> config) {
-        Map<String, String> found = new HashMap<>();
-        config.forEach((name, value) -> {
-            if (name.startsWith(prefix)) {
-                found.put(name.substring(prefix.length()), value);
-            }
-        });
-        return found;
     }
 
     private LagResponse ask(Map<String, String> config, LagRequest question) {

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.cli.status;
 
-import com.fasterxml.jackson.jr.ob.JSON;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.couchflow.cli.console.Console;
-import java.io.IOException;
-import java.io.UncheckedIOException;
+import io.couchflow.json.JsonTree;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -65,11 +65,6 @@ record Status(
     }
 
     static String json(Object value) {
-        try {
-            return Console.printableJson(
-                    JSON.std.with(JSON.Feature.WRITE_NULL_PROPERTIES).asString(value));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return Console.printableJson(new String(new JsonTree(value).toJson(), UTF_8));
     }
 }

@@ -109,7 +109,7 @@ final class StatusCollector {
             committed.put(
                     partition.get("kafka_topic") + "-" + partition.get("kafka_partition"),
                     offset.getOrDefault("kafka_offset", "0"));
-        } else if (LagCollector.isOurSource(connector) && partition.containsKey("database")) {
+        } else if (Connector.isOurSource(connector.config()) && partition.containsKey("database")) {
             committed.put(partition.get("database"), offset.getOrDefault("seq", "0"));
         } else {
             committed.put(secrets.hide(partition.toString()), secrets.hide(offset.toString()));
@@ -118,7 +118,7 @@ final class StatusCollector {
 
     private static Status.Offset offset(
             Connector connector, String name, @Nullable String committed, @Nullable Lag lag) {
-        boolean counts = connector.type().equals("sink") || LagCollector.isOurSource(connector);
+        boolean counts = connector.type().equals("sink") || Connector.isOurSource(connector.config());
         return new Status.Offset(
                 name,
                 committed,

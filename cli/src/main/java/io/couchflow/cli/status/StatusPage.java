@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.base.Strings;
 import com.google.common.io.Resources;
 import com.google.common.net.InetAddresses;
+import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import io.couchflow.errors.CouchflowException;
@@ -23,14 +24,12 @@ import java.util.regex.Pattern;
 
 /** Serves the page and the last status. A request never reaches the worker. */
 final class StatusPage implements AutoCloseable {
-    private static final String DATA = "/status.json";
     private static final String POLICY =
             "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; frame-ancestors 'none'";
     /** Another site can point a name of its own at 127.0.0.1, and then read what is served there. */
     private static final Pattern LOOPBACK_NAME = Pattern.compile("(?i)(localhost|127(\\.\\d+){3}|\\[::1])(:\\d+)?");
 
-    @SuppressWarnings("ArrayRecordComponent") // never compared
-    private record Content(String type, byte[] bytes) {}
+    private record Content(String type, String text) {}
 
     private final Map<String, Content> contents = new ConcurrentHashMap<>(Map.of(
             "/", resource("page.html", "text/html"),
@@ -63,10 +62,8 @@ final class StatusPage implements AutoCloseable {
                 .map(entry -> trends.of(entry.name()))
                 .toList();
         contents.put(
-                DATA,
-                new Content(
-                        "application/json",
-                        Status.json(Map.of("status", status, "trends", points)).getBytes(UTF_8)));
+                "/status.json",
+                new Content("application/json", Status.json(Map.of("status", status, "trends", points))));
     }
 
     @Override
@@ -86,25 +83,20 @@ final class StatusPage implements AutoCloseable {
             } else if (content == null) {
                 exchange.sendResponseHeaders(404, -1);
             } else {
-                Map.of(
-                                "Content-Type",
-                                content.type() + "; charset=utf-8",
-                                "Content-Security-Policy",
-                                POLICY,
-                                "X-Content-Type-Options",
-                                "nosniff",
-                                "Cache-Control",
-                                "no-store")
-                        .forEach(exchange.getResponseHeaders()::set);
-                exchange.sendResponseHeaders(200, content.bytes().length);
-                exchange.getResponseBody().write(content.bytes());
+                Headers headers = exchange.getResponseHeaders();
+                headers.set("Content-Type", content.type() + "; charset=utf-8");
+                headers.set("Content-Security-Policy", POLICY);
+                headers.set("X-Content-Type-Options", "nosniff");
+                headers.set("Cache-Control", "no-store");
+                exchange.sendResponseHeaders(200, 0);
+                exchange.getResponseBody().write(content.text().getBytes(UTF_8));
             }
         }
     }
 
     private static Content resource(String name, String type) {
         try {
-            return new Content(type, Resources.toByteArray(Resources.getResource(StatusPage.class, name)));
+            return new Content(type, Resources.toString(Resources.getResource(StatusPage.class, name), UTF_8));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -48,9 +48,9 @@ public final class Json {
 
     /** Moves past the current value, and returns its bytes as they stand in the parser's input. */
     public static byte[] slice(JsonParser parser, byte[] input) throws IOException {
-        int start = (int) parser.currentTokenLocation().getByteOffset();
+        int start = tokenStart(parser);
         parser.skipChildren().finishToken();
-        return Arrays.copyOfRange(input, start, (int) parser.currentLocation().getByteOffset());
+        return Arrays.copyOfRange(input, start, offset(parser));
     }
 
     /** Whether the current token is a number with an exponent. It does not decode the number. */

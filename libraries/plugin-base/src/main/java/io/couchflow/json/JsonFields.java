@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import java.io.IOException;
 import java.util.Collection;
+import java.util.Map;
 
 /** Walks the JSON of an answer. */
 public final class JsonFields {
@@ -53,11 +54,6 @@ public final class JsonFields {
 
     /** A request's body: an object with one array of texts. */
     public static byte[] list(String field, Collection<String> texts) {
-        return Json.write(json -> {
-            json.writeStartObject();
-            json.writeFieldName(field);
-            json.writeArray(texts.toArray(String[]::new), 0, texts.size());
-            json.writeEndObject();
-        });
+        return new JsonTree(Map.of(field, texts)).toJson();
     }
 }

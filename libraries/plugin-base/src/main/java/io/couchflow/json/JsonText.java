@@ -114,12 +114,11 @@ public final class JsonText {
     private static List<Member> members(JsonParser parser) throws IOException {
         List<Member> members = new ArrayList<>();
         for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
-            int start = (int) parser.currentTokenLocation().getByteOffset();
+            int start = Json.tokenStart(parser);
             parser.nextToken();
-            int valueStart = (int) parser.currentTokenLocation().getByteOffset();
+            int valueStart = Json.tokenStart(parser);
             parser.skipChildren().finishToken();
-            members.add(new Member(
-                    name, start, valueStart, (int) parser.currentLocation().getByteOffset()));
+            members.add(new Member(name, start, valueStart, Json.offset(parser)));
         }
         return members;
     }

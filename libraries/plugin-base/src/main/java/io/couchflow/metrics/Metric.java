@@ -2,6 +2,8 @@
 package io.couchflow.metrics;
 
 import java.util.Locale;
+import java.util.Map;
+import org.apache.kafka.common.MetricName;
 
 /** Every metric. A name that ends in {@code -total} counts up from the start of its task. */
 public enum Metric {
@@ -52,7 +54,7 @@ public enum Metric {
     FAILED_RECORDS_TOTAL(MetricGroup.COUCHBASE_SINK, "The records that could not be read, or that Couchbase refused.");
 
     final MetricGroup group;
-    private final String description;
+    final String description;
 
     Metric(MetricGroup group, String description) {
         this.group = group;
@@ -64,7 +66,7 @@ public enum Metric {
         return name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 
-    String description() {
-        return description;
+    MetricName name(Map<String, String> tags) {
+        return new MetricName(attribute(), group.type(), description, tags);
     }
 }

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.metrics;
 
-import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -9,8 +8,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
-import javax.management.JMException;
-import javax.management.ObjectName;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.MetricName;
+import org.apache.kafka.common.metrics.Gauge;
+import org.apache.kafka.common.metrics.JmxReporter;
+import org.apache.kafka.common.metrics.KafkaMetricsContext;
+import org.apache.kafka.common.metrics.Metrics;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -18,6 +21,16 @@ import org.slf4j.LoggerFactory;
 /** Publishes the metrics of one task or transform until it is closed. No failure here stops the data. */
 public final class TaskMetrics implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(TaskMetrics.class);
+
+    /** Publishes as the worker does, so a connector has the same name in Kafka's MBeans and in ours. */
+    private static final Metrics JMX = new Metrics();
+
+    static {
+        List.copyOf(JMX.metrics().keySet()).forEach(JMX::removeMetric);
+        JmxReporter reporter = new JmxReporter();
+        reporter.contextChange(new KafkaMetricsContext("couchflow"));
+        JMX.addReporter(reporter);
+    }
 
     /** One group's metrics, which can be withdrawn before the others. */
     public static final class Publication {
@@ -53,19 +66,20 @@ public final class TaskMetrics implements AutoCloseable {
             return publication;
         }
         publications.add(publication);
-        Map<String, String> all = new LinkedHashMap<>(task);
-        all.putAll(tags);
         try {
-            ObjectName bean = new MetricsBean(group, values).register(all);
-            publication.removals.add(
-                    () -> ManagementFactory.getPlatformMBeanServer().unregisterMBean(bean));
-            if (worker != null) {
+            synchronized (JMX) {
+                Map<String, String> all = freeTags(group, tags);
                 for (Metric metric : group.metrics()) {
-                    Object name = worker.add(metric, tags, values);
-                    publication.removals.add(() -> worker.remove(name));
+                    Gauge<Object> gauge = (config, now) -> values.apply(metric);
+                    MetricName name = metric.name(all);
+                    JMX.addMetric(name, gauge);
+                    publication.removals.add(() -> JMX.removeMetric(name));
+                    if (worker != null) {
+                        publication.removals.add(worker.add(metric.name(tags), gauge));
+                    }
                 }
             }
-        } catch (JMException | ReflectiveOperationException e) {
+        } catch (KafkaException | ReflectiveOperationException e) {
             LOG.warn("Some metrics of type {} are not published.", group.type(), e);
         }
         return publication;
@@ -75,11 +89,13 @@ public final class TaskMetrics implements AutoCloseable {
         if (!publications.remove(publication)) {
             return;
         }
-        for (AutoCloseable removal : publication.removals) {
-            try {
-                removal.close();
-            } catch (Exception e) {
-                LOG.debug("The worker has removed a metric already.", e);
+        synchronized (JMX) {
+            for (AutoCloseable removal : publication.removals) {
+                try {
+                    removal.close();
+                } catch (Exception e) {
+                    LOG.debug("The worker has removed a metric already.", e);
+                }
             }
         }
     }
@@ -88,5 +104,15 @@ public final class TaskMetrics implements AutoCloseable {
     public synchronized void close() {
         closed = true;
         List.copyOf(publications).forEach(this::withdraw);
+    }
+
+    /** A name that is taken, by a second transform in a chain or by a task that is slow to stop, gets a number. */
+    private Map<String, String> freeTags(MetricGroup group, Map<String, String> tags) {
+        Map<String, String> all = new LinkedHashMap<>(task);
+        all.putAll(tags);
+        for (int copy = 2; JMX.metric(group.metrics().get(0).name(all)) != null; copy++) {
+            all.put("copy", String.valueOf(copy));
+        }
+        return all;
     }
 }

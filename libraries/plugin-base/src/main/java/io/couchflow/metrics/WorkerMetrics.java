@@ -3,27 +3,13 @@ package io.couchflow.metrics;
 
 import java.lang.reflect.Method;
 import java.util.LinkedHashMap;
-import java.util.Map;
-import java.util.function.Function;
 import org.apache.kafka.common.MetricName;
 import org.apache.kafka.common.metrics.Gauge;
 import org.apache.kafka.common.metrics.MetricValueProvider;
 import org.jspecify.annotations.Nullable;
 
 /** The worker's own registry (KIP-877), by reflection, because workers before Kafka 4.1 lack its interface. */
-final class WorkerMetrics {
-    private final Object registry;
-    private final Method metricName;
-    private final Method addMetric;
-    private final Method removeMetric;
-
-    private WorkerMetrics(Class<?> type, Object registry) throws NoSuchMethodException {
-        this.registry = registry;
-        this.metricName = type.getMethod("metricName", String.class, String.class, LinkedHashMap.class);
-        this.addMetric = type.getMethod("addMetric", MetricName.class, MetricValueProvider.class);
-        this.removeMetric = type.getMethod("removeMetric", MetricName.class);
-    }
-
+record WorkerMetrics(Class<?> type, Object registry) {
     /** Null if the worker has none. The type is the context's interface, since its class need not be public. */
     static <C> @Nullable WorkerMetrics of(Class<C> type, C context) {
         try {
@@ -35,16 +21,11 @@ final class WorkerMetrics {
         }
     }
 
-    /** The worker adds the connector and the task to the tags. */
-    Object add(Metric metric, Map<String, String> tags, Function<Metric, Object> values)
-            throws ReflectiveOperationException {
-        Object name = metricName.invoke(registry, metric.attribute(), metric.description(), new LinkedHashMap<>(tags));
-        Gauge<Object> gauge = (config, now) -> values.apply(metric);
-        addMetric.invoke(registry, name, gauge);
-        return name;
-    }
-
-    void remove(Object name) throws ReflectiveOperationException {
-        removeMetric.invoke(registry, name);
+    /** Returns what removes the metric. The worker adds the connector and the task to the tags. */
+    AutoCloseable add(MetricName metric, Gauge<Object> gauge) throws ReflectiveOperationException {
+        Object name = type.getMethod("metricName", String.class, String.class, LinkedHashMap.class)
+                .invoke(registry, metric.name(), metric.description(), new LinkedHashMap<>(metric.tags()));
+        type.getMethod("addMetric", MetricName.class, MetricValueProvider.class).invoke(registry, name, gauge);
+        return () -> type.getMethod("removeMetric", MetricName.class).invoke(registry, name);
     }
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.settings;
 
+import com.google.common.base.Ascii;
 import io.couchflow.json.Json;
 import java.text.Normalizer;
 import java.util.Collection;
@@ -37,17 +38,10 @@ public final class Spelling {
         return known.stream().anyMatch(name -> distance(name, given) <= 2);
     }
 
-    /** How many letters must change to turn one name into the other, case and accents aside. */
-    public static int distance(String a, String b) {
-        return edits(comparable(a), comparable(b));
-    }
-
-    private static String comparable(String name) {
-        return fold(name.substring(0, Math.min(name.length(), COMPARED_CHARS)));
-    }
-
-    /** Levenshtein's distance. */
-    private static int edits(String a, String b) {
+    /** Levenshtein's distance: how many letters must change to turn one name into the other, case and accents aside. */
+    public static int distance(String one, String other) {
+        String a = fold(Ascii.truncate(one, COMPARED_CHARS, ""));
+        String b = fold(Ascii.truncate(other, COMPARED_CHARS, ""));
         int[] row = IntStream.rangeClosed(0, b.length()).toArray();
         for (int i = 0; i < a.length(); i++) {
             int diagonal = row[0]++;

@@ -46,7 +46,10 @@ class TaskMetricsTest {
 
     @Provide
     Arbitrary<String> names() {
-        return Arbitraries.strings().withChars("ab ,=:*?\"\\\n/$()+|]é").ofMaxLength(8);
+        return Arbitraries.strings()
+                .withChars("ab ,=:*?\"\\\n/$()+|]é")
+                .ofMinLength(1)
+                .ofMaxLength(8);
     }
 
     @Test

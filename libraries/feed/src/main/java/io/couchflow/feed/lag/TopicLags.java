@@ -2,6 +2,7 @@
 package io.couchflow.feed.lag;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
 
 import com.google.common.base.Splitter;
 import com.google.common.base.Throwables;
@@ -21,8 +22,6 @@ import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.config.AbstractConfig;
-import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.errors.RetriableException;
 
@@ -38,8 +37,7 @@ public final class TopicLags {
     private TopicLags() {}
 
     public static LagResponse measure(Map<String, String> settings, Map<String, String> committed) {
-        Map<String, Object> client =
-                new HashMap<>(new AbstractConfig(new ConfigDef(), settings, false).originalsWithPrefix(CLIENT));
+        Map<String, Object> client = new HashMap<>(below(CLIENT, settings));
         client.putAll(Map.of("request.timeout.ms", TIMEOUT_MS, "default.api.timeout.ms", TIMEOUT_MS));
         try {
             Admin admin = AdminClients.of(client);
@@ -66,6 +64,13 @@ public final class TopicLags {
             Thread.currentThread().interrupt();
             return LagResponse.unknown("The wait for Kafka was interrupted.");
         }
+    }
+
+    /** The settings that begin with the prefix, without it. */
+    public static Map<String, String> below(String prefix, Map<String, String> settings) {
+        return settings.entrySet().stream()
+                .filter(setting -> setting.getKey().startsWith(prefix))
+                .collect(toMap(setting -> setting.getKey().substring(prefix.length()), Map.Entry::getValue));
     }
 
     private static List<TopicPartition> partitions(Admin admin, Map<String, String> settings)
