@@ -9,6 +9,7 @@ import io.couchflow.http.HttpReply;
 import io.couchflow.http.HttpSettings;
 import io.couchflow.http.HttpTransport;
 import io.couchflow.http.Proxies;
+import io.couchflow.http.RequestLimits;
 import io.couchflow.http.ServerUrl;
 import io.couchflow.http.Tls;
 import io.couchflow.json.Json;
@@ -34,7 +35,6 @@ public final class ConnectClient implements AutoCloseable {
     private static final Duration TIMEOUT = Duration.ofSeconds(30);
     private static final MediaType JSON_TYPE = MediaType.get("application/json");
 
-    private final HttpSettings settings;
     private final ServerUrl url;
     private final HttpTransport transport;
 
@@ -49,7 +49,7 @@ public final class ConnectClient implements AutoCloseable {
         } catch (IllegalArgumentException e) {
             throw new ConfigException("--connect: " + e.getMessage());
         }
-        this.settings = new HttpSettings(
+        HttpSettings settings = new HttpSettings(
                 this.url, Tls.trusting(caFile, "--connect-ca"), Proxies.from(environment, this.url), TIMEOUT, "");
         this.transport = once(() -> new HttpTransport(settings, false));
     }
@@ -87,7 +87,7 @@ public final class ConnectClient implements AutoCloseable {
         transport.close();
     }
 
-    // The methods below throw a SourceException, which says whether waiting may help.
+    // The methods below throw a ServerException, which says whether waiting may help.
 
     /** Returns the worker's version. One that is starting answers 404 at first. */
     String greet() {
@@ -179,7 +179,7 @@ public final class ConnectClient implements AutoCloseable {
         if (!url.username().isEmpty()) {
             request.header("Authorization", url.basicAuthorization());
         }
-        return transport.exchange(request.build(), settings.defaultLimits());
+        return transport.exchange(request.build(), new RequestLimits(TIMEOUT, RequestLimits.MAX_BYTES));
     }
 
     private HttpReply accepted(HttpReply reply) {

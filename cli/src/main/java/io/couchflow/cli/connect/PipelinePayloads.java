@@ -5,7 +5,11 @@ import com.google.common.base.Splitter;
 import io.couchflow.copy.CopyPlan;
 import io.couchflow.copy.UserFile;
 import io.couchflow.couchdb.CouchDbSettings;
+import io.couchflow.couchdb.CouchDbSourceType;
 import io.couchflow.feed.FeedSettings;
+import io.couchflow.feed.SourceType;
+import io.couchflow.http.HttpConfig;
+import io.couchflow.http.ServerUrl;
 import io.couchflow.tables.TableSettings;
 import io.couchflow.tables.catalog.Catalog;
 import io.couchflow.tables.catalog.MemoryCatalogLog;
@@ -14,9 +18,11 @@ import io.couchflow.tables.catalog.TableNames;
 import io.couchflow.tables.routing.Split;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.common.config.types.Password;
 
 /** Joins a source and a stock sink, so that a cluster does what the command would. */
 final class PipelinePayloads {
@@ -32,7 +38,7 @@ final class PipelinePayloads {
 
     private PipelinePayloads(CopyPlan plan, Map<String, String> sink) {
         this.plan = plan;
-        this.source = SourcePayload.config(plan);
+        this.source = sourceConfig(plan);
         this.sink = sink;
     }
 
@@ -41,7 +47,7 @@ final class PipelinePayloads {
         PipelinePayloads pipeline = new PipelinePayloads(plan, sink.config());
         String stem = name.isEmpty() ? pipeline.defaultName() : name;
         pipeline.shareCatalog(brokers);
-        pipeline.moveColumnSettings();
+        TableSettings.defineColumns(new ConfigDef()).names().forEach(setting -> pipeline.move(setting, pipeline.sink));
         if (plan.transform() != null) {
             pipeline.addScript(plan.transform());
         }
@@ -69,10 +75,6 @@ final class PipelinePayloads {
                 sink.put(FLATTEN + setting, value);
             }
         });
-    }
-
-    private void moveColumnSettings() {
-        TableSettings.defineColumns(new ConfigDef()).names().forEach(setting -> move(setting, sink));
     }
 
     /** The script may set the field that splits. Then the split must follow it, in the source's own chain. */
@@ -146,5 +148,32 @@ final class PipelinePayloads {
 
     private boolean matchesDatabases() {
         return !plan.text(CouchDbSettings.DATABASES_REGEX).isEmpty();
+    }
+
+    /** The shipped source payload, with the user's settings in place of its examples. Those of columns are among them. */
+    private static Map<String, String> sourceConfig(CopyPlan plan) {
+        SourceType origin = plan.sourceType();
+        Map<String, String> config =
+                Payload.template(origin instanceof CouchDbSourceType ? "couchdb-source" : "sync-gateway-source");
+        HttpConfig http = new HttpConfig(plan.config(), origin.urlSetting().replace(HttpConfig.URL, ""));
+        String username = http.prefix() + HttpConfig.USERNAME;
+        String password = http.prefix() + HttpConfig.PASSWORD;
+        Map<String, String> given = new TreeMap<>(plan.config().originalsStrings());
+        ServerUrl url = http.settings().url();
+        given.put(origin.urlSetting(), url.toString());
+        if (!url.username().isEmpty()) {
+            given.put(username, url.username());
+            given.put(
+                    password, Secrets.isReference(url.password()) ? url.password() : config.getOrDefault(password, ""));
+        }
+        config.keySet()
+                .removeIf(name -> !given.containsKey(name)
+                        && (name.startsWith(http.prefix() + ".") || name.equals(TableSettings.SPLIT_FIELD)));
+        given.forEach((name, value) -> {
+            boolean secret = !name.equals(origin.urlSetting())
+                    && (plan.config().values().get(name) instanceof Password || Secrets.isSecret(name));
+            config.put(name, secret ? Secrets.reference(name, value) : value);
+        });
+        return config;
     }
 }

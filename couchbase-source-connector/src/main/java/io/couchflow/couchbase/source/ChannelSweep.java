@@ -49,7 +49,7 @@ final class ChannelSweep {
 
     /** Deletes and removals count too: the filtered feed does not tell of those that came after the revocation. */
     private List<Change> tombstones(ChangeRows page, Position from, RequestLimits limits) throws InterruptedException {
-        List<ChangeRow> documents = GatewayRows.documents(page.rows);
+        List<ChangeRow> documents = ChannelVisibility.documents(page.rows);
         // This spares a filter of one channel the need for _all_docs.
         Set<String> followed = from.get(EMPTY_CHANNELS).orElse(List.of()).containsAll(keyspace.channels)
                 ? Set.of()

@@ -3,9 +3,11 @@ package io.couchflow.couchbase.source;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.collect.Lists;
 import io.couchflow.feed.Change;
 import io.couchflow.feed.changes.ChangeRow;
 import io.couchflow.http.RequestLimits;
+import io.couchflow.json.JsonTree;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -28,7 +30,7 @@ final class ChannelVisibility {
     }
 
     List<Change> changes(List<ChangeRow> rows) throws InterruptedException {
-        List<ChangeRow> documents = GatewayRows.documents(rows);
+        List<ChangeRow> documents = documents(rows);
         Set<String> followed = lookups.inChannels(ids(documents, this::mayHaveLeft));
         Predicate<ChangeRow> gone = row -> isGone(row) || (mayHaveLeft(row) && !followed.contains(row.id()));
         Map<String, Change> fetched = lookups.documents(ids(documents, row -> needsBody(row) && !gone.test(row)));
@@ -50,13 +52,13 @@ final class ChannelVisibility {
     /** The gateway marks a row as revoked only if the user can no longer read the document at all. */
     private boolean isGone(ChangeRow row) {
         return row.deleted()
-                || GatewayRows.isRevoked(row)
-                || (!keyspace.channels.isEmpty() && GatewayRows.removed(row).containsAll(keyspace.channels));
+                || isRevoked(row)
+                || (!keyspace.channels.isEmpty() && removed(row).containsAll(keyspace.channels));
     }
 
     /** A row lists the channels that its document left, but not those that it is still in. */
     private boolean mayHaveLeft(ChangeRow row) {
-        return !GatewayRows.removed(row).isEmpty() && !keyspace.channels.isEmpty() && !isGone(row);
+        return !removed(row).isEmpty() && !keyspace.channels.isEmpty() && !isGone(row);
     }
 
     /**
@@ -66,11 +68,31 @@ final class ChannelVisibility {
     private static boolean needsBody(ChangeRow row) {
         byte[] json = row.change().json();
         return json == null
-                || !GatewayRows.removed(row).isEmpty()
+                || !removed(row).isEmpty()
                 || Arrays.equals(json, 0, Math.min(json.length, STUB.length), STUB, 0, STUB.length);
     }
 
     private static List<String> ids(List<ChangeRow> rows, Predicate<ChangeRow> wanted) {
         return rows.stream().filter(wanted).map(ChangeRow::id).distinct().toList();
+    }
+
+    /** Whether this is the user's own row, which tells that its access may have changed. It lists no revision. */
+    static boolean isUser(ChangeRow row) {
+        return row.change().rev() == null;
+    }
+
+    static List<ChangeRow> documents(List<ChangeRow> rows) {
+        return rows.stream().filter(row -> !isUser(row)).toList();
+    }
+
+    /** The channels that the document has left. */
+    static List<String> removed(ChangeRow row) {
+        return Lists.transform(
+                row.others().getOrDefault("removed", new JsonTree(null)).elements(), JsonTree::text);
+    }
+
+    /** Whether the user has lost the right to read the document. */
+    static boolean isRevoked(ChangeRow row) {
+        return new JsonTree(true).equals(row.others().get("revoked"));
     }
 }

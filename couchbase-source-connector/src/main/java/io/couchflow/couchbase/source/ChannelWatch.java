@@ -45,7 +45,7 @@ final class ChannelWatch {
         boolean userChanged = hasUserChanged(rows, to);
         boolean checksAll = userChanged || (caughtUp && !clock.instant().isBefore(nextCheck));
         List<String> before = to.get(EMPTY_CHANNELS).orElse(List.of());
-        hasUser |= !before.isEmpty() || rows.stream().anyMatch(GatewayRows::isUser);
+        hasUser |= !before.isEmpty() || rows.stream().anyMatch(ChannelVisibility::isUser);
         List<String> now = before;
         if (checksAll || !rows.isEmpty()) {
             // Rows may be the first of an empty channel, whose loss then matters.
@@ -67,7 +67,7 @@ final class ChannelWatch {
     private static boolean hasUserChanged(List<ChangeRow> rows, Position to) {
         long began = to.get(HEAD_BEFORE_LOAD).orElse(0L);
         return rows.stream()
-                .filter(GatewayRows::isUser)
+                .filter(ChannelVisibility::isUser)
                 .anyMatch(row ->
                         SequenceToken.parse(requireNonNullElse(row.change().seq(), to.seq()))
                                         .seq()
@@ -97,10 +97,10 @@ final class ChannelWatch {
         HttpUrl.Builder url = keyspace.rowsUrl(SequenceToken.BEGINNING, 2, channels)
                 .addQueryParameter("request_plus", Boolean.toString(current));
         List<ChangeRow> rows = keyspace.changes(url, keyspace.gateway.settings.defaultLimits()).rows;
-        hasUser |= rows.stream().anyMatch(GatewayRows::isUser);
+        hasUser |= rows.stream().anyMatch(ChannelVisibility::isUser);
         if (rows.isEmpty() && hasUser) {
             throw keyspace.endedEarly();
         }
-        return !rows.isEmpty() && rows.stream().allMatch(GatewayRows::isUser);
+        return !rows.isEmpty() && rows.stream().allMatch(ChannelVisibility::isUser);
     }
 }

@@ -60,8 +60,9 @@ record DocumentLookups(RemoteKeyspace keyspace, RequestLimits limits) {
         if (ids.isEmpty()) {
             return Map.of();
         }
+        byte[] wanted = new JsonTree(Map.of("docs", Lists.transform(ids, id -> Map.of("id", id)))).toJson();
         HttpReply reply = keyspace.successful(
-                keyspace.gateway.send(keyspace.gateway.url(keyspace.name, "_bulk_get"), bulkGet(ids), limits));
+                keyspace.gateway.send(keyspace.gateway.url(keyspace.name, "_bulk_get"), wanted, limits));
         MediaType type = MediaType.parse(Strings.nullToEmpty(reply.headers().get("Content-Type")));
         Map<String, Change> documents = new HashMap<>();
         try (MultipartReader parts = new MultipartReader(ResponseBody.create(reply.body(), type))) {
@@ -94,9 +95,5 @@ record DocumentLookups(RemoteKeyspace keyspace, RequestLimits limits) {
         StringBuilder rev = new StringBuilder();
         JsonFields.each(document, name -> rev.append(name.equals("_rev") ? document.getText() : ""));
         return rev.toString();
-    }
-
-    private static byte[] bulkGet(List<String> ids) {
-        return new JsonTree(Map.of("docs", Lists.transform(ids, id -> Map.of("id", id)))).toJson();
     }
 }

@@ -6,7 +6,6 @@ import io.couchflow.http.HttpReply;
 import io.couchflow.http.HttpSettings;
 import io.couchflow.http.HttpTransport;
 import io.couchflow.http.RequestLimits;
-import io.couchflow.http.ServerUrl;
 import okhttp3.HttpUrl;
 import okhttp3.MediaType;
 import okhttp3.Request;
@@ -19,21 +18,16 @@ final class GatewayClient implements AutoCloseable {
 
     final HttpSettings settings;
 
-    private final ServerUrl url;
-    private final HttpTransport transport;
+    final HttpTransport transport;
 
     GatewayClient(HttpConfig config) {
         this.settings = config.settings();
-        this.url = settings.url();
+
         this.transport = new HttpTransport(settings, false);
     }
 
     HttpUrl.Builder url(String... segments) {
-        return url.resolve(segments);
-    }
-
-    boolean hasAnswered() {
-        return transport.hasAnswered();
+        return settings.url().resolve(segments);
     }
 
     HttpReply get(HttpUrl.Builder target) throws InterruptedException {
@@ -44,8 +38,8 @@ final class GatewayClient implements AutoCloseable {
     HttpReply send(HttpUrl.Builder target, byte @Nullable [] body, RequestLimits limits) throws InterruptedException {
         Request.Builder request = new Request.Builder().url(target.build());
         // The admin port has no sessions, and both ports remember a password that they have checked.
-        if (!url.username().isEmpty()) {
-            request.header("Authorization", url.basicAuthorization());
+        if (!settings.url().username().isEmpty()) {
+            request.header("Authorization", settings.url().basicAuthorization());
         }
         if (body != null) {
             request.post(RequestBody.create(body, JSON));

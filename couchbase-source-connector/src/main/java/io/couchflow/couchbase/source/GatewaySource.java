@@ -8,16 +8,13 @@ import io.couchflow.feed.Position;
 import io.couchflow.feed.SourceMessages;
 import io.couchflow.feed.TaskAssignment;
 import io.couchflow.feed.changes.ChangeRows;
-import io.couchflow.http.ConnectionValidator;
 import io.couchflow.json.Json;
 import java.time.Duration;
-import java.util.function.BiConsumer;
 import org.apache.kafka.common.config.AbstractConfig;
-import org.apache.kafka.common.config.ConfigException;
 import org.jspecify.annotations.Nullable;
 
 /** The keyspaces of one Sync Gateway, by REST. The connector and the command line both read through this. */
-public final class GatewaySource extends PolledSource {
+final class GatewaySource extends PolledSource {
     /** For a task with too many keyspaces to give each a long poll. */
     private static final Duration POLL_INTERVAL = Duration.ofSeconds(2);
 
@@ -25,20 +22,12 @@ public final class GatewaySource extends PolledSource {
     private final SourceMessages messages;
     private final GatewayClient gateway;
 
-    /** Makes no request yet. The config's definition includes {@link GatewaySettings#definition}. */
-    public GatewaySource(AbstractConfig config, TaskAssignment assignment, SourceMessages messages) {
-        super(assignment.of(new GatewaySettings(config).keyspaces()), POLL_INTERVAL);
-        this.settings = new GatewaySettings(config);
-        settings.check((name, message) -> {
-            throw new ConfigException(message);
-        });
+    /** Makes no request yet. */
+    GatewaySource(GatewaySettings settings, TaskAssignment assignment, SourceMessages messages) {
+        super(() -> assignment.of(settings.keyspaces()), settings::check, POLL_INTERVAL);
+        this.settings = settings;
         this.messages = messages;
         this.gateway = new GatewayClient(settings.http());
-    }
-
-    /** Connects, and reports each problem with the name of the setting that causes it. */
-    public static void check(AbstractConfig config, BiConsumer<String, String> problems) {
-        new GatewayValidator(new GatewaySettings(config).withShortTimeout(), new ConnectionValidator(problems)).run();
     }
 
     /** Throws a {@link ServerException} unless the keyspace's feed can resume there. */

@@ -34,11 +34,11 @@ public final class GatewaySourceType implements SourceType {
 
     @Override
     public void check(AbstractConfig config, BiConsumer<String, String> problems) {
-        GatewaySource.check(config, problems);
+        GatewayValidator.check(config, problems);
     }
 
     @Override
     public Source open(AbstractConfig config, SourceMessages messages) {
-        return new GatewaySource(config, TaskAssignment.ALL, messages);
+        return new GatewaySource(new GatewaySettings(config), TaskAssignment.ALL, messages);
     }
 }

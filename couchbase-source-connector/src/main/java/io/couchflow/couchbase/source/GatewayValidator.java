@@ -9,26 +9,31 @@ import io.couchflow.http.RequestLimits;
 import io.couchflow.http.RetryRule;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiConsumer;
+import org.apache.kafka.common.config.AbstractConfig;
 
 /** Tries the settings against the gateway, and names the one that is at fault. */
-record GatewayValidator(GatewaySettings settings, ConnectionValidator problems) {
+record GatewayValidator(GatewaySettings settings, GatewayClient gateway, ConnectionValidator problems) {
     /** Of a long list, the rest are checked when the task starts. */
     private static final int MAX_KEYSPACES = 20;
 
-    void run() {
+    static void check(AbstractConfig config, BiConsumer<String, String> reported) {
+        GatewaySettings settings = new GatewaySettings(config).withShortTimeout();
+        ConnectionValidator problems = new ConnectionValidator(reported);
         settings.check(problems);
         settings.http().settings().tls().check(problems);
         if (problems.any()) {
             return;
         }
         try (GatewayClient gateway = new GatewayClient(settings.http())) {
-            problems.serverIsThereIf(gateway::hasAnswered);
-            problems.attemptUnlessBlocked(GatewaySettings.URL, () -> checkRoot(gateway));
+            GatewayValidator validator = new GatewayValidator(settings, gateway, problems);
+            problems.serverIsThereIf(gateway.transport::hasAnswered);
+            problems.attemptUnlessBlocked(GatewaySettings.URL, validator::checkRoot);
             if (!problems.any()) {
-                problems.attempt(GatewaySettings.URL, () -> checkAddress(gateway));
+                problems.attempt(GatewaySettings.URL, validator::checkAddress);
             }
             if (!problems.any()) {
-                problems.attempt(GatewaySettings.KEYSPACES, () -> checkKeyspaces(gateway));
+                problems.attempt(GatewaySettings.KEYSPACES, validator::checkKeyspaces);
             }
         }
     }
@@ -37,7 +42,7 @@ record GatewayValidator(GatewaySettings settings, ConnectionValidator problems) 
      * A proxy may hide the root, so it is asked only to explain a mistake. With a final slash, or a database in the URL
      * would redirect.
      */
-    private void checkRoot(GatewayClient gateway) throws InterruptedException {
+    private void checkRoot() throws InterruptedException {
         HttpReply reply = gateway.get(gateway.url(""));
         boolean isOtherServer = !reply.field("couchdb").isEmpty() && !reply.isFromSyncGateway();
         if (isOtherServer || !reply.field("update_seq").isEmpty()) {
@@ -45,7 +50,7 @@ record GatewayValidator(GatewaySettings settings, ConnectionValidator problems) 
         }
     }
 
-    private void checkAddress(GatewayClient gateway) throws InterruptedException {
+    private void checkAddress() throws InterruptedException {
         String first = settings.keyspaces().iterator().next();
         HttpReply reply = gateway.get(new RemoteKeyspace(gateway, first, settings.channels()).databaseUrl());
         if (reply.status() / 100 == 3) {
@@ -65,7 +70,7 @@ record GatewayValidator(GatewaySettings settings, ConnectionValidator problems) 
                 + GatewaySettings.URL + " is the address of its public or admin port, without a database." + evidence);
     }
 
-    private void checkKeyspaces(GatewayClient gateway) throws InterruptedException {
+    private void checkKeyspaces() throws InterruptedException {
         List<HttpReply> refusals = new ArrayList<>();
         boolean loginWorks = false;
         for (String name : Iterables.limit(settings.keyspaces(), MAX_KEYSPACES)) {

@@ -75,7 +75,7 @@ final class IndexFeed implements Feed {
                 .limit(request.limit())
                 .toList();
         Batch batch = fetch(fresh, after, request);
-        return advance(current.withNewest(batch.last()), batch.changes(), batch.reachedEnd());
+        return advance(new QueryPosition(batch.last(), current.rescans()), batch.changes(), batch.reachedEnd());
     }
 
     private ChangePage rescan(Rescan rescan, PageRequest request) throws InterruptedException {

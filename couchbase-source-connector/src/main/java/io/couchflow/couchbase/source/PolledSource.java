@@ -7,6 +7,10 @@ import io.couchflow.feed.Source;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.apache.kafka.common.config.ConfigException;
 
 /** A fixed list of keyspaces on a server that cannot say which of them changed, so each is polled at an interval. */
 abstract class PolledSource implements Source {
@@ -17,8 +21,12 @@ abstract class PolledSource implements Source {
     private final Duration interval;
     private boolean started;
 
-    PolledSource(List<String> keyspaces, Duration interval) {
-        this.keyspaces = Set.copyOf(keyspaces);
+    /** @param check reports wrong settings, which are refused before the keyspaces are asked for */
+    PolledSource(Supplier<List<String>> keyspaces, Consumer<BiConsumer<String, String>> check, Duration interval) {
+        check.accept((name, message) -> {
+            throw new ConfigException(message);
+        });
+        this.keyspaces = Set.copyOf(keyspaces.get());
         this.interval = interval;
     }
 

@@ -5,7 +5,6 @@ import io.couchflow.feed.Position;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.UnaryOperator;
 
 /**
  * Where the query feed has got to. As an offset's seq this is {@code watermark::newest}, which is also how Sync Gateway
@@ -45,20 +44,18 @@ record QueryPosition(long newest, List<Rescan> rescans) {
         return rescans.stream().filter(rescan -> rescan.isDue(nowMillis)).findFirst();
     }
 
-    QueryPosition withNewest(long seq) {
-        return new QueryPosition(seq, rescans);
-    }
-
     QueryPosition with(Rescan moved) {
-        return change(rescan -> rescan.delay().equals(moved.delay()) ? moved : rescan);
+        return new QueryPosition(
+                newest,
+                rescans.stream()
+                        .map(old -> old.delay().equals(moved.delay()) ? moved : old)
+                        .toList());
     }
 
     /** Gives the rescans that have finished their next target. */
     QueryPosition withNextTargets(long nowMillis) {
-        return change(rescan -> rescan.following(newest, nowMillis));
-    }
-
-    private QueryPosition change(UnaryOperator<Rescan> change) {
-        return new QueryPosition(newest, rescans.stream().map(change).toList());
+        return new QueryPosition(
+                newest,
+                rescans.stream().map(old -> old.following(newest, nowMillis)).toList());
     }
 }

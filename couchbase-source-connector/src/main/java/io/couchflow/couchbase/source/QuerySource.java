@@ -19,7 +19,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import org.apache.kafka.common.config.AbstractConfig;
-import org.apache.kafka.common.config.ConfigException;
 import org.jspecify.annotations.Nullable;
 
 /** The collections of one bucket that Sync Gateway writes to, read without the gateway. */
@@ -30,22 +29,14 @@ final class QuerySource extends PolledSource {
     private final Connection connection;
 
     /** Connects in the background. */
-    QuerySource(AbstractConfig config, TaskAssignment assignment, SourceMessages messages) {
-        this(checked(new QuerySettings(config)), assignment, messages);
-    }
-
-    private QuerySource(QuerySettings settings, TaskAssignment assignment, SourceMessages messages) {
-        super(assignment.of(List.copyOf(settings.keyspaces().keySet())), settings.pollInterval());
+    QuerySource(QuerySettings settings, TaskAssignment assignment, SourceMessages messages) {
+        super(
+                () -> assignment.of(List.copyOf(settings.keyspaces().keySet())),
+                settings::check,
+                settings.pollInterval());
         this.settings = settings;
         this.messages = messages;
         this.connection = Connection.open(settings.connection());
-    }
-
-    private static QuerySettings checked(QuerySettings settings) {
-        settings.check((name, message) -> {
-            throw new ConfigException(message);
-        });
-        return settings;
     }
 
     /** Connects, and reports each problem with the name of the setting that causes it. */

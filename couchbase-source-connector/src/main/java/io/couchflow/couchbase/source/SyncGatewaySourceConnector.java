@@ -69,7 +69,7 @@ public final class SyncGatewaySourceConnector extends FeedConnector {
         if (isQuery(config)) {
             QuerySource.check(config, problems);
         } else {
-            GatewaySource.check(config, problems);
+            GatewayValidator.check(config, problems);
         }
     }
 
@@ -84,8 +84,8 @@ public final class SyncGatewaySourceConnector extends FeedConnector {
     static Source source(AbstractConfig config, TaskAssignment assignment, Consumer<String> warnings) {
         SourceMessages messages = SourceMessages.onWorker(warnings);
         return isQuery(config)
-                ? new QuerySource(config, assignment, messages)
-                : new GatewaySource(config, assignment, messages);
+                ? new QuerySource(new QuerySettings(config), assignment, messages)
+                : new GatewaySource(new GatewaySettings(config), assignment, messages);
     }
 
     @Override

@@ -92,9 +92,9 @@ class FakeGatewayTest extends GatewayFixture {
     private static String describe(ChangeRow row) {
         Change change = row.change();
         String body = change.json() == null ? "no body" : Copy.text(change).contains("_removed") ? "stub" : "body";
-        String what = GatewayRows.isRevoked(row)
+        String what = ChannelVisibility.isRevoked(row)
                 ? "revoked"
-                : "deleted " + row.deleted() + ", removed " + new TreeSet<>(GatewayRows.removed(row));
+                : "deleted " + row.deleted() + ", removed " + new TreeSet<>(ChannelVisibility.removed(row));
         return String.join(", ", row.id(), change.seq().replaceAll("\\d+", "n"), what, body);
     }
 }

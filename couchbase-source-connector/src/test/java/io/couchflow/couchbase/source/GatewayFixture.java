@@ -57,7 +57,9 @@ abstract class GatewayFixture {
     /** A new feed, which resumes from the copy's position. */
     Feed open(Map<String, String> settings) {
         Source source = new GatewaySource(
-                new AbstractConfig(GatewaySettings.definition(), settings, false), TaskAssignment.ALL, copy.messages);
+                new GatewaySettings(new AbstractConfig(GatewaySettings.definition(), settings, false)),
+                TaskAssignment.ALL,
+                copy.messages);
         sources.add(source);
         return source.feed(settings.get("syncgateway.keyspaces"), copy.position);
     }

@@ -192,7 +192,7 @@ class QueryFeedTest {
     private Feed open(String index) {
         bucket = new SyncedBucket(index, Duration.ZERO);
         AbstractConfig config = new AbstractConfig(SyncGatewaySourceConnector.definition(), settings(), false);
-        source = new QuerySource(config, TaskAssignment.ALL, copy.messages);
+        source = new QuerySource(new QuerySettings(config), TaskAssignment.ALL, copy.messages);
         return source.feed(MockCouchbase.BUCKET, copy.position);
     }
 

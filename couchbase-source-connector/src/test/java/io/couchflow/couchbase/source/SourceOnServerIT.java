@@ -39,7 +39,7 @@ class SourceOnServerIT {
             AbstractConfig config = new AbstractConfig(SyncGatewaySourceConnector.definition(), settings, false);
             Copy copy = new Copy();
             try (Connection connection = Connection.open(new ConnectionSettings(config));
-                    Source source = new QuerySource(config, TaskAssignment.ALL, copy.messages)) {
+                    Source source = new QuerySource(new QuerySettings(config), TaskAssignment.ALL, copy.messages)) {
                 Collection collection = connection.collection(Keyspace.of(CouchbaseServer.BUCKET, ""));
                 write(collection, "a", Map.of("sequence", 1, "rev", "1-a"));
                 write(collection, "_sync:user:ann", Map.of("sequence", 2, "rev", "1-u"));

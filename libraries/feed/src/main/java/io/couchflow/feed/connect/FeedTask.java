@@ -8,12 +8,12 @@ import io.couchflow.feed.TaskAssignment;
 import io.couchflow.metrics.TaskMetrics;
 import io.couchflow.plugin.RecordHeaders;
 import io.couchflow.plugin.Release;
-import io.couchflow.tables.catalog.CatalogRetry;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
@@ -51,44 +51,23 @@ public abstract class FeedTask extends SourceTask {
         starting = !missing.isEmpty();
         thread.open(() -> {
             Source source = source(config, TaskAssignment.of(properties), log::warn);
-            return starting ? storeInitialOffsets(settings, source, missing) : follow(settings, source);
+            Function<Set<String>, Map<String, Position>> stored =
+                    databases -> storedPositions(context.offsetStorageReader(), databases);
+            try {
+                return starting
+                        ? new InitialOffsetsTask(settings, source, missing, stored, log::warn)
+                        : new StartedSourceTask(
+                                settings,
+                                source,
+                                stored,
+                                log::warn,
+                                TaskMetrics.ofTask(SourceTaskContext.class, context));
+            } catch (RuntimeException | InterruptedException e) {
+                // A source may have started threads of its own.
+                source.close();
+                throw e;
+            }
         });
-    }
-
-    private RecordPoller storeInitialOffsets(FeedSettings settings, Source source, Set<String> missing)
-            throws InterruptedException {
-        InitialOffsetsTask task = new InitialOffsetsTask(settings, source, log::warn);
-        try {
-            task.begin(missing, this::storedPositions);
-            return task;
-        } catch (RuntimeException | InterruptedException e) {
-            task.close();
-            throw e;
-        }
-    }
-
-    private RecordPoller follow(FeedSettings settings, Source source) {
-        TransformChain chain = new TransformChain(settings.config());
-        CatalogRetry retry = CatalogRetry.upTo(settings.retryTimeout(), log::warn);
-        TopicRouter router;
-        try {
-            router = chain.splitting()
-                    .map(splitting ->
-                            new TopicRouter(splitting, splitting.catalog().open(retry), log::warn))
-                    .orElse(null);
-        } catch (RuntimeException e) {
-            // A source may have started threads of its own.
-            source.close();
-            throw e;
-        }
-        return new StartedSourceTask(
-                settings,
-                router,
-                chain.topicCreator(retry, log::warn).orElse(null),
-                source,
-                this::storedPositions,
-                log::warn,
-                TaskMetrics.ofTask(SourceTaskContext.class, context));
     }
 
     @Override
@@ -112,10 +91,6 @@ public abstract class FeedTask extends SourceTask {
     @Override
     public final void stop() {
         thread.close();
-    }
-
-    private Map<String, Position> storedPositions(Set<String> databases) {
-        return storedPositions(context.offsetStorageReader(), databases);
     }
 
     /** One call for all: each reads the offsets topic to its end. */

@@ -4,7 +4,6 @@ package io.couchflow.feed.connect;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.google.common.base.Splitter;
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.couchflow.feed.Position;
 import java.util.HashMap;
 import java.util.Map;
@@ -44,10 +43,8 @@ public final class InitialOffsets implements AutoCloseable {
     private final SourceConnectorContext context;
     private final Set<String> missing;
     private final AtomicInteger flushes = new AtomicInteger();
-    private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(new ThreadFactoryBuilder()
-            .setNameFormat("couchflow-starting-offsets")
-            .setDaemon(true)
-            .build());
+    private final ScheduledExecutorService timer =
+            Executors.newSingleThreadScheduledExecutor(TaskThread.daemons("couchflow-starting-offsets"));
 
     private volatile boolean stored;
     private long checks;

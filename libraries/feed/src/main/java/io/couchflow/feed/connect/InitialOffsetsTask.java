@@ -8,13 +8,11 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
 import com.google.common.collect.Sets;
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.couchflow.errors.ServerException;
 import io.couchflow.feed.FeedSettings;
 import io.couchflow.feed.Position;
 import io.couchflow.feed.Source;
 import io.couchflow.retry.RetryPolicy;
-import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -29,38 +27,44 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.kafka.connect.source.SourceRecord;
 
 /** Sends nothing but a heartbeat with the present position of each database that starts from "now". */
 final class InitialOffsetsTask implements RecordPoller {
     private final Source source;
     private final SourceRecords records;
-    private final Duration retryTimeout;
-    private final Consumer<String> warnings;
+    private final Supplier<RetryPolicy> retry;
     private final ExecutorService threads;
     private final Queue<Future<List<SourceRecord>>> heartbeats = new ArrayDeque<>();
-
-    InitialOffsetsTask(FeedSettings settings, Source source, Consumer<String> warnings) {
-        this.source = source;
-        this.records = new SourceRecords(settings, null);
-        this.retryTimeout = settings.retryTimeout();
-        this.warnings = warnings;
-        this.threads = Executors.newFixedThreadPool(
-                settings.connections(),
-                new ThreadFactoryBuilder()
-                        .setNameFormat("couchflow-start-%d")
-                        .setDaemon(true)
-                        .build());
-    }
 
     /**
      * Returns once the first database has answered, so that a task with one has its "now" before it is seen to run.
      *
      * @param missing what the connector found no offset for
      */
-    void begin(Set<String> missing, Function<Set<String>, Map<String, Position>> storedPositions)
+    InitialOffsetsTask(
+            FeedSettings settings,
+            Source source,
+            Set<String> missing,
+            Function<Set<String>, Map<String, Position>> storedPositions,
+            Consumer<String> warnings)
             throws InterruptedException {
-        Set<String> all = result(threads.submit(() -> retrying(source::awaitChanged)));
+        this.source = source;
+        this.records = new SourceRecords(settings, null);
+        this.retry = () -> new RetryPolicy(settings.retryTimeout(), warnings);
+        this.threads = Executors.newFixedThreadPool(settings.connections(), TaskThread.daemons("couchflow-start-%d"));
+        try {
+            begin(missing, storedPositions);
+        } catch (RuntimeException | InterruptedException e) {
+            threads.shutdownNow();
+            throw e;
+        }
+    }
+
+    private void begin(Set<String> missing, Function<Set<String>, Map<String, Position>> storedPositions)
+            throws InterruptedException {
+        Set<String> all = result(threads.submit(() -> retry.get().call(source::awaitChanged)));
         Map<String, Position> stored = storedPositions.apply(Sets.union(all, Set.of(MATCHING)));
         Position progress = stored.get(MATCHING);
         // Offsets without that mark are those of a connector that ran under other settings, or an older release.
@@ -101,17 +105,13 @@ final class InitialOffsetsTask implements RecordPoller {
     /** A database that only matched may have been dropped since. If it returns, it is read whole. */
     private List<SourceRecord> heartbeat(String database, boolean listed) throws InterruptedException {
         try {
-            return List.of(records.heartbeat(database, retrying(() -> source.now(database))));
+            return List.of(records.heartbeat(database, retry.get().call(() -> source.now(database))));
         } catch (ServerException e) {
             if (listed || e.remedy() != ServerException.Remedy.SET_ASIDE) {
                 throw e;
             }
             return List.of();
         }
-    }
-
-    private <T> T retrying(RetryPolicy.Call<T> request) throws InterruptedException {
-        return new RetryPolicy(retryTimeout, warnings).call(request);
     }
 
     private static <T> T result(Future<T> future) throws InterruptedException {

@@ -8,6 +8,7 @@ import io.couchflow.feed.Position;
 import io.couchflow.feed.ReaderSettings;
 import io.couchflow.feed.Source;
 import io.couchflow.metrics.TaskMetrics;
+import io.couchflow.tables.catalog.CatalogRetry;
 import io.couchflow.tables.routing.TopicCreator;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -38,15 +39,18 @@ final class StartedSourceTask implements RecordPoller {
 
     StartedSourceTask(
             FeedSettings settings,
-            @Nullable TopicRouter router,
-            @Nullable TopicCreator topics,
             Source source,
             Function<Set<String>, Map<String, Position>> storedPositions,
             Consumer<String> warnings,
             TaskMetrics published) {
         int batchSize = settings.batchSize();
+        TransformChain chain = new TransformChain(settings.config());
+        CatalogRetry retry = CatalogRetry.upTo(settings.retryTimeout(), warnings);
+        TopicRouter router = chain.splitting()
+                .map(splitting -> new TopicRouter(splitting, splitting.catalog().open(retry), warnings))
+                .orElse(null);
         this.router = router;
-        this.topics = topics;
+        this.topics = chain.topicCreator(retry, warnings).orElse(null);
         SourceRecords made = new SourceRecords(settings, router);
         this.records = made;
         this.heartbeatInterval = settings.heartbeatInterval();

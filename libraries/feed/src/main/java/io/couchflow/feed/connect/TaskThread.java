@@ -16,6 +16,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeoutException;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.source.SourceRecord;
@@ -33,10 +34,7 @@ final class TaskThread implements AutoCloseable {
     private static final long POLL_MS = 400;
     private static final long CLOSE_MS = 2000;
 
-    private final ExecutorService thread = Executors.newSingleThreadExecutor(new ThreadFactoryBuilder()
-            .setNameFormat("couchflow-task-%d")
-            .setDaemon(true)
-            .build());
+    private final ExecutorService thread = Executors.newSingleThreadExecutor(daemons("couchflow-task-%d"));
 
     private @Nullable RecordPoller poller;
     private @Nullable Future<List<SourceRecord>> pending;
@@ -95,5 +93,9 @@ final class TaskThread implements AutoCloseable {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
+    }
+
+    static ThreadFactory daemons(String names) {
+        return new ThreadFactoryBuilder().setNameFormat(names).setDaemon(true).build();
     }
 }
