@@ -3,7 +3,6 @@ package io.couchflow.smt;
 
 import io.couchflow.errors.InputException;
 import io.couchflow.tables.TableSettings;
-import io.couchflow.tables.catalog.CatalogRetry;
 import io.couchflow.tables.catalog.CatalogTopic;
 import io.couchflow.tables.flatten.ColumnRules;
 import io.couchflow.tables.flatten.Flattener;
@@ -97,7 +96,7 @@ record FlattenSettings(
         if (settings.valueFormat() == ValueFormat.MESSAGE) {
             refuseTableRules(config);
         } else if (settings.catalog() == null) {
-            if (!settings.columns().declaresColumns()) {
+            if (settings.columns().declarations().isEmpty()) {
                 throw new ConfigException("FlattenDocument needs columns that outlive the task. Set "
                         + TableSettings.CATALOG_SERVERS + " to keep them in a catalog, or declare them in "
                         + TableSettings.COLUMNS + ".");
@@ -134,9 +133,5 @@ record FlattenSettings(
 
     private static <E extends Enum<E>> E choice(AbstractConfig config, String name, Class<E> type) {
         return Enum.valueOf(type, config.getString(name).toUpperCase(Locale.ROOT));
-    }
-
-    Flattener open(CatalogRetry retry) {
-        return catalog == null ? Flattener.ofDeclaredColumns(columns) : new Flattener(catalog.open(retry), columns);
     }
 }

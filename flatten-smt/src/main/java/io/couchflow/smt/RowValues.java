@@ -5,14 +5,16 @@ import io.couchflow.plugin.RecordHeaders;
 import io.couchflow.smt.FlattenSettings.Deletes;
 import io.couchflow.smt.FlattenSettings.ValueFormat;
 import io.couchflow.tables.catalog.Column;
+import io.couchflow.tables.catalog.Kind;
 import io.couchflow.tables.catalog.Table;
+import io.couchflow.tables.flatten.AsciiNames;
 import io.couchflow.tables.flatten.Row;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.time.temporal.Temporal;
-import java.util.Date;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,33 +22,32 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import org.apache.kafka.connect.connector.ConnectRecord;
+import org.apache.kafka.connect.data.Date;
+import org.apache.kafka.connect.data.Decimal;
 import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaAndValue;
+import org.apache.kafka.connect.data.SchemaBuilder;
 import org.apache.kafka.connect.data.Struct;
+import org.apache.kafka.connect.data.Timestamp;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 
 /** Rows and deletes as the values of records. */
 final class RowValues {
+    /** The fields that every row begins with. */
+    private static final Schema NO_COLUMNS = start().optional().build();
+
+    private final boolean asciiNames;
     private final boolean asMaps;
     private final boolean deletesAsRows;
-    private final RowSchemas schemas;
+    private final Map<Table, Schema> schemas = new HashMap<>();
     private final Set<Table> tablesWithADelete = new HashSet<>();
 
     RowValues(FlattenSettings settings) {
         asMaps = settings.valueFormat() == ValueFormat.MAP;
         deletesAsRows = settings.deletes() == Deletes.ROW;
-        Map<String, Schema> deleteFields = new LinkedHashMap<>();
-        if (deletesAsRows) {
-            deleteFields.put(Column.DELETED, Schema.BOOLEAN_SCHEMA);
-            deleteFields.put(Column.SEQUENCE, Schema.OPTIONAL_INT64_SCHEMA);
-        }
-        schemas = new RowSchemas(settings.columns().asciiNames(), deleteFields);
-    }
-
-    SchemaAndValue of(Row row, ConnectRecord<?> record) {
-        return of(row, false, record);
+        asciiNames = settings.columns().asciiNames();
     }
 
     /**
@@ -62,12 +63,12 @@ final class RowValues {
                     record);
         }
         return !asMaps && record instanceof SinkRecord && tablesWithADelete.add(table)
-                ? new SchemaAndValue(RowSchemas.NO_COLUMNS, null)
+                ? new SchemaAndValue(NO_COLUMNS, null)
                 : SchemaAndValue.NULL;
     }
 
-    private SchemaAndValue of(Row row, boolean deleted, ConnectRecord<?> record) {
-        Schema schema = schemas.of(row.table());
+    SchemaAndValue of(Row row, boolean deleted, ConnectRecord<?> record) {
+        Schema schema = schemaOf(row.table());
         if (asMaps) {
             Map<String, Object> map = new LinkedHashMap<>();
             fill(schema, row, deleted, record, (field, value) -> map.put(field.name(), schemaless(value)));
@@ -90,7 +91,7 @@ final class RowValues {
                 put.accept(schema.field(Column.SEQUENCE), consumed.originalKafkaOffset());
             }
         }
-        int first = schemas.firstColumn();
+        int first = firstColumn();
         List<@Nullable Object> values = row.values();
         for (int i = 0; i < values.size(); i++) {
             Object value = values.get(i);
@@ -100,11 +101,60 @@ final class RowValues {
         }
     }
 
+    private int firstColumn() {
+        return NO_COLUMNS.fields().size() + (deletesAsRows ? 2 : 0);
+    }
+
+    /** Built anew only when the table gains a column, so sinks keep their batches. */
+    private Schema schemaOf(Table table) {
+        List<Column> columns = table.columns();
+        Schema schema = schemas.get(table);
+        if (schema == null || schema.fields().size() != firstColumn() + columns.size()) {
+            List<String> names = asciiNames
+                    ? AsciiNames.of(columns)
+                    : columns.stream().map(Column::name).toList();
+            SchemaBuilder struct = start();
+            if (deletesAsRows) {
+                struct.field(Column.DELETED, Schema.BOOLEAN_SCHEMA)
+                        .field(Column.SEQUENCE, Schema.OPTIONAL_INT64_SCHEMA);
+            }
+            columns.forEach(column -> struct.field(names.get(column.position()), schemaOf(column.kind())));
+            schema = struct.build();
+            schemas.put(table, schema);
+        }
+        return schema;
+    }
+
+    /** Named, because Debezium's sink takes an unnamed schema with a field {@code op} for its own envelope. */
+    private static SchemaBuilder start() {
+        return SchemaBuilder.struct()
+                .name("io.couchflow.Row")
+                .field(Column.ID, Schema.STRING_SCHEMA)
+                .field(Column.REV, Schema.OPTIONAL_STRING_SCHEMA);
+    }
+
+    private static Schema schemaOf(Kind kind) {
+        return switch (kind.type()) {
+            case TEXT, JSON -> Schema.OPTIONAL_STRING_SCHEMA;
+            case BOOLEAN -> Schema.OPTIONAL_BOOLEAN_SCHEMA;
+            case NUMBER -> Schema.OPTIONAL_FLOAT64_SCHEMA;
+            case BIGINT -> Schema.OPTIONAL_INT64_SCHEMA;
+            // BigQuery refuses a column that has a scale and no precision.
+            case DECIMAL ->
+                Decimal.builder(kind.scale())
+                        .parameter("connect.decimal.precision", String.valueOf(Kind.DECIMAL_DIGITS))
+                        .optional()
+                        .build();
+            case DATE -> Date.builder().optional().build();
+            case TIMESTAMP -> Timestamp.builder().optional().build();
+        };
+    }
+
     private static Object logical(Object value) {
         if (value instanceof LocalDate day) {
-            return Date.from(day.atStartOfDay(ZoneOffset.UTC).toInstant());
+            return java.util.Date.from(day.atStartOfDay(ZoneOffset.UTC).toInstant());
         }
-        return value instanceof Instant time ? Date.from(time) : value;
+        return value instanceof Instant time ? java.util.Date.from(time) : value;
     }
 
     /** From a Struct, JsonConverter would write a decimal as base64 and a date as a count of days. */

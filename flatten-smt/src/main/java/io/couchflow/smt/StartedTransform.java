@@ -38,7 +38,9 @@ final class StartedTransform implements AutoCloseable {
 
     StartedTransform(FlattenSettings settings, CatalogRetry retry) {
         this.settings = settings;
-        this.flattener = settings.open(retry);
+        this.flattener = settings.catalog() == null
+                ? Flattener.ofDeclaredColumns(settings.columns())
+                : new Flattener(settings.catalog().open(retry), settings.columns());
         this.catalog = flattener.catalog();
         this.topics = TopicCreator.of(settings.config(), settings.catalog(), retry, LOG::warn)
                 .orElse(null);
@@ -72,9 +74,12 @@ final class StartedTransform implements AutoCloseable {
             Row row = flattener.flatten(table, key, json);
             if (row != null) {
                 paths.observe(firstOfItsTable, json);
-                reportNuls();
+                if (flattener.nulValues() >= nextNulReport) {
+                    LOG.warn("U+0000 has been replaced by U+2400 in {} values so far.", flattener.nulValues());
+                    nextNulReport = flattener.nulValues() * 10;
+                }
                 return settings.keyFormat()
-                        .record(record, table.name(), row.id(), values.of(metrics.counted(row), record));
+                        .record(record, table.name(), row.id(), values.of(metrics.counted(row), false, record));
             }
             // The body is that of a delete, which an append-only split must refuse.
             table = tableOf(record, key, json, true);
@@ -102,14 +107,6 @@ final class StartedTransform implements AutoCloseable {
         }
         return catalog.table(new Route(
                 requireNonNullElse(source, record.topic()), record.topic(), split.valueOf(key.documentId(), json)));
-    }
-
-    private void reportNuls() {
-        long count = flattener.nulValues();
-        if (count >= nextNulReport) {
-            LOG.warn("U+0000 has been replaced by U+2400 in {} values so far.", count);
-            nextNulReport = count * 10;
-        }
     }
 
     @Override

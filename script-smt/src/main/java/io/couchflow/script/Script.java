@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.script;
 
+import io.couchflow.errors.InputException;
 import io.couchflow.javascript.Watchdog;
-import io.couchflow.json.Json;
 import io.couchflow.script.graal.InvalidResultException;
 import io.couchflow.script.graal.OriginalDocument;
 import io.couchflow.script.graal.Sandbox;
 import io.couchflow.script.graal.ScriptSource;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.function.Function;
 import org.graalvm.polyglot.PolyglotException;
@@ -23,24 +22,19 @@ public final class Script implements AutoCloseable {
     /** Null after a call was stopped, which leaves the engine unusable. The next call starts another. */
     private @Nullable Sandbox sandbox;
 
-    private Script(ScriptSource code, Watchdog watchdog) {
-        this.code = code;
-        this.watchdog = watchdog;
-    }
-
     /**
      * Loads a CommonJS module that exports a function, or a function alone.
      *
      * @param name what errors call the script, such as its file's name
      * @param timeLimit for loading, and then for each document
      */
-    public static Script compile(String source, String name, Duration timeLimit) {
+    public Script(String source, String name, Duration timeLimit) {
         if (timeLimit.isZero() || timeLimit.isNegative()) {
-            throw new ScriptException("A script's time limit must be more than 0.");
+            throw new InputException("A script's time limit must be more than 0.");
         }
-        Script script = new Script(new ScriptSource(source, name), new Watchdog(timeLimit));
-        script.loaded();
-        return script;
+        code = new ScriptSource(source, name);
+        watchdog = new Watchdog(timeLimit);
+        loaded();
     }
 
     /**
@@ -50,7 +44,7 @@ public final class Script implements AutoCloseable {
      * @return null if the function removes the document; the body of a delete is returned as it is
      */
     public synchronized byte @Nullable [] apply(@Nullable String id, byte[] json) {
-        OriginalDocument document = read(id, json);
+        OriginalDocument document = new OriginalDocument(id, json);
         if (document.isDeleted()) {
             return json;
         }
@@ -60,15 +54,6 @@ public final class Script implements AutoCloseable {
             close();
         }
         return result;
-    }
-
-    static OriginalDocument read(@Nullable String id, byte[] json) {
-        try {
-            return new OriginalDocument(id, json);
-        } catch (IOException e) {
-            throw new ScriptException("The script cannot run on " + OriginalDocument.describe(id) + ", which "
-                    + (e instanceof OriginalDocument.NotAnObject ? "is not one JSON object" : Json.fault(e)) + ".");
-        }
     }
 
     private synchronized Sandbox loaded() {
@@ -105,7 +90,12 @@ public final class Script implements AutoCloseable {
         if (stopped == null && failure == null) {
             return result;
         }
-        if (stopped != null || ScriptErrors.needsNewEngine(failure)) {
+        // After any other failure the engine may be in an unknown state, or hold much memory.
+        boolean isSound = failure instanceof InvalidResultException
+                || (failure instanceof PolyglotException thrown
+                        && !thrown.isResourceExhausted()
+                        && !thrown.isInternalError());
+        if (stopped != null || !isSound) {
             close();
         }
         throw ScriptErrors.explain(code, document, failure, stopped);

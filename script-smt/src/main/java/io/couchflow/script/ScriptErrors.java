@@ -3,6 +3,7 @@ package io.couchflow.script;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.Splitter;
+import io.couchflow.errors.InputException;
 import io.couchflow.javascript.Heap;
 import io.couchflow.json.Json;
 import io.couchflow.script.graal.InvalidResultException;
@@ -40,24 +41,17 @@ final class ScriptErrors {
 
     private ScriptErrors() {}
 
-    /** Whether the engine may be left in an unknown state, or hold much memory. */
-    static boolean needsNewEngine(@Nullable RuntimeException failure) {
-        return failure instanceof PolyglotException thrown
-                ? thrown.isResourceExhausted() || thrown.isInternalError()
-                : !(failure instanceof InvalidResultException);
-    }
-
     /**
      * @param document null while the script is loaded
      * @param stopped why the watchdog stopped it
      */
-    static ScriptException explain(
+    static InputException explain(
             ScriptSource code,
             @Nullable OriginalDocument document,
             @Nullable RuntimeException failure,
             @Nullable String stopped) {
         int line = failure instanceof PolyglotException thrown ? line(code, thrown) : 0;
-        return new ScriptException("The script " + Json.quote(code.name())
+        return new InputException("The script " + Json.quote(code.name())
                 + (document == null ? " cannot be loaded" : " failed on " + OriginalDocument.describe(document.id()))
                 + (line == 0 ? "" : " at line " + line) + ": "
                 + (stopped == null ? cause(code, document, failure) : stopped) + ".");

@@ -6,6 +6,7 @@ import static io.couchflow.script.Scripts.run;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.couchflow.errors.InputException;
 import io.couchflow.javascript.Heap;
 import io.couchflow.javascript.Watchdog;
 import java.io.IOException;
@@ -48,17 +49,17 @@ class SandboxTest {
             })
     void aScriptThatNeverEndsIsStopped(String statement) {
         assertThatThrownBy(() -> {
-                    try (Script script = Script.compile("d => { " + statement + " }", "t.js", Duration.ofMillis(300))) {
+                    try (Script script = new Script("d => { " + statement + " }", "t.js", Duration.ofMillis(300))) {
                         run(script, "{}");
                     }
                 })
-                .isInstanceOf(ScriptException.class)
+                .isInstanceOf(InputException.class)
                 .hasMessageEndingWith("it ran past the time limit of 300ms.");
     }
 
     @Test
     void loadingHasTheTimeLimitToo() {
-        assertThatThrownBy(() -> Script.compile("for (;;);", "t.js", Duration.ofMillis(50)))
+        assertThatThrownBy(() -> new Script("for (;;);", "t.js", Duration.ofMillis(50)))
                 .hasMessageContainingAll("cannot be loaded", "time limit of 50ms");
     }
 
@@ -75,7 +76,7 @@ class SandboxTest {
         try (Script script =
                 Scripts.compile("const kept = []; module.exports = d => { if (d.bad) " + statement + "; return d }")) {
             assertThatThrownBy(() -> run(script, "{\"bad\":true}"))
-                    .isInstanceOf(ScriptException.class)
+                    .isInstanceOf(InputException.class)
                     .hasMessageContainingAll("\"a\"", "heap was nearly full");
             assertThat(run(script, "{}")).isEqualTo("{}");
         }

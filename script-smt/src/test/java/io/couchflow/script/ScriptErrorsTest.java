@@ -6,6 +6,7 @@ import static io.couchflow.script.Scripts.run;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.couchflow.errors.InputException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -37,7 +38,7 @@ class ScriptErrorsTest {
             })
     void anErrorNeverQuotesTheDocument(String statement) {
         assertThatThrownBy(() -> run("d => {\n" + statement + "\n}", "{\"s\":\"hunter2 ключ\",\"n\":4711}"))
-                .isInstanceOf(ScriptException.class)
+                .isInstanceOf(InputException.class)
                 .hasNoCause()
                 .message()
                 .contains("\"a\" at line 2")

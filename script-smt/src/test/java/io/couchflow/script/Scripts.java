@@ -4,6 +4,7 @@ package io.couchflow.script;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import io.couchflow.errors.InputException;
 import java.time.Duration;
 
 /** Runs a script once, on the document "a". */
@@ -14,7 +15,7 @@ final class Scripts {
     private Scripts() {}
 
     static Script compile(String source) {
-        return Script.compile(source, "t.js", AMPLE);
+        return new Script(source, "t.js", AMPLE);
     }
 
     static String run(String source, String json) {
@@ -29,7 +30,7 @@ final class Scripts {
     }
 
     static String failure(String source, String json) {
-        return catchThrowableOfType(ScriptException.class, () -> run(source, json))
+        return catchThrowableOfType(InputException.class, () -> run(source, json))
                 .getMessage();
     }
 }

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.cli.schema;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+
 import io.couchflow.copy.TableUsage;
 import io.couchflow.json.FieldPath;
 import io.couchflow.tables.catalog.Table;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,23 +26,16 @@ record Profile(Table table, @Nullable TableUsage usage) {
     record Drift(FieldPath path, List<TableUsage.Entry> columns, boolean alsoObject) {}
 
     List<Drift> drifts() {
-        Map<FieldPath, List<TableUsage.Entry>> byPath = new LinkedHashMap<>();
-        for (TableUsage.Entry column : usage == null ? List.<TableUsage.Entry>of() : usage.columns()) {
-            if (!column.path().keys().isEmpty()) {
-                byPath.computeIfAbsent(column.path(), unused -> new ArrayList<>())
-                        .add(column);
-            }
-        }
+        Map<FieldPath, List<TableUsage.Entry>> byPath = (usage == null ? List.<TableUsage.Entry>of() : usage.columns())
+                .stream().collect(groupingBy(TableUsage.Entry::path, LinkedHashMap::new, toList()));
+        byPath.remove(FieldPath.NONE);
         return byPath.entrySet().stream()
                 .map(at -> new Drift(
                         at.getKey(),
                         at.getValue(),
-                        byPath.keySet().stream().anyMatch(other -> isBelow(other, at.getKey()))))
+                        byPath.keySet().stream()
+                                .anyMatch(other -> other.startsWith(at.getKey()) && !other.equals(at.getKey()))))
                 .filter(drift -> drift.columns().size() > 1 || drift.alsoObject())
                 .toList();
-    }
-
-    private static boolean isBelow(FieldPath path, FieldPath parent) {
-        return path.startsWith(parent) && !path.equals(parent);
     }
 }

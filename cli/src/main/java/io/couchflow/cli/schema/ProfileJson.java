@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.core.JsonGenerator;
-import io.couchflow.copy.ExtraPaths;
+import com.google.common.base.Strings;
 import io.couchflow.copy.TableUsage;
 import io.couchflow.json.FieldPath;
 import io.couchflow.json.Json;
@@ -46,40 +46,29 @@ final class ProfileJson {
         if (usage != null) {
             json.writeNumberField("rows", usage.rows());
             json.writeNumberField("refused", usage.refused());
-            writeColumns(
-                    json,
-                    usage,
-                    profile.drifts().stream().map(Profile.Drift::path).collect(toSet()));
-            writeExtra(json, usage.extra());
-        }
-        json.writeEndObject();
-    }
-
-    private static void writeColumns(JsonGenerator json, TableUsage usage, Set<FieldPath> drifted) throws IOException {
-        json.writeArrayFieldStart("columns");
-        for (TableUsage.Entry column : usage.columns()) {
-            json.writeStartObject();
-            json.writeStringField("name", column.name());
-            json.writeStringField(
-                    "path",
-                    column.path().keys().isEmpty() ? null : column.path().toString());
-            json.writeStringField("kind", column.kind());
-            json.writeNumberField("filled", column.filled());
-            json.writeBooleanField("drifted", drifted.contains(column.path()));
+            Set<FieldPath> drifted =
+                    profile.drifts().stream().map(Profile.Drift::path).collect(toSet());
+            json.writeArrayFieldStart("columns");
+            for (TableUsage.Entry column : usage.columns()) {
+                json.writeStartObject();
+                json.writeStringField("name", column.name());
+                json.writeStringField("path", Strings.emptyToNull(column.path().toString()));
+                json.writeStringField("kind", column.kind());
+                json.writeNumberField("filled", column.filled());
+                json.writeBooleanField("drifted", drifted.contains(column.path()));
+                json.writeEndObject();
+            }
+            json.writeEndArray();
+            json.writeObjectFieldStart("extra");
+            json.writeNumberField("rows", usage.extra().rows());
+            json.writeObjectFieldStart("paths");
+            for (Map.Entry<String, Long> path : usage.extra().paths()) {
+                json.writeNumberField(path.getKey(), path.getValue());
+            }
+            json.writeEndObject();
+            json.writeNumberField("unlisted", usage.extra().unlisted());
             json.writeEndObject();
         }
-        json.writeEndArray();
-    }
-
-    private static void writeExtra(JsonGenerator json, ExtraPaths extra) throws IOException {
-        json.writeObjectFieldStart("extra");
-        json.writeNumberField("rows", extra.rows());
-        json.writeObjectFieldStart("paths");
-        for (Map.Entry<String, Long> path : extra.paths()) {
-            json.writeNumberField(path.getKey(), path.getValue());
-        }
-        json.writeEndObject();
-        json.writeNumberField("unlisted", extra.unlisted());
         json.writeEndObject();
     }
 }

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.copy;
 
+import io.couchflow.errors.InputException;
 import io.couchflow.errors.MissingDependencyException;
 import io.couchflow.errors.SettingsException;
 import io.couchflow.feed.Change;
 import io.couchflow.feed.ChangePage;
 import io.couchflow.script.Script;
-import io.couchflow.script.ScriptException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -20,8 +20,8 @@ public final class ScriptTransform implements AutoCloseable {
             MissingDependencyException.requireJavaScript("The " + OptionNames.TRANSFORM);
         }
         try {
-            script = file == null ? null : Script.compile(file.text(), file.name(), Script.DEFAULT_TIME_LIMIT);
-        } catch (ScriptException e) {
+            script = file == null ? null : new Script(file.text(), file.name(), Script.DEFAULT_TIME_LIMIT);
+        } catch (InputException e) {
             throw new SettingsException(String.valueOf(e.getMessage()));
         }
     }

@@ -48,9 +48,6 @@ public record TableUsage(long rows, List<Entry> columns, ExtraPaths extra, long 
     }
 
     public static Optional<String> extraColumnOf(Table table) {
-        return table.columns().stream()
-                .filter(column -> column.role() == Column.Role.EXTRA)
-                .map(Column::name)
-                .findFirst();
+        return Optional.ofNullable(table.column(Column.Role.EXTRA)).map(Column::name);
     }
 }

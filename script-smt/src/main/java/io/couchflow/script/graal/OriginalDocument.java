@@ -3,6 +3,7 @@ package io.couchflow.script.graal;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import io.couchflow.errors.InputException;
 import io.couchflow.json.Json;
 import java.io.IOException;
 import java.util.LinkedHashMap;
@@ -11,8 +12,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A document as it came: checked, and cut into its top-level fields. */
 public final class OriginalDocument {
-    /** Valid JSON, but no document. */
-    public static final class NotAnObject extends IOException {}
 
     /** A top-level value: a scalar's text, or where an object or array lies in the JSON. */
     static final class Field {
@@ -38,21 +37,27 @@ public final class OriginalDocument {
     final ExactNumbers numbers = new ExactNumbers();
     private final @Nullable String givenId;
 
-    public OriginalDocument(@Nullable String id, byte[] json) throws IOException {
+    public OriginalDocument(@Nullable String id, byte[] json) {
         this.givenId = id;
         this.json = json;
         try (JsonParser parser = Json.FACTORY.createParser(json)) {
             if (parser.nextToken() != JsonToken.START_OBJECT) {
-                throw new NotAnObject();
+                throw unreadable("is not one JSON object");
             }
             for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
                 fields.put(name, field(parser));
             }
             if (parser.nextToken() != null) {
-                throw new NotAnObject();
+                throw unreadable("is not one JSON object");
             }
+        } catch (IOException e) {
+            throw unreadable(Json.fault(e));
         }
         numbers.assignDoubles();
+    }
+
+    private InputException unreadable(String fault) {
+        return new InputException("The script cannot run on " + describe(givenId) + ", which " + fault + ".");
     }
 
     private Field field(JsonParser parser) throws IOException {

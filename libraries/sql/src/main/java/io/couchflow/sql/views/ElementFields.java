@@ -29,9 +29,9 @@ record ElementFields(ViewSql sql, Column array, ArrayView view) {
         return sql.joinElements("replace(" + readable + ", " + sql.literal(ArrayMarks.AS_TEXT) + ", '\"')");
     }
 
-    ViewColumn index(String arrayName, long since) {
+    ViewColumn index(String arrayName, long logOffset) {
         return new ViewColumn(
-                arrayName + "_index", ViewColumn.Rank.KEY, since, "index", Kind.BIGINT, sql.elementIndex());
+                arrayName + "_index", ViewColumn.Rank.KEY, logOffset, "index", Kind.BIGINT, sql.elementIndex());
     }
 
     /** Each path begins with the array's. */
@@ -47,7 +47,7 @@ record ElementFields(ViewSql sql, Column array, ArrayView view) {
             siblings.add(new ViewColumn(
                     name,
                     ViewColumn.Rank.DERIVED,
-                    view.since(element),
+                    view.logOffset(element),
                     path.identity() + element.kind(),
                     element.kind(),
                     value));
@@ -63,7 +63,7 @@ record ElementFields(ViewSql sql, Column array, ArrayView view) {
             ViewColumn extra = new ViewColumn(
                     nameBelow(array.name(), EXTRA),
                     ViewColumn.Rank.DERIVED,
-                    view.since(null),
+                    view.logOffset(null),
                     "extra",
                     Kind.JSON,
                     rest);

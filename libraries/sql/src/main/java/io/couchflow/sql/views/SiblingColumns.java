@@ -24,13 +24,17 @@ record SiblingColumns(FieldPath path, List<ViewColumn> columns) {
             if (present.test(column.name())) {
                 byPath.computeIfAbsent(pathOf(column), path -> new ArrayList<>())
                         .add(column(
-                                column.name(), ViewColumn.Rank.DERIVED, table.since(column), column.kind(), reference));
+                                column.name(),
+                                ViewColumn.Rank.DERIVED,
+                                table.logOffset(column),
+                                column.kind(),
+                                reference));
             }
         }
         List<SiblingColumns> fields = new ArrayList<>();
         for (String key : List.of(Column.ID, Column.REV)) {
             if (present.test(key)) {
-                ViewColumn column = column(key, ViewColumn.Rank.KEY, table.since(), Kind.TEXT, reference);
+                ViewColumn column = column(key, ViewColumn.Rank.KEY, table.logOffset(), Kind.TEXT, reference);
                 fields.add(new SiblingColumns(key.equals(Column.ID) ? ID : REV, List.of(column)));
             }
         }
@@ -51,7 +55,7 @@ record SiblingColumns(FieldPath path, List<ViewColumn> columns) {
     }
 
     private static ViewColumn column(
-            String name, ViewColumn.Rank rank, long since, Kind kind, BiFunction<String, Kind, String> reference) {
-        return new ViewColumn(name, rank, since, name, kind, reference.apply(name, kind));
+            String name, ViewColumn.Rank rank, long logOffset, Kind kind, BiFunction<String, Kind, String> reference) {
+        return new ViewColumn(name, rank, logOffset, name, kind, reference.apply(name, kind));
     }
 }

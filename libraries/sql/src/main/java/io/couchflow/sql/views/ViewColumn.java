@@ -8,9 +8,9 @@ import io.couchflow.tables.catalog.Kind;
  *
  * @param name as wanted; it may be too long, or taken
  * @param identity what it shows, for the hash that such a name then gets
- * @param since the place in the catalog's log of the last claim that it needs
+ * @param logOffset the place in the catalog's log of the last claim that it needs
  */
-record ViewColumn(String name, Rank rank, long since, String identity, Kind kind, String sql) {
+record ViewColumn(String name, Rank rank, long logOffset, String identity, Kind kind, String sql) {
     /** Of two columns that want one name, the earlier rank keeps it, and within a rank the one that was there first. */
     enum Rank {
         KEY,
@@ -20,6 +20,6 @@ record ViewColumn(String name, Rank rank, long since, String identity, Kind kind
     }
 
     ViewColumn named(String newName, Rank newRank) {
-        return new ViewColumn(newName, newRank, since, identity, kind, sql);
+        return new ViewColumn(newName, newRank, logOffset, identity, kind, sql);
     }
 }

@@ -72,7 +72,7 @@ final class ViewQuery {
                     .filter(field -> !field.path().startsWith(array.path()))
                     .toList();
             columns.addAll(show(others, definition, alias));
-            columns.add(elements.index(definition.newName(array.path()).orElse(array.name()), table.since(array)));
+            columns.add(elements.index(definition.newName(array.path()).orElse(array.name()), table.logOffset(array)));
             columns.addAll(show(fields, definition, alias));
         }
         return columns.isEmpty() ? Optional.empty() : Optional.of(build(name, table, named(columns), filter.get()));
@@ -82,7 +82,7 @@ final class ViewQuery {
         Map<String, String> columns = new LinkedHashMap<>();
         named.forEach((column, shown) -> columns.put(column, shown.sql()));
         List<String> byAge = named.entrySet().stream()
-                .sorted(Comparator.comparingLong(column -> column.getValue().since()))
+                .sorted(Comparator.comparingLong(column -> column.getValue().logOffset()))
                 .map(Map.Entry::getKey)
                 .toList();
         ViewStamp stamp = ViewStamp.of(name, table.route().source(), columns.toString() + from + filter);
@@ -117,7 +117,7 @@ final class ViewQuery {
         List<ViewColumn> columns = new ArrayList<>(field.columns());
         columns.set(
                 columns.indexOf(first),
-                new ViewColumn(first.name(), first.rank(), first.since(), first.identity(), type.value(), merged));
+                new ViewColumn(first.name(), first.rank(), first.logOffset(), first.identity(), type.value(), merged));
         columns.removeAll(scalars.subList(1, scalars.size()));
         return columns;
     }
@@ -152,14 +152,14 @@ final class ViewQuery {
         from.append("\nLEFT JOIN " + joined + " ON " + joined.column(Column.ID) + " = "
                 + (plan.hasBinaryKey().test(table) ? "CAST(" + key + " AS BINARY)" : key));
         from.append(filter.get().isEmpty() ? "" : " AND " + filter.get());
-        long since = Math.max(
-                field.scalars().get(0).since(),
-                joined.members(target).mapToLong(ViewColumn::since).min().orElse(0));
+        long logOffset = Math.max(
+                field.scalars().get(0).logOffset(),
+                joined.members(target).mapToLong(ViewColumn::logOffset).min().orElse(0));
         return show(joined.fields, target, joined).stream()
                 .map(column -> new ViewColumn(
                         prefix + column.name(),
                         Rank.DERIVED,
-                        Math.max(since, column.since()),
+                        Math.max(logOffset, column.logOffset()),
                         prefix + column.identity(),
                         column.kind(),
                         column.sql()))
@@ -194,7 +194,7 @@ final class ViewQuery {
         IntStream.range(0, names.length)
                 .boxed()
                 .sorted(Comparator.comparing(
-                        columns::get, Comparator.comparing(ViewColumn::rank).thenComparingLong(ViewColumn::since)))
+                        columns::get, Comparator.comparing(ViewColumn::rank).thenComparingLong(ViewColumn::logOffset)))
                 .forEach(i -> {
                     ViewColumn column = columns.get(i);
                     names[i] = Identifiers.unique(

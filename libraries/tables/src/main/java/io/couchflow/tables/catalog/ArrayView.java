@@ -23,7 +23,7 @@ public final class ArrayView {
     private final List<Element> elements = new ArrayList<>();
     private final ArrayShape shape = new ArrayShape();
     /** Each claim's place in the catalog's log. The key null is the claim for the values that have no column. */
-    private final Map<@Nullable Element, Long> claimedAt = new HashMap<>();
+    private final Map<@Nullable Element, Long> logOffsets = new HashMap<>();
 
     ArrayView(CatalogEntry.NewArray entry) {
         this.entry = entry;
@@ -40,12 +40,12 @@ public final class ArrayView {
 
     /** Whether an element has had a value that got no column. */
     public boolean hasExtra() {
-        return claimedAt.containsKey(null);
+        return logOffsets.containsKey(null);
     }
 
     /** The place in the catalog's log of an element's claim, or with null, of the claim for the extra values. */
-    public long since(@Nullable Element element) {
-        return requireNonNull(claimedAt.get(element));
+    public long logOffset(@Nullable Element element) {
+        return requireNonNull(logOffsets.get(element));
     }
 
     /** The values that the view has columns for. */
@@ -55,7 +55,7 @@ public final class ArrayView {
 
     /** Grants a claim, unless another came first, and says whether it did. */
     boolean grant(@Nullable Element element, long place) {
-        boolean granted = claimedAt.putIfAbsent(element, place) == null;
+        boolean granted = logOffsets.putIfAbsent(element, place) == null;
         if (!granted || element == null) {
             return granted;
         }
@@ -77,7 +77,7 @@ public final class ArrayView {
         return claims;
     }
 
-    /** Says whether a value is overflows without a column. An element that is no object always gets one. */
+    /** Says whether a value is left without a column. An element that is no object always gets one. */
     private boolean draft(ArrayShape array, ArrayShape known, FieldPath path, int room, List<CatalogEntry> claims) {
         boolean overflows = false;
         int taken = known.bits;

@@ -77,7 +77,11 @@ public final class Catalog implements AutoCloseable {
         Table table;
         while ((table = byRoute.get(route)) == null) {
             if (!catchUp()) {
-                claim(route);
+                if (tablesOf(route.source()).size() >= MAX_TABLES_PER_SOURCE) {
+                    throw new InputException("The split of " + Json.quote(route.source()) + " has more than "
+                            + MAX_TABLES_PER_SOURCE + " values. Split on something that names a document's type.");
+                }
+                append(List.of(names.name(route, this::isUnavailable)));
             }
         }
         return table;
@@ -90,16 +94,11 @@ public final class Catalog implements AutoCloseable {
 
     /** The table for a topic that is not split further: the one that a source sends there, or a base table. */
     public Table tableOfTopic(String topic) {
-        Table table = byTopic.get(topic);
-        if (table != null) {
-            return table;
-        }
-        Route base = Route.of(topic, null);
-        if (!byRoute.containsKey(base)) {
+        if (!byTopic.containsKey(topic) && !byRoute.containsKey(Route.of(topic, null))) {
             catchUp();
         }
-        table = byTopic.get(topic);
-        return table != null ? table : table(base);
+        Table table = byTopic.get(topic);
+        return table != null ? table : table(Route.of(topic, null));
     }
 
     public Table tableNamed(String name) {
@@ -162,14 +161,6 @@ public final class Catalog implements AutoCloseable {
         append(columns.stream()
                 .<CatalogEntry>map(column -> new CatalogEntry.NewColumn(table.name(), column))
                 .toList());
-    }
-
-    private void claim(Route route) {
-        if (tablesOf(route.source()).size() >= MAX_TABLES_PER_SOURCE) {
-            throw new InputException("The split of " + Json.quote(route.source()) + " has more than "
-                    + MAX_TABLES_PER_SOURCE + " values. Split on something that names a document's type.");
-        }
-        append(List.of(names.name(route, this::isUnavailable)));
     }
 
     public void append(List<CatalogEntry> entries) {

@@ -3,14 +3,11 @@ package io.couchflow.tables.catalog;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
+import com.google.common.base.Strings;
 import io.couchflow.json.FieldPath;
-import io.couchflow.json.Json;
-import java.io.IOException;
-import java.util.ArrayList;
-import java.util.HashMap;
+import io.couchflow.json.JsonTree;
+import java.io.UncheckedIOException;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -38,67 +35,51 @@ public sealed interface CatalogEntry {
     record NewElement(String table, String column, @Nullable Element element) implements CatalogEntry {}
 
     default String toJson() {
-        byte[] bytes = Json.write(json -> {
-            json.writeStartObject();
-            json.writeNumberField("version", VERSION);
-            json.writeStringField("table", table());
-            if (this instanceof NewTable table) {
-                json.writeStringField("topic", table.topic());
-                json.writeStringField("source", table.route().source());
-                json.writeStringField("base", table.route().base());
-                json.writeStringField("value", table.route().value());
-            } else if (this instanceof NewColumn claim) {
-                Column column = claim.column();
-                json.writeStringField("column", column.name());
-                json.writeNumberField("position", column.position());
-                json.writeStringField("role", column.role().name().toLowerCase(Locale.ROOT));
-                write(column.kind(), column.path(), json);
-            } else if (this instanceof NewArray claim) {
-                json.writeStringField("array", claim.column());
-                json.writeStringField("view", claim.view());
-            } else if (this instanceof NewView claim) {
-                json.writeStringField("view", claim.view());
-            } else if (this instanceof NewElement claim) {
-                Element element = claim.element();
-                json.writeStringField("array", claim.column());
-                json.writeStringField("role", element == null ? "extra" : "field");
-                if (element != null) {
-                    write(element.kind(), element.path(), json);
-                }
+        Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+        fields.put("version", VERSION);
+        fields.put("table", table());
+        if (this instanceof NewTable table) {
+            fields.put("topic", table.topic());
+            fields.put("source", table.route().source());
+            fields.put("base", table.route().base());
+            fields.put("value", table.route().value());
+        } else if (this instanceof NewColumn claim) {
+            Column column = claim.column();
+            fields.put("column", column.name());
+            fields.put("position", column.position());
+            fields.put("role", column.role().name().toLowerCase(Locale.ROOT));
+            fields.put("kind", column.kind().toString());
+            fields.put("path", column.path().keys());
+        } else if (this instanceof NewArray claim) {
+            fields.put("array", claim.column());
+            fields.put("view", claim.view());
+        } else if (this instanceof NewView claim) {
+            fields.put("view", claim.view());
+        } else if (this instanceof NewElement claim) {
+            Element element = claim.element();
+            fields.put("array", claim.column());
+            fields.put("role", element == null ? "extra" : "field");
+            if (element != null) {
+                fields.put("kind", element.kind().toString());
+                fields.put("path", element.path().keys());
             }
-            json.writeEndObject();
-        });
-        return new String(bytes, UTF_8);
-    }
-
-    private static void write(Kind kind, FieldPath path, JsonGenerator json) throws IOException {
-        json.writeStringField("kind", kind.toString());
-        json.writeArrayFieldStart("path");
-        for (String key : path.keys()) {
-            json.writeString(key);
         }
-        json.writeEndArray();
+        return new String(new JsonTree(fields).toJson(), UTF_8);
     }
 
     static CatalogEntry parse(String text) {
-        Map<String, String> fields = new HashMap<>();
-        List<String> path = new ArrayList<>();
-        try (JsonParser json = Json.FACTORY.createParser(text)) {
-            for (JsonToken token = json.nextToken(); token != null; token = json.nextToken()) {
-                if (token.isScalarValue() && json.getParsingContext().inArray()) {
-                    path.add(json.getText());
-                } else if (token.isScalarValue()) {
-                    fields.put(json.currentName(), json.getValueAsString());
-                }
-            }
-            return of(fields, List.copyOf(path));
-        } catch (IOException | IllegalArgumentException e) {
+        try {
+            JsonTree entry = JsonTree.parse(text.getBytes(UTF_8));
+            List<String> keys =
+                    entry.path("path").elements().stream().map(JsonTree::text).toList();
+            return of(entry.texts(), new FieldPath(keys));
+        } catch (UncheckedIOException | IllegalArgumentException e) {
             throw new CatalogException(
                     "The catalog holds an entry that Couchflow did not write. Keep other data out of it.");
         }
     }
 
-    private static CatalogEntry of(Map<String, String> fields, List<String> path) {
+    private static CatalogEntry of(Map<String, String> fields, FieldPath path) {
         UnaryOperator<String> field =
                 name -> Optional.ofNullable(fields.get(name)).orElseThrow(IllegalArgumentException::new);
         if (Integer.parseInt(field.apply("version")) != VERSION) {
@@ -111,11 +92,12 @@ public sealed interface CatalogEntry {
         }
         if (fields.containsKey("array")) {
             boolean extra = field.apply("role").equals("extra");
-            Element element = extra ? null : new Element(new FieldPath(path), Kind.parse(field.apply("kind")));
+            Element element = extra ? null : new Element(path, Kind.parse(field.apply("kind")));
             return new NewElement(field.apply("table"), field.apply("array"), element);
         }
         if (!fields.containsKey("column")) {
-            Route route = new Route(field.apply("source"), field.apply("base"), fields.get("value"));
+            Route route =
+                    new Route(field.apply("source"), field.apply("base"), Strings.emptyToNull(fields.get("value")));
             return new NewTable(route, field.apply("table"), field.apply("topic"));
         }
         return new NewColumn(
@@ -124,7 +106,7 @@ public sealed interface CatalogEntry {
                         Integer.parseInt(field.apply("position")),
                         field.apply("column"),
                         Column.Role.valueOf(field.apply("role").toUpperCase(Locale.ROOT)),
-                        new FieldPath(path),
+                        path,
                         Kind.parse(field.apply("kind"))));
     }
 }

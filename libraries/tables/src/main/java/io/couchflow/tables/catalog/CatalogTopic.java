@@ -22,7 +22,9 @@ public record CatalogTopic(String name, Map<String, Object> client) {
 
     /** The same, with a retry for this and every later call to the brokers. */
     public Catalog open(CatalogRetry retry) {
-        return new Catalog(KafkaCatalogLog.open(this, retry), TableNames.CLUSTER);
+        CatalogLog log = retry.run(() -> CatalogException.translating(
+                this, () -> new KafkaCatalogLog(this, retry, true, CatalogTopicSetup.prepare(this, true))));
+        return new Catalog(log, TableNames.CLUSTER);
     }
 
     /** Needs only the right to read the topic, which must exist. The catalog refuses to claim anything. */

@@ -39,7 +39,7 @@ final class KafkaCatalogLog implements CatalogLog {
     private @Nullable ConsumerRecord<String, String> lastRead;
     private long nextOffset;
 
-    private KafkaCatalogLog(CatalogTopic topic, CatalogRetry retry, boolean writable, boolean compacted) {
+    KafkaCatalogLog(CatalogTopic topic, CatalogRetry retry, boolean writable, boolean compacted) {
         this.topic = topic;
         this.retry = retry;
         this.compacted = compacted;
@@ -54,11 +54,6 @@ final class KafkaCatalogLog implements CatalogLog {
             writing.put("enable.idempotence", "true");
         }
         this.producer = writable ? new KafkaProducer<>(writing, new StringSerializer(), new StringSerializer()) : null;
-    }
-
-    static KafkaCatalogLog open(CatalogTopic topic, CatalogRetry retry) {
-        return retry.run(() -> CatalogException.translating(
-                topic, () -> new KafkaCatalogLog(topic, retry, true, CatalogTopicSetup.prepare(topic, true))));
     }
 
     static KafkaCatalogLog openExisting(CatalogTopic topic, boolean writable) {
@@ -120,7 +115,9 @@ final class KafkaCatalogLog implements CatalogLog {
         while (consumer.position(partition) < endOffset()) {
             consumer.poll(Duration.ofSeconds(1)).forEach(records::add);
         }
-        if (records.isEmpty() || records.get(0).offset() != from || !isAsLastRead(records.get(0))) {
+        if (records.isEmpty()
+                || records.get(0).offset() != from
+                || (lastRead != null && records.get(0).timestamp() != lastRead.timestamp())) {
             throw entriesLost();
         }
         if (compacted && records.stream().anyMatch(record -> record.key() == null)) {
@@ -134,10 +131,6 @@ final class KafkaCatalogLog implements CatalogLog {
         nextOffset = consumer.position(partition);
         lastRead = records.get(records.size() - 1);
         return entries;
-    }
-
-    private boolean isAsLastRead(ConsumerRecord<String, String> record) {
-        return lastRead == null || record.timestamp() == lastRead.timestamp();
     }
 
     private long endOffset() {

@@ -27,13 +27,13 @@ public final class Table {
     private final Set<String> foldedNames = new HashSet<>();
     private final Node root = new Node();
     private final Map<String, ArrayView> arrays = new HashMap<>();
-    private final long since;
-    private final List<Long> columnsSince = new ArrayList<>();
+    private final long logOffset;
+    private final List<Long> columnLogOffsets = new ArrayList<>();
     private int arrayEntries;
 
-    Table(CatalogEntry.NewTable entry, long since) {
+    Table(CatalogEntry.NewTable entry, long logOffset) {
         this.entry = entry;
-        this.since = since;
+        this.logOffset = logOffset;
     }
 
     public String name() {
@@ -59,13 +59,13 @@ public final class Table {
     }
 
     /** The place of the table's claim in the catalog's log. */
-    public long since() {
-        return since;
+    public long logOffset() {
+        return logOffset;
     }
 
     /** The place of a column's claim in the catalog's log. */
-    public long since(Column column) {
-        return columnsSince.get(column.position());
+    public long logOffset(Column column) {
+        return columnLogOffsets.get(column.position());
     }
 
     /** Null for a column that has held no array. */
@@ -102,7 +102,7 @@ public final class Table {
                 : ownColumns.putIfAbsent(column.role(), column) == null;
         if (vacant) {
             columns.add(column);
-            columnsSince.add(place);
+            columnLogOffsets.add(place);
             foldedNames.add(name);
         }
     }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.tables.flatten;
 
+import com.google.common.base.Strings;
 import com.google.common.collect.Sets;
 import io.couchflow.json.FieldPath;
 import io.couchflow.settings.Spelling;
@@ -43,6 +44,7 @@ final class ColumnDraft {
     private final Table table;
     private final ColumnRules rules;
     private final Set<String> taken = new HashSet<>(Sets.union(RESERVED, SearchMapping.METADATA_FIELDS));
+    private final Set<String> declaredNames = new HashSet<>();
     private final Map<FieldPath, List<Column>> byPath = new HashMap<>();
     private final List<Column> added = new ArrayList<>();
 
@@ -50,6 +52,8 @@ final class ColumnDraft {
         this.table = table;
         this.rules = rules;
         table.columns().forEach(this::note);
+        rules.declarations()
+                .forEach(declared -> declaredNames.add(Spelling.fold(Strings.nullToEmpty(declared.name()))));
     }
 
     List<Column> columns() {
@@ -85,11 +89,11 @@ final class ColumnDraft {
                 ? plain(String.join("_", path.keys()))
                 : siblings.get(0).name();
         return Identifiers.unique(
-                rules.asciiNames ? plain(AsciiNames.spell(stem)) : stem,
+                rules.asciiNames() ? plain(AsciiNames.spell(stem)) : stem,
                 siblings.isEmpty() ? "" : kind.suffix(),
                 Identifiers.MAX_BYTES,
                 path.identity(),
-                name -> isTaken(name) || rules.declaredNames.contains(Spelling.fold(name)));
+                name -> isTaken(name) || declaredNames.contains(Spelling.fold(name)));
     }
 
     static String plain(String text) {

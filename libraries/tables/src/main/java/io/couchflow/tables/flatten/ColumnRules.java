@@ -1,51 +1,24 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.tables.flatten;
 
-import static java.util.stream.Collectors.toSet;
-
 import io.couchflow.errors.InputException;
 import io.couchflow.json.FieldPath;
 import io.couchflow.json.Json;
 import io.couchflow.settings.Spelling;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 
 /** What the user has said about columns. */
-public final class ColumnRules {
+public record ColumnRules(List<Declaration> declarations, List<FieldPath> exclusions, int limit, boolean asciiNames) {
     /** MySQL refuses a table of about 196 text columns. */
     public static final int DEFAULT_LIMIT = 180;
 
     public static final ColumnRules DEFAULT = new ColumnRules(List.of(), List.of(), DEFAULT_LIMIT, false);
 
-    final List<Declaration> declarations;
-    final List<FieldPath> exclusions;
-    final Set<String> declaredNames;
-    final PathRules paths;
-    final int limit;
-    final boolean asciiNames;
-
-    public ColumnRules(List<Declaration> declarations, List<FieldPath> exclusions, int limit, boolean asciiNames) {
-        this.declarations = declarations;
-        this.exclusions = exclusions;
-        this.declaredNames = declarations.stream()
-                .map(Declaration::name)
-                .filter(Objects::nonNull)
-                .map(Spelling::fold)
-                .collect(toSet());
-        this.paths = PathRules.of(declarations, exclusions);
-        this.limit = limit;
-        this.asciiNames = asciiNames;
-    }
-
-    public boolean asciiNames() {
-        return asciiNames;
-    }
-
-    public boolean declaresColumns() {
-        return !declarations.isEmpty();
+    PathRules paths() {
+        return PathRules.of(declarations, exclusions);
     }
 
     public static List<Declaration> parseDeclarations(String text) {

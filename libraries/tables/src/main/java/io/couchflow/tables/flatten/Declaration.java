@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * @param kind null to let the values decide
  * @param name null for the name that the path gives
  */
-record Declaration(
+public record Declaration(
         FieldPath path, @Nullable Kind kind, @Nullable String name) {
     private static final Pattern PLAIN_DECIMAL = Pattern.compile("-?(0|[1-9]\\d{0,99})(\\.\\d{1,99})?");
     /** JDBC drivers read earlier days by the Julian calendar, and MySQL has no later ones. */

@@ -18,6 +18,7 @@ import io.couchflow.tables.catalog.TableNames;
 import io.couchflow.tables.flatten.Document.Unplaced;
 import java.util.Arrays;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
@@ -28,11 +29,15 @@ public final class Flattener {
     /** A longer path goes to {@code _extra}: its catalog entry might not fit in a Kafka record. */
     static final int MAX_PATH_CHARS = 100_000;
 
+    /** Documents that use data as keys have no end of paths. Past this many bytes of them, all are forgotten. */
+    private static final long MAX_KNOWN_PATH_BYTES = 4 << 20;
+
     private final Catalog catalog;
     private final ColumnRules rules;
     private final boolean declaredOnly;
 
-    private final PathCache paths;
+    private final Map<Table, KnownPath> knownPaths = new HashMap<>();
+    private long knownPathBytes;
     private final AtomicLong nulValues = new AtomicLong();
     private final AtomicLong overflowedValues = new AtomicLong();
 
@@ -44,12 +49,11 @@ public final class Flattener {
         this.catalog = catalog;
         this.rules = rules;
         this.declaredOnly = declaredOnly;
-        this.paths = new PathCache(rules.paths);
     }
 
     /** Needs no durable catalog, because every table has just the declared columns, in every task. */
     public static Flattener ofDeclaredColumns(ColumnRules rules) {
-        for (Declaration declared : rules.declarations) {
+        for (Declaration declared : rules.declarations()) {
             if (declared.kind() == null) {
                 throw new InputException("Without a catalog, columns must give "
                         + Json.quote(declared.path().toString()) + " a type, as in total:number.");
@@ -75,7 +79,7 @@ public final class Flattener {
     /** Null for the body of a delete. */
     public @Nullable Row flatten(Table table, RowKey key, byte[] json) {
         while (true) {
-            Document document = paths.read(table, key.documentId(), json);
+            Document document = read(table, key.documentId(), json);
             if (document.isDeleted()) {
                 return null;
             }
@@ -97,6 +101,24 @@ public final class Flattener {
         }
     }
 
+    private Document read(Table table, String id, byte[] json) {
+        KnownPath top = knownPaths.get(table);
+        if (top == null || top.revision != table.revision()) {
+            top = new KnownPath(rules.paths(), table);
+            knownPaths.put(table, top);
+        }
+        long before = top.unboundedBytes;
+        try {
+            return Document.read(json, id, table, top);
+        } finally {
+            knownPathBytes += top.unboundedBytes - before;
+            if (knownPathBytes > MAX_KNOWN_PATH_BYTES) {
+                knownPaths.clear();
+                knownPathBytes = 0;
+            }
+        }
+    }
+
     /** Fills in Couchflow's own columns. False if the table must first gain a column. */
     private boolean complete(Table table, RowKey key, Document document) {
         for (Unplaced value : document.unplaced) {
@@ -104,22 +126,32 @@ public final class Flattener {
                 return false;
             }
         }
-        return (document.unplaced.isEmpty() && key.database() == null && !key.isAltered())
-                || placeOwn(table, ownValues(key, document.unplaced), document.values);
+        for (Map.Entry<Column.Role, String> own :
+                ownValues(key, document.unplaced).entrySet()) {
+            Column column = table.column(own.getKey());
+            if (column == null) {
+                return false;
+            }
+            document.values[column.position()] = own.getValue();
+        }
+        return true;
     }
 
     private void claimElements(Table table, Column column, ArrayShape shape) {
         ArrayView view = catalog.arrayView(table, column);
-        List<CatalogEntry> claims = view.missingClaims(shape, rules.limit);
+        List<CatalogEntry> claims = view.missingClaims(shape, rules.limit());
         while (!claims.isEmpty()) {
             if (!catalog.catchUp()) {
                 catalog.append(claims);
             }
-            claims = view.missingClaims(shape, rules.limit);
+            claims = view.missingClaims(shape, rules.limit());
         }
     }
 
     private static Map<Column.Role, String> ownValues(RowKey key, List<Unplaced> overflow) {
+        if (overflow.isEmpty() && key.database() == null && !key.isAltered()) {
+            return Map.of();
+        }
         Map<Column.Role, String> own = new EnumMap<>(Column.Role.class);
         if (key.database() != null) {
             own.put(Column.Role.DATABASE, key.database());
@@ -133,22 +165,11 @@ public final class Flattener {
         return own;
     }
 
-    private static boolean placeOwn(Table table, Map<Column.Role, String> own, @Nullable Object[] values) {
-        for (Map.Entry<Column.Role, String> value : own.entrySet()) {
-            Column column = table.column(value.getKey());
-            if (column == null) {
-                return false;
-            }
-            values[column.position()] = value.getValue();
-        }
-        return true;
-    }
-
     /** A declared column is granted even in a full table. */
     private boolean mayClaim(Unplaced value, int fieldCount) {
         Declaration declared = value.path().rules.declaration();
         return !declaredOnly
-                && ((fieldCount < rules.limit && value.path().length <= MAX_PATH_CHARS)
+                && ((fieldCount < rules.limit() && value.path().length <= MAX_PATH_CHARS)
                         || (declared != null && value.kind().equals(declared.kind())));
     }
 
@@ -179,8 +200,8 @@ public final class Flattener {
                     + " catalog.bootstrap.servers, so that each keeps a name of its own.");
         }
         ColumnDraft draft = new ColumnDraft(table, rules);
-        rules.declarations.forEach(
-                declared -> draft.add(declared.path(), requireNonNull(declared.kind()), declared.name()));
+        rules.declarations()
+                .forEach(declared -> draft.add(declared.path(), requireNonNull(declared.kind()), declared.name()));
         draft.add(Column.Role.FULL_ID);
         draft.add(Column.Role.EXTRA);
         catalog.claim(table, draft.columns());

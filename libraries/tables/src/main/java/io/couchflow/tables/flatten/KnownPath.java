@@ -36,14 +36,17 @@ final class KnownPath {
     long lastDocument;
     /** At the top: the memory taken by the paths that have no column, which the catalog does not bound. */
     long unboundedBytes;
+    /** At the top: the table's revision that the tree is valid for. */
+    int revision;
 
     private final KnownPath top;
     private final Table.@Nullable Node node;
     private final @Nullable Column[] columnBySort = new Column[Sort.values().length];
     private final Map<String, KnownPath> children = new HashMap<>();
 
-    KnownPath(PathRules rules, Table.@Nullable Node node) {
-        this(null, "", rules, node);
+    KnownPath(PathRules rules, @Nullable Table table) {
+        this(null, "", rules, table == null ? null : table.root());
+        this.revision = table == null ? 0 : table.revision();
     }
 
     private KnownPath(@Nullable KnownPath parent, String key, PathRules rules, Table.@Nullable Node node) {

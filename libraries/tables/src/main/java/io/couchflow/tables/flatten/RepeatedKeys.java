@@ -9,26 +9,12 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.util.TreeSet;
 
 /** Where an object repeats a key, the last value counts, as in CouchDB and JavaScript. */
 final class RepeatedKeys {
-    /** A member's bytes, up to the next member's key. */
-    private static final class Span {
-        final int start;
-        int end;
-
-        Span(int start) {
-            this.start = start;
-        }
-    }
-
-    private static final class OpenObject {
-        final Map<String, Span> members = new HashMap<>();
-
-        @Nullable
-        Span last;
-    }
+    /** Where the members begin. Each reaches up to the next. */
+    private record OpenObject(Map<String, Integer> lastStartByKey, TreeSet<Integer> starts) {}
 
     private RepeatedKeys() {}
 
@@ -36,24 +22,20 @@ final class RepeatedKeys {
     static byte[] keepLast(byte[] json) throws IOException {
         byte[] kept = json.clone();
         Deque<OpenObject> open = new ArrayDeque<>();
-        // Spans nest, so they are counted first and blanked in one pass.
+        // Overridden members nest, so they are counted first and blanked in one pass.
         int[] edges = new int[json.length];
         try (JsonParser parser = Json.FACTORY.createParser(json)) {
             for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
                 switch (token) {
-                    case START_OBJECT -> open.push(new OpenObject());
+                    case START_OBJECT -> open.push(new OpenObject(new HashMap<>(), new TreeSet<>()));
                     case END_OBJECT -> open.pop();
                     case FIELD_NAME -> {
-                        OpenObject object = open.element();
-                        Span span = new Span(Json.tokenStart(parser));
-                        if (object.last != null) {
-                            object.last.end = span.start;
-                        }
-                        object.last = span;
-                        Span overridden = object.members.put(parser.currentName(), span);
+                        TreeSet<Integer> starts = open.element().starts();
+                        starts.add(Json.tokenStart(parser));
+                        Integer overridden = open.element().lastStartByKey().put(parser.currentName(), starts.last());
                         if (overridden != null) {
-                            edges[overridden.start]++;
-                            edges[overridden.end]--;
+                            edges[overridden]++;
+                            edges[starts.higher(overridden)]--;
                         }
                     }
                     default -> parser.skipChildren();

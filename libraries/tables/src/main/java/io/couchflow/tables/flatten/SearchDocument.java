@@ -58,7 +58,7 @@ public final class SearchDocument {
             if (parser.nextToken() != JsonToken.START_OBJECT) {
                 throw Json.unreadable(id, "is not a JSON object");
             }
-            document.copyMembers(parser, rules.paths);
+            document.copyMembers(parser, rules.paths());
         } catch (IOException e) {
             throw Json.unreadable(id, Json.fault(e));
         }

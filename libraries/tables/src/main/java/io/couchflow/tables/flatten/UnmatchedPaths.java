@@ -69,8 +69,8 @@ public final class UnmatchedPaths {
     private int remembered;
 
     public UnmatchedPaths(ColumnRules rules) {
-        exclusions = rules.exclusions;
-        rules.declarations.forEach(declared -> unmatched.put(new Rule(COLUMNS, declared.path()), ""));
+        exclusions = rules.exclusions();
+        rules.declarations().forEach(declared -> unmatched.put(new Rule(COLUMNS, declared.path()), ""));
         exclusions.forEach(excluded -> unmatched.put(new Rule(EXCLUDE, excluded), ""));
     }
 

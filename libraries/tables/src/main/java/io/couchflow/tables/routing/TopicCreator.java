@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.tables.routing;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import com.google.common.base.Splitter;
 import io.couchflow.tables.catalog.CatalogException;
 import io.couchflow.tables.catalog.CatalogRetry;
@@ -68,16 +70,13 @@ public final class TopicCreator implements AutoCloseable {
     }
 
     public static List<Map.Entry<String, String>> parse(String settings) {
-        return LIST.splitToStream(settings)
-                .map(setting ->
-                        Splitter.on('=').trimResults().omitEmptyStrings().splitToList(setting))
-                .map(parts -> {
-                    if (parts.size() != 2) {
-                        throw new IllegalArgumentException("Give name=value, with commas between several.");
-                    }
-                    return Map.entry(parts.get(0), parts.get(1));
-                })
-                .toList();
+        return LIST.splitToStream(settings).map(TopicCreator::parseOne).toList();
+    }
+
+    private static Map.Entry<String, String> parseOne(String setting) {
+        List<String> parts = Splitter.on('=').trimResults().omitEmptyStrings().splitToList(setting);
+        checkArgument(parts.size() == 2, "Give name=value, with commas between several.");
+        return Map.entry(parts.get(0), parts.get(1));
     }
 
     /** Returns once the topic exists, or has been left to the worker. */

@@ -13,13 +13,13 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class PathCacheTest {
+class KnownPathTest {
     private static final String KNOWN = "{'s':'','n':1,'big':9007199254740993,'o':{'é':true},'l':[{'k':1},[],'']}";
 
     private final List<String> log = new ArrayList<>();
     private final FlattenFixture warm = new FlattenFixture(new MemoryCatalogLog(log), Map.of());
 
-    PathCacheTest() {
+    KnownPathTest() {
         warm.put(KNOWN);
         warm.put(KNOWN);
     }
