@@ -6,13 +6,16 @@ import io.couchflow.couchdb.connection.CouchDbConnection;
 import io.couchflow.couchdb.view.MapFunctions;
 import io.couchflow.errors.ServerException;
 import io.couchflow.feed.Change;
+import io.couchflow.feed.ChangePage;
 import io.couchflow.feed.Feed;
 import io.couchflow.feed.Lag;
 import io.couchflow.feed.Position;
 import io.couchflow.feed.Source;
 import io.couchflow.feed.SourceMessages;
 import io.couchflow.feed.TaskAssignment;
+import io.couchflow.feed.changes.PageSize;
 import io.couchflow.json.Json;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
@@ -23,7 +26,7 @@ import org.apache.kafka.common.config.ConfigException;
 import org.jspecify.annotations.Nullable;
 
 /** The databases of one CouchDB or Cloudant server. The connector and the command line both read through this. */
-public final class CouchDbSource implements Source {
+final class CouchDbSource implements Source {
     private final CouchDbSettings settings;
     private final SourceMessages messages;
     private final CouchDbConnection server;
@@ -31,12 +34,7 @@ public final class CouchDbSource implements Source {
     private final MapFunctions functions = new MapFunctions();
     private final Supplier<Boolean> hasRunBefore;
 
-    /** Makes no request yet. The config's definition is {@link CouchDbSettings#definition}. */
-    public CouchDbSource(AbstractConfig config, TaskAssignment assignment, SourceMessages messages) {
-        this(config, assignment, messages, databases -> false);
-    }
-
-    /** The predicate tells whether any of some databases has a stored position. */
+    /** Makes no request yet. The predicate tells whether any of some databases has a stored position. */
     CouchDbSource(
             AbstractConfig config,
             TaskAssignment assignment,
@@ -71,7 +69,22 @@ public final class CouchDbSource implements Source {
 
     /** The documents of the very revisions that a feed has listed, whichever replica it read. Not for a view. */
     Feed revisions(String database, List<Change> listed) {
-        return new RevisionFeed(new RemoteDatabase(server, database), settings, listed);
+        Revisions revisions = new Revisions(new RemoteDatabase(server, database));
+        StoredCredentials credentials = new StoredCredentials(database, settings);
+        Position nowhere = Position.of(Seqs.BEGINNING);
+        List<Change> left = new ArrayList<>(listed);
+        PageSize size = new PageSize();
+        return (limit, wait) ->
+                size.read(limit, false, server.defaultLimits().silence(), request -> {
+                    List<Change> some = left.subList(0, Math.min(request.limit(), left.size()));
+                    List<Change> changes = revisions
+                            .withBodies(some, settings.flag(CouchDbSettings.ATTACHMENTS), request.requestLimits())
+                            .stream()
+                            .map(credentials::removeFrom)
+                            .toList();
+                    some.clear();
+                    return new ChangePage(database, nowhere, nowhere, changes, left.isEmpty(), left.size());
+                });
     }
 
     /** Connects, and reports each problem with the name of the setting that causes it. */

@@ -69,7 +69,7 @@ public final class CouchDbSourceType implements SourceType {
         if (isSet(config, CouchDbSettings.VIEW)) {
             MissingDependencyException.requireJavaScript(CouchDbSettings.VIEW);
         }
-        return new CouchDbSource(config, TaskAssignment.ALL, messages);
+        return new CouchDbSource(config, TaskAssignment.ALL, messages, databases -> false);
     }
 
     @Override

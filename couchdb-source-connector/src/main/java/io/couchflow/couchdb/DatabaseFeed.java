@@ -136,8 +136,12 @@ final class DatabaseFeed implements Feed {
     }
 
     private ChangePage read(int limit, boolean wait, DatabaseInfo info) throws InterruptedException {
+        List<Boolean> includes = Stream.of(
+                        CouchDbSettings.ATTACHMENTS, CouchDbSettings.CONFLICTS, CouchDbSettings.DESIGN_DOCS)
+                .map(settings::flag)
+                .toList();
         String fingerprint = Hashing.sha256()
-                .hashString(changes.fingerprint() + includes(), UTF_8)
+                .hashString(changes.fingerprint() + includes, UTF_8)
                 .toString()
                 .substring(0, 16);
         if (!fingerprint.equals(position.get(SELECTION).orElse(fingerprint))) {
@@ -161,7 +165,13 @@ final class DatabaseFeed implements Feed {
             }
         }
         purges.sent(page.changes());
-        Position to = replay ? countReplay(RestoreDetector.withLastSent(page)) : RestoreDetector.withLastSent(page);
+        Position to = RestoreDetector.withLastSent(page);
+        if (replay) {
+            long replays = to.get(Position.REPLAYS).orElse(0L) + 1;
+            messages.warn("CouchDB is sending changes of " + database + " again, as it does after a failover."
+                    + " No change is lost (replay " + replays + ").");
+            to = to.with(Position.REPLAYS, replays);
+        }
         List<Change> wanted = designDocs ? page.changes() : withoutDesignDocs(page.changes(), from);
         if (page.caughtUp() && from.has(TOMBSTONE_SEQ)) {
             Position second = to.at(from.get(TOMBSTONE_SEQ).orElseThrow()).without(TOMBSTONE_SEQ);
@@ -172,12 +182,6 @@ final class DatabaseFeed implements Feed {
             to = to.without(REREADING).with(SENT_DESIGN_DOCS, designDocs);
         }
         return new ChangePage(database.name(), from, to, wanted, page.caughtUp(), page.pending());
-    }
-
-    private List<Boolean> includes() {
-        return Stream.of(CouchDbSettings.ATTACHMENTS, CouchDbSettings.CONFLICTS, CouchDbSettings.DESIGN_DOCS)
-                .map(settings::flag)
-                .toList();
     }
 
     private static List<Change> withoutDesignDocs(List<Change> changes, Position from) {
@@ -198,13 +202,6 @@ final class DatabaseFeed implements Feed {
                 page.changes().stream().filter(change -> change.json() != null).count();
         return documents
                 > Seqs.counter(page.to().seq()) - Seqs.counter(page.from().seq());
-    }
-
-    private Position countReplay(Position to) {
-        long replays = to.get(Position.REPLAYS).orElse(0L) + 1;
-        messages.warn("CouchDB is sending changes of " + database + " again, as it does after a failover."
-                + " No change is lost (replay " + replays + ").");
-        return to.with(Position.REPLAYS, replays);
     }
 
     private ChangePage replaced(String cause) {

@@ -5,8 +5,10 @@ import static io.couchflow.couchdb.CouchDbMarks.LAST_SENT;
 import static io.couchflow.couchdb.CouchDbMarks.PENDING_PURGES;
 import static io.couchflow.couchdb.CouchDbMarks.PURGES;
 import static io.couchflow.couchdb.CouchDbMarks.UNLISTED_PURGES;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
 import io.couchflow.couchdb.ShardCounters.ShardCopy;
 import io.couchflow.errors.ServerException;
@@ -16,6 +18,8 @@ import io.couchflow.feed.Mark;
 import io.couchflow.feed.Position;
 import io.couchflow.feed.ReaderSettings;
 import io.couchflow.feed.SourceMessages;
+import io.couchflow.http.HttpReply;
+import io.couchflow.http.RequestLimits;
 import io.couchflow.retry.RetryPolicy;
 import java.time.Duration;
 import java.util.Collection;
@@ -27,13 +31,16 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Turns purges into tombstones. A purge gives no row in the feed: it moves a counter, and may be in a {@link PurgeList}. */
+/** Turns purges into tombstones. A purge gives no row in the feed: it moves a counter, and from CouchDB 3.4 on is listed. */
 final class Purges {
 
     /** Reading the list takes a tenth of the time at most, so that a steady purge job does not starve the feed. */
     private static final int REST_PER_WORK = 9;
 
     private static final Duration MAX_BACKOFF = Duration.ofMinutes(10);
+
+    /** CouchDB's default, for a user who may not read the setting. */
+    private static final long USUAL_LIMIT = 1000;
 
     private final RemoteDatabase database;
     private final SourceMessages messages;
@@ -124,8 +131,9 @@ final class Purges {
     }
 
     private ChangePage lookUp(Position from, Position counted, DatabaseInfo info) throws InterruptedException {
-        PurgeList list = PurgeList.read(database);
-        Set<String> gone = new LinkedHashSet<>(Sets.difference(list.ids(), tombstoned));
+        List<String> list = listed();
+        Set<String> ids = Set.copyOf(list);
+        Set<String> gone = new LinkedHashSet<>(Sets.difference(ids, tombstoned));
         // What survived the purge of some revisions, or was written again, comes through the feed.
         gone.removeAll(database.revisions(List.copyOf(gone)).keySet());
         if (info.hasReplicas()) {
@@ -133,17 +141,41 @@ final class Purges {
             gone.removeAll(new Revisions(database).onAnyReplica(gone));
         }
         Position to = counted.without(PENDING_PURGES);
-        long unlisted = list.mayLack(count(counted, PENDING_PURGES), count(counted, PURGES));
+        long unlisted = mayLack(list.size(), count(counted, PENDING_PURGES), count(counted, PURGES));
         if (unlisted > 0) {
             to = to.with(UNLISTED_PURGES, count(from, UNLISTED_PURGES) + unlisted);
             messages.warn("The database " + database + " has had "
-                    + (list.ids().isEmpty() ? "" : "up to ") + unlisted
+                    + (ids.isEmpty() ? "" : "up to ") + unlisted
                     + " purges that the server does not list, so those documents stay in the copy. "
                     + messages.reload());
         }
-        tombstoned.retainAll(list.ids());
+        tombstoned.retainAll(ids);
         tombstoned.addAll(gone);
         return page(from, to, gone);
+    }
+
+    private List<String> listed() throws InterruptedException {
+        try {
+            HttpReply reply = database.server().get(database.url("_purged_infos"));
+            return reply.isOk()
+                    ? Lists.transform(reply.tree().path("purged_infos").elements(), purge -> purge.text("id"))
+                    : List.of();
+        } catch (RequestLimits.Exceeded tooLong) {
+            return List.of();
+        }
+    }
+
+    /**
+     * How many of the latest purges may be missing. Each shard trims its own list, to no less than
+     * {@code purged_infos_limit}, so the length of the whole does not tell: another shard's old entries can make it up.
+     */
+    private long mayLack(int listed, long latest, long total) throws InterruptedException {
+        if (listed == 0 || latest == 0 || total <= listed) {
+            return listed == 0 ? latest : 0;
+        }
+        HttpReply reply = database.server().get(database.url("_purged_infos_limit"));
+        long limit = reply.isOk() ? Seqs.counter(new String(reply.body(), UTF_8)) : USUAL_LIMIT;
+        return Math.max(0, Math.min(total - listed, latest - limit));
     }
 
     private ChangePage page(Position from, Position to, Collection<String> gone) {

@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.regex.Pattern;
 import java.util.zip.InflaterInputStream;
 
 /**
@@ -25,9 +26,15 @@ final class ShardCounters {
     private static final int COMPRESSED = 80;
     private static final int MAX_BYTES = 1 << 20;
     private static final int MAX_DEPTH = 8;
+    private static final Pattern NUMBER = Pattern.compile("\\d{1,18}");
 
     /** One node's copy of one range of a database. */
-    record ShardCopy(String node, String range) {}
+    record ShardCopy(String node, String range) {
+        boolean holds(long hash) {
+            long[] ends = numbers(range);
+            return ends.length == 2 && ends[0] <= hash && hash <= ends[1];
+        }
+    }
 
     private ShardCounters() {}
 
@@ -49,22 +56,18 @@ final class ShardCounters {
 
     /** The counter of the shard whose range holds a hash, or nothing if the seq does not tell. */
     static OptionalLong ofShardWith(long hash, String seq) {
-        try {
-            for (Object shard : (List<?>) decode(seq)) {
-                List<?> range = (List<?>) ((List<?>) shard).get(1);
-                Object counter = ((List<?>) shard).get(2);
-                if (number(range.get(0)) <= hash && hash <= number(range.get(1))) {
-                    return OptionalLong.of(number(counter instanceof List<?> parts ? parts.get(0) : counter));
-                }
-            }
-            return OptionalLong.empty();
-        } catch (IOException | IllegalArgumentException | ClassCastException | IndexOutOfBoundsException otherFormat) {
-            return OptionalLong.empty();
-        }
+        return of(seq).entrySet().stream()
+                .filter(shard -> shard.getKey().holds(hash))
+                .mapToLong(shard -> numbers(shard.getValue())[0])
+                .findFirst();
     }
 
-    private static long number(Object term) {
-        return Long.parseLong(term.toString());
+    static long[] numbers(String term) {
+        return NUMBER.matcher(term)
+                .results()
+                .limit(2)
+                .mapToLong(found -> Long.parseLong(found.group()))
+                .toArray();
     }
 
     static boolean namesSeveralNodes(String seq) {

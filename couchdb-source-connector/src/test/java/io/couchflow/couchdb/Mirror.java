@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.jr.ob.JSON;
 import io.couchflow.feed.Change;
 import io.couchflow.feed.ChangePage;
 import io.couchflow.feed.FeedReader;
@@ -84,7 +85,7 @@ final class Mirror implements AutoCloseable {
     Set<String> listed() {
         AbstractConfig config = new AbstractConfig(CouchDbSettings.definition(), settings, false);
         try (CouchDbSource source =
-                new CouchDbSource(config, TaskAssignment.ALL, new SourceMessages(warnings::add, ""))) {
+                new CouchDbSource(config, TaskAssignment.ALL, new SourceMessages(warnings::add, ""), names -> false)) {
             return source.awaitChanged();
         } catch (InterruptedException e) {
             throw new IllegalStateException(e);
@@ -156,7 +157,7 @@ final class Mirror implements AutoCloseable {
         if (reader == null) {
             AbstractConfig config = new AbstractConfig(CouchDbSettings.definition(), settings, false);
             FeedSettings feed = new FeedSettings(config);
-            reader = FeedReader.start(
+            reader = new FeedReader(
                     new CouchDbSource(
                             config,
                             TaskAssignment.ALL,

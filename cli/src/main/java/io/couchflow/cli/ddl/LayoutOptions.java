@@ -109,7 +109,7 @@ final class LayoutOptions {
         }
         CatalogOptions.refuseTaskSettings(plan);
         // Before a topic is created.
-        plan.check(console::warn);
+        plan.check(console::warn, () -> false);
         try (Catalog found = catalog.isGiven()
                 ? catalog.open(CatalogTopic::open)
                 : new Catalog(new MemoryCatalogLog(), TableNames.CLUSTER)) {

@@ -38,7 +38,7 @@ final class ChannelVisibility {
         for (ChangeRow row : documents) {
             Change current = needsBody(row) ? fetched.get(row.id()) : row.change();
             if (current == null || gone.test(row)) {
-                changes.add(row.tombstone());
+                changes.add(row.change().withJson(null));
             } else if (keyspace.channels.isEmpty()
                     || Objects.equals(current.rev(), row.change().rev())) {
                 // Under a filter, only its own row, which is still to come, tells whether a newer revision is wanted.

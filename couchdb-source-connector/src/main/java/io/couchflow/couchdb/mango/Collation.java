@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The order of CouchDB's view keys, which selectors use too. */
 public final class Collation {
-    static final JsonOrder ORDER = new JsonOrder(Collation::rank, Collation::compareStrings);
+    /** Takes null, Boolean, Number, String, List, and Map with its keys in the order of the JSON. */
+    public static final JsonOrder ORDER = new JsonOrder(Collation::rank, Collation::compareStrings);
 
     // Printable ASCII in ICU's order. Text that has nothing else is spared the loading of ICU's tables.
     private static final String ASCII = " _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$0123456789abcdefghijklmnopqrstuvwxyz";
@@ -21,11 +22,6 @@ public final class Collation {
     }
 
     private Collation() {}
-
-    /** Takes null, Boolean, Number, String, List, and Map with its keys in the order of the JSON. */
-    public static int compare(@Nullable Object a, @Nullable Object b) {
-        return ORDER.compare(a, b);
-    }
 
     @SuppressWarnings("EnumOrdinal") // the types are declared in this order
     private static int rank(@Nullable Object value) {

@@ -27,7 +27,7 @@ public final class ViewRows {
 
     /** The server sorts rows with equal keys as Erlang sorts their values. */
     private static final Comparator<Decoded> VIEW_ORDER = Comparator.<Decoded, Object>comparing(
-                    Decoded::key, Collation::compare)
+                    Decoded::key, Collation.ORDER)
             .thenComparing(Decoded::value, JsonOrder.RAW);
 
     /** Both as JSON. */

@@ -25,7 +25,7 @@ class CollationIT {
                 .flatMap(c -> Stream.of(c, "a" + c, "A" + c, c + "b", c + "B", c + "\u0301", "l" + c + "·", "aé" + c))
                 .toList();
 
-        assertThat(texts.stream().sorted(Collation::compare))
+        assertThat(texts.stream().sorted(Collation.ORDER))
                 .containsExactlyElementsOf(texts.stream()
                         .sorted(Collator.getInstance(ULocale.ROOT))
                         .toList());
@@ -48,6 +48,6 @@ class CollationIT {
             keys.add(JSON.std.anyFrom(row.path("key").toString()));
         }
 
-        assertThat(keys).hasSize(500).isSortedAccordingTo(Collation::compare);
+        assertThat(keys).hasSize(500).isSortedAccordingTo(Collation.ORDER);
     }
 }

@@ -3,8 +3,8 @@ package io.couchflow.copy;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
+import com.google.common.collect.ImmutableMap;
 import io.couchflow.errors.TargetException;
 import io.couchflow.feed.Position;
 import io.couchflow.json.Json;
@@ -34,21 +34,8 @@ public record Checkpoint(Position position, ShapeSettings shape) {
     }
 
     public String toJson() {
-        byte[] bytes = Json.write(json -> {
-            json.writeStartObject();
-            json.writeNumberField("version", Integer.parseInt(VERSION));
-            write(json, "offset", position.toOffset());
-            write(json, "settings", shape.settings());
-            json.writeEndObject();
-        });
-        return new String(bytes, UTF_8);
-    }
-
-    private static void write(JsonGenerator json, String name, Map<String, String> texts) throws IOException {
-        json.writeObjectFieldStart(name);
-        for (Map.Entry<String, String> field : texts.entrySet()) {
-            json.writeStringField(field.getKey(), field.getValue());
-        }
-        json.writeEndObject();
+        Map<String, Object> fields = ImmutableMap.of(
+                "version", Integer.parseInt(VERSION), "offset", position.toOffset(), "settings", shape.settings());
+        return new String(new JsonTree(fields).toJson(), UTF_8);
     }
 }

@@ -57,13 +57,8 @@ public record CopyPlan(
         return of(sourceType, settings, transform).with(metaschema);
     }
 
-    /** Connects to the source, and throws if it cannot be read. It waits for a server that is there but in trouble. */
-    public void check(Consumer<String> warnings) throws InterruptedException {
-        check(warnings, () -> false);
-    }
-
-    /** It gives up waiting when it is told to stop. */
-    void check(Consumer<String> warnings, BooleanSupplier stop) throws InterruptedException {
+    /** Connects to the source, and throws if it cannot be read. Until it is told to stop, it waits for a server in trouble. */
+    public void check(Consumer<String> warnings, BooleanSupplier stop) throws InterruptedException {
         // Opening makes no request, so settings that contradict each other are not reported as a server's failure.
         open(warning -> {}).close();
         RetryPolicy retry = new RetryPolicy(retryTimeout(CHECK_TIMEOUT), warnings);

@@ -75,22 +75,18 @@ public final class CopyRun {
     public void run(BooleanSupplier stop) throws InterruptedException {
         // Before the target is touched: a mistyped password or script must not cost the tables that a reset drops.
         plan.check(listener::warn, stop);
-        try (ScriptTransform transform = new ScriptTransform(plan)) {
-            run(transform, stop);
-        }
-    }
-
-    private void run(ScriptTransform transform, BooleanSupplier stop) throws InterruptedException {
         Duration timeout = plan.retryTimeout(mode.once() ? CopyPlan.ONCE_TIMEOUT : ReaderSettings.FOR_EVER);
         RetryPolicy retry = new RetryPolicy(plan.retryTimeout(FIRST_TIMEOUT), timeout, listener::warn);
-        while (!stop.getAsBoolean()) {
-            try {
-                follow(transform, retry, stop);
-                return;
-            } catch (TargetException e) {
-                long delayMs = retry.delayAfter(e, e.reason() == TargetException.Reason.OUTAGE);
-                inOutage = opened;
-                pause(delayMs, stop);
+        try (ScriptTransform transform = new ScriptTransform(plan)) {
+            while (!stop.getAsBoolean()) {
+                try {
+                    follow(transform, retry, stop);
+                    return;
+                } catch (TargetException e) {
+                    long delayMs = retry.delayAfter(e, e.reason() == TargetException.Reason.OUTAGE);
+                    inOutage = opened;
+                    pause(delayMs, stop);
+                }
             }
         }
     }
@@ -110,7 +106,7 @@ public final class CopyRun {
                 retry.succeeded();
             }
             CatchUpTracker tracker = new CatchUpTracker();
-            try (FeedReader reader = FeedReader.start(
+            try (FeedReader reader = new FeedReader(
                     plan.open(listener::warn), found -> adopt(target, found), settings, listener::warn, tracker)) {
                 while (!stop.getAsBoolean() && !(caughtUp && mode.once())) {
                     ChangePage page = reader.poll(POLL_WAIT);

@@ -20,8 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
@@ -31,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 /** A copy that follows its source on a thread of its own, as the command does, until it is closed. */
 public final class Couchflow implements AutoCloseable {
     private final Destination destination;
-    private final CompletableFuture<Boolean> caughtUp = new CompletableFuture<>();
+    private final CountDownLatch caughtUp = new CountDownLatch(1);
     private final Thread thread;
     private volatile boolean closed;
     private volatile @Nullable Throwable failure;
@@ -47,7 +46,7 @@ public final class Couchflow implements AutoCloseable {
             @Override
             public void caughtUp(List<Table> tables, List<String> notes) {
                 notes.forEach(warnings);
-                caughtUp.complete(true);
+                caughtUp.countDown();
             }
         });
         this.thread = new Thread(() -> follow(run), "couchflow-copy");
@@ -69,16 +68,14 @@ public final class Couchflow implements AutoCloseable {
         } catch (InterruptedException | RuntimeException | Error e) {
             failure = e;
         } finally {
-            caughtUp.complete(false);
+            caughtUp.countDown();
         }
     }
 
     /** Waits until the copy has first caught up with its source. Throws whatever ended the copy, if it has ended. */
     public void awaitCaughtUp(Duration timeout) throws InterruptedException, TimeoutException {
-        try {
-            caughtUp.get(TimeUnit.NANOSECONDS.convert(timeout), TimeUnit.NANOSECONDS);
-        } catch (ExecutionException e) {
-            throw new IllegalStateException(e);
+        if (!caughtUp.await(TimeUnit.NANOSECONDS.convert(timeout), TimeUnit.NANOSECONDS)) {
+            throw new TimeoutException();
         }
         requireRunning();
     }

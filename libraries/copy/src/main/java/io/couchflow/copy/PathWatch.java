@@ -34,13 +34,8 @@ final class PathWatch {
                 paths.observe(json);
             }
         }
-        return new ChangePage(
-                page.database(),
-                page.from().with(UNMATCHED, paths.state()),
-                page.to().with(UNMATCHED, paths.state()),
-                page.changes(),
-                page.caughtUp(),
-                page.pending());
+        return page.between(
+                page.from().with(UNMATCHED, paths.state()), page.to().with(UNMATCHED, paths.state()));
     }
 
     List<String> report() {

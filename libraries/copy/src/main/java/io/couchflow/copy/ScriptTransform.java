@@ -27,13 +27,12 @@ public final class ScriptTransform implements AutoCloseable {
     }
 
     /** A document that the script removes becomes a delete. */
-    private Change apply(Change change) {
-        byte[] json = change.json();
-        return script == null || json == null ? change : change.withJson(script.apply(change.id(), json));
-    }
-
     public ChangePage apply(ChangePage page) {
-        List<Change> changes = page.changes().stream().map(this::apply).toList();
+        List<Change> changes = page.changes().stream()
+                .map(change -> script == null || change.json() == null
+                        ? change
+                        : change.withJson(script.apply(change.id(), change.json())))
+                .toList();
         return new ChangePage(page.database(), page.from(), page.to(), changes, page.caughtUp(), page.pending());
     }
 

@@ -17,6 +17,10 @@ public record ChangePage(
         return to.has(Position.REPLAYS) && !to.get(Position.REPLAYS).equals(from.get(Position.REPLAYS));
     }
 
+    public ChangePage between(Position start, Position end) {
+        return new ChangePage(database, start, end, changes, caughtUp, pending);
+    }
+
     public long bytes() {
         return OVERHEAD_BYTES + Change.bytesOf(changes);
     }

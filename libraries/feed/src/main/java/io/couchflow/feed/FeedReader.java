@@ -57,23 +57,13 @@ public final class FeedReader implements AutoCloseable {
     private final ScheduledThreadPoolExecutor threads;
 
     /** Starts reading. The reader owns the source, and closes it. */
-    public static FeedReader start(
+    public FeedReader(
             Source source,
             Function<Set<String>, Map<String, Position>> storedPositions,
             ReaderSettings settings,
             Consumer<String> warnings,
             ReaderListener listener) {
-        FeedReader reader = new FeedReader(source, storedPositions, settings, warnings, listener);
-        reader.schedule(reader::watch, 0);
-        return reader;
-    }
 
-    private FeedReader(
-            Source source,
-            Function<Set<String>, Map<String, Position>> storedPositions,
-            ReaderSettings settings,
-            Consumer<String> warnings,
-            ReaderListener listener) {
         this.listener = listener;
         this.source = source;
         this.storedPositions = storedPositions;
@@ -89,6 +79,7 @@ public final class FeedReader implements AutoCloseable {
                         .build(),
                 new ThreadPoolExecutor.DiscardPolicy());
         threads.setRemoveOnCancelPolicy(true);
+        schedule(this::watch, 0);
     }
 
     /**

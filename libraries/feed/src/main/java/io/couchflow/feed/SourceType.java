@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.feed;
 
+import com.google.common.collect.ImmutableList;
 import java.util.List;
 import java.util.Optional;
 import java.util.ServiceLoader;
@@ -29,9 +30,7 @@ public interface SourceType {
     }
 
     static List<SourceType> all() {
-        return ServiceLoader.load(SourceType.class, SourceType.class.getClassLoader()).stream()
-                .map(ServiceLoader.Provider::get)
-                .toList();
+        return ImmutableList.copyOf(ServiceLoader.load(SourceType.class, SourceType.class.getClassLoader()));
     }
 
     static SourceType named(String name) {

@@ -62,7 +62,7 @@ class FeedReaderTest {
             @Override
             public void close() {}
         };
-        return FeedReader.start(
+        return new FeedReader(
                 source,
                 databases -> Map.of(),
                 new ReaderSettings(2, () -> 10, retryTimeout),

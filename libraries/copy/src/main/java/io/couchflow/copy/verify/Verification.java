@@ -36,7 +36,7 @@ public record Verification(Destination destination, TargetReader reader, Listene
 
     /** Checks that the source can be read, and returns the databases that the plan names or matches. */
     public static Set<String> databases(CopyPlan plan, Consumer<String> warnings) throws InterruptedException {
-        plan.check(warnings);
+        plan.check(warnings, () -> false);
         try (Source source = plan.open(warnings)) {
             RetryPolicy retry = new RetryPolicy(plan.onePass().retryTimeout(), warnings);
             Set<String> databases = new TreeSet<>(retry.call(source::awaitChanged));

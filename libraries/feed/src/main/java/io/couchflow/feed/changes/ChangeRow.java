@@ -33,8 +33,4 @@ public record ChangeRow(Change change, boolean deleted, List<String> losers, Map
     public ChangeRow with(Change replacement) {
         return new ChangeRow(replacement, deleted, losers, others);
     }
-
-    public Change tombstone() {
-        return change.withJson(null);
-    }
 }

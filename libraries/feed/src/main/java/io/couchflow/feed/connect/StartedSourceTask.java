@@ -59,7 +59,7 @@ final class StartedSourceTask implements RecordPoller {
                 () -> router == null ? batchSize : Math.min(batchSize, router.pageLimit()),
                 settings.retryTimeout());
         this.metrics = new SourceMetrics(published);
-        this.reader = FeedReader.start(
+        this.reader = new FeedReader(
                 source,
                 databases -> {
                     Map<String, Position> stored = storedPositions.apply(databases);
