@@ -10,10 +10,12 @@ import io.couchflow.cli.options.Arguments;
 import io.couchflow.cli.options.CatalogOptions;
 import io.couchflow.cli.options.TargetOptions;
 import io.couchflow.copy.UserFile;
+import io.couchflow.copy.sql.SinkViews;
 import io.couchflow.copy.sql.SqlDestination;
 import io.couchflow.errors.InputException;
 import io.couchflow.json.Json;
 import io.couchflow.settings.Spelling;
+import io.couchflow.sql.SqlSession;
 import io.couchflow.sql.views.Metaschema;
 import io.couchflow.sql.views.ViewPlan;
 import io.couchflow.tables.catalog.Catalog;
@@ -86,14 +88,15 @@ public final class ViewsCommand implements Callable<Integer> {
             if (print) {
                 ViewPlan.statements(catalog, known(catalog), destination.database(), metaschema)
                         .forEach(statement -> console.out().println(statement + ";"));
-                return report(ViewPlan.mistakes(catalog, sources(catalog), metaschema));
+                return report(metaschema.mistakes(catalog, sources(catalog)));
             }
-            try (SinkViews views = new SinkViews(catalog, destination.database(), metaschema, console)) {
+            try (SqlSession session = new SqlSession(destination.database())) {
+                SinkViews views = new SinkViews(catalog, session, metaschema, console.out()::println);
                 if (once) {
                     return report(views.refresh(known(catalog)));
                 }
                 try (CtrlC ctrlC = new CtrlC()) {
-                    views.follow(() -> sources(catalog), ctrlC::wasPressed);
+                    views.follow(() -> sources(catalog), ctrlC::wasPressed, line -> console.warn("warning: " + line));
                 }
                 return ExitCode.OK;
             }
@@ -104,7 +107,6 @@ public final class ViewsCommand implements Callable<Integer> {
 
     private Set<String> sources(Catalog catalog) {
         Set<String> named = topics.stream().filter(name -> !name.isEmpty()).collect(toSet());
-
         return named.isEmpty() ? catalog.sources() : named;
     }
 

@@ -60,7 +60,7 @@ public final class SearchClient implements AutoCloseable {
         if (SearchError.of(reply).isDenial()) {
             throw failure(
                     Reason.TARGET,
-                    "a template needs the cluster privilege manage_index_templates. Without --apply, the requests are"
+                    "a template needs the cluster privilege manage_index_templates. Or have the requests only"
                             + " printed, for an administrator to run");
         }
         accepted(reply);

@@ -6,9 +6,13 @@ import static java.util.stream.Collectors.joining;
 import io.couchflow.errors.InputException;
 import io.couchflow.json.Json;
 import io.couchflow.sql.views.ViewDefinition.Located;
+import io.couchflow.tables.catalog.Catalog;
+import io.couchflow.tables.catalog.Table;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +36,18 @@ public final class Metaschema {
         return metaschema;
     }
 
+    /** What it names and none of the sources has. */
+    public List<String> mistakes(Catalog catalog, Set<String> sources) {
+        List<Table> found = sources.stream()
+                .flatMap(source -> catalog.tablesOf(source).stream())
+                .toList();
+        List<String> mistakes = new ArrayList<>();
+        if (!found.isEmpty()) {
+            tables().forEach(new MetaschemaCheck(this, found, mistakes)::check);
+        }
+        return mistakes;
+    }
+
     Collection<ViewDefinition> tables() {
         return tables.values();
     }
@@ -39,15 +55,15 @@ public final class Metaschema {
     /** Null if the target is a split value. A table that is named after its split value can join that value. */
     @Nullable
     ViewDefinition target(ViewDefinition table, String name) {
-        return name.equals(table.name().value()) && name.equals(table.splitValue()) ? null : tables.get(name);
+        return name.equals(table.name.value()) && name.equals(table.splitValue()) ? null : tables.get(name);
     }
 
     private int countJoins(ViewDefinition table, List<ViewDefinition> trail, int before) {
         int count = before;
-        for (Located<String> join : table.joins().values()) {
+        for (Located<String> join : table.joins.values()) {
             if (++count > MAX_JOINS) {
                 throw new InputException(trail.get(0)
-                        .name()
+                        .name
                         .mistake("with those of its targets, it has more than " + MAX_JOINS + " joins."));
             }
             ViewDefinition target = target(table, join.value());
@@ -56,7 +72,7 @@ public final class Metaschema {
                         Stream.concat(trail.stream(), Stream.of(target)).toList();
                 if (trail.contains(target)) {
                     String cycle = longer.subList(trail.indexOf(target), longer.size()).stream()
-                            .map(step -> Json.quote(step.name().value()))
+                            .map(step -> Json.quote(step.name.value()))
                             .collect(joining(" -> "));
                     throw new InputException(join.mistake("the joins form a cycle, " + cycle
                             + ". Let one of them join a split value, or a table without joins."));

@@ -10,7 +10,6 @@ import io.couchflow.sql.views.ViewDefinition.Located;
 import io.couchflow.tables.catalog.ArrayView;
 import io.couchflow.tables.catalog.Column;
 import io.couchflow.tables.catalog.Table;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
@@ -19,14 +18,8 @@ import java.util.function.BiPredicate;
 import java.util.stream.Stream;
 
 /** Finds what a metaschema names and none of the databases has. */
-record MetaschemaCheck(Metaschema metaschema, List<Table> tables) {
-    List<String> mistakes() {
-        List<String> mistakes = new ArrayList<>();
-        metaschema.tables().forEach(definition -> check(definition, mistakes));
-        return mistakes;
-    }
-
-    private void check(ViewDefinition definition, List<String> mistakes) {
+record MetaschemaCheck(Metaschema metaschema, List<Table> tables, List<String> mistakes) {
+    void check(ViewDefinition definition) {
         Set<String> values = tables.stream()
                 .map(table -> table.route().value())
                 .filter(Objects::nonNull)
@@ -34,16 +27,15 @@ record MetaschemaCheck(Metaschema metaschema, List<Table> tables) {
         List<Table> own = tables.stream()
                 .filter(table -> Objects.equals(table.route().value(), definition.splitValue()))
                 .toList();
-        Located<String> from = definition.from();
+        Located<String> from = definition.from;
         if (own.isEmpty()) {
-            mistakes.add(
-                    from == null
-                            ? definition
-                                    .name()
-                                    .mistake("there is no base table. Give a split value in \"from\"."
-                                            + Spelling.nearest(
-                                                    values, definition.name().value()))
-                            : unknown(from, from.value(), "split value", values));
+            if (from == null) {
+                Located<String> name = definition.name;
+                String hint = Spelling.nearest(values, name.value());
+                mistakes.add(name.mistake("there is no base table. Give a split value in \"from\"." + hint));
+            } else {
+                unknown(from, from.value(), "split value", values);
+            }
             return;
         }
         Set<FieldPath> outsideArrays = new HashSet<>(Set.of(SiblingColumns.ID, SiblingColumns.REV));
@@ -51,20 +43,20 @@ record MetaschemaCheck(Metaschema metaschema, List<Table> tables) {
         Set<FieldPath> paths = new HashSet<>(outsideArrays);
         own.forEach(table -> table.columns().forEach(column -> addElements(table, column, paths)));
 
-        Located<FieldPath> member = definition.member();
+        Located<FieldPath> member = definition.member;
         if (member != null) {
-            expect(member, member.value(), outsideArrays, FieldPath::startsWith, mistakes);
+            expect(member, member.value(), outsideArrays, FieldPath::startsWith);
         }
-        Stream.concat(definition.include().stream(), definition.exclude().stream())
-                .forEach(item -> expect(item, item.value(), paths, (known, given) -> given.covers(known), mistakes));
-        definition.rename().forEach((path, item) -> expect(item, path, paths, FieldPath::startsWith, mistakes));
-        definition.types().forEach((path, item) -> expect(item, path, paths, FieldPath::equals, mistakes));
-        definition.joins().forEach((path, target) -> {
-            expect(target, path, paths, FieldPath::equals, mistakes);
+        Stream.concat(definition.include.stream(), definition.exclude.stream())
+                .forEach(item -> expect(item, item.value(), paths, (known, given) -> given.covers(known)));
+        definition.rename.forEach((path, item) -> expect(item, path, paths, FieldPath::startsWith));
+        definition.types.forEach((path, item) -> expect(item, path, paths, FieldPath::equals));
+        definition.joins.forEach((path, target) -> {
+            expect(target, path, paths, FieldPath::equals);
             if (metaschema.target(definition, target.value()) == null && !values.contains(target.value())) {
                 Set<String> known = new HashSet<>(values);
-                metaschema.tables().forEach(other -> known.add(other.name().value()));
-                mistakes.add(unknown(target, target.value(), "split value or table", known));
+                metaschema.tables().forEach(other -> known.add(other.name.value()));
+                unknown(target, target.value(), "split value or table", known);
             }
         });
     }
@@ -81,12 +73,8 @@ record MetaschemaCheck(Metaschema metaschema, List<Table> tables) {
         }
     }
 
-    private static void expect(
-            Located<?> item,
-            FieldPath given,
-            Set<FieldPath> paths,
-            BiPredicate<FieldPath, FieldPath> fits,
-            List<String> mistakes) {
+    private void expect(
+            Located<?> item, FieldPath given, Set<FieldPath> paths, BiPredicate<FieldPath, FieldPath> fits) {
         if (paths.stream().noneMatch(known -> fits.test(known, given))) {
             Set<String> names = new HashSet<>();
             for (FieldPath path : paths) {
@@ -97,11 +85,12 @@ record MetaschemaCheck(Metaschema metaschema, List<Table> tables) {
                     names.add(new FieldPath(start).toString());
                 }
             }
-            mistakes.add(unknown(item, given.toString(), "column with the path", names));
+            unknown(item, given.toString(), "column with the path", names);
         }
     }
 
-    private static String unknown(Located<?> item, String given, String what, Set<String> known) {
-        return item.mistake("there is no " + what + " " + Json.quote(given) + "." + Spelling.nearest(known, given));
+    private void unknown(Located<?> item, String given, String what, Set<String> known) {
+        mistakes.add(
+                item.mistake("there is no " + what + " " + Json.quote(given) + "." + Spelling.nearest(known, given)));
     }
 }

@@ -16,7 +16,6 @@ import io.couchflow.tables.catalog.Identifiers;
 import io.couchflow.tables.catalog.Kind;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -70,38 +69,23 @@ final class MetaschemaReader {
     }
 
     private ViewDefinition table(String name) throws IOException {
-        Located<String> located = new Located<>(name, place());
+        ViewDefinition table = new ViewDefinition(new Located<>(name, place()));
         if (name.isBlank()) {
             throw mistake("a table needs a name.");
         }
-        List<Located<String>> from = new ArrayList<>();
-        List<Located<FieldPath>> member = new ArrayList<>();
-        List<Located<FieldPath>> include = new ArrayList<>();
-        List<Located<FieldPath>> exclude = new ArrayList<>();
-        Map<FieldPath, Located<String>> rename = new LinkedHashMap<>();
-        Map<FieldPath, Located<Kind>> types = new LinkedHashMap<>();
-        Map<FieldPath, Located<String>> joins = new LinkedHashMap<>();
         members(key -> {
             switch (key) {
-                case "from" -> from.add(value(text -> text));
-                case "member" -> member.add(value(FieldPath::parse));
-                case "include" -> patterns(include);
-                case "exclude" -> patterns(exclude);
-                case "rename" -> byPath(rename, text -> newName(text, rename.values()));
-                case "types" -> byPath(types, MetaschemaReader::type);
-                case "joins" -> byPath(joins, text -> text);
+                case "from" -> table.from = value(text -> text);
+                case "member" -> table.member = value(FieldPath::parse);
+                case "include" -> patterns(table.include);
+                case "exclude" -> patterns(table.exclude);
+                case "rename" -> byPath(table.rename, text -> newName(text, table.rename.values()));
+                case "types" -> byPath(table.types, MetaschemaReader::type);
+                case "joins" -> byPath(table.joins, text -> text);
                 default -> throw unknown(key, KEYS);
             }
         });
-        return new ViewDefinition(
-                located,
-                from.isEmpty() ? null : from.get(0),
-                member.isEmpty() ? null : member.get(0),
-                include,
-                exclude,
-                rename,
-                types,
-                joins);
+        return table;
     }
 
     private static String newName(String text, Collection<Located<String>> earlier) {

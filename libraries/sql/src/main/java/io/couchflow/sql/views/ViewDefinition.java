@@ -3,28 +3,16 @@ package io.couchflow.sql.views;
 
 import io.couchflow.json.FieldPath;
 import io.couchflow.tables.catalog.Kind;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One table of a metaschema.
- *
- * @param from the split value, or null for the base table
- * @param joins each path's target: a table of the metaschema, or else a split value
- */
-record ViewDefinition(
-        Located<String> name,
-        @Nullable Located<String> from,
-        @Nullable Located<FieldPath> member,
-        List<Located<FieldPath>> include,
-        List<Located<FieldPath>> exclude,
-        Map<FieldPath, Located<String>> rename,
-        Map<FieldPath, Located<Kind>> types,
-        Map<FieldPath, Located<String>> joins) {
-
+/** One table of a metaschema. Only {@link MetaschemaReader} changes it. */
+final class ViewDefinition {
     /** A value, with its place in the file. */
     record Located<T>(T value, String place) {
         String mistake(String fault) {
@@ -33,8 +21,25 @@ record ViewDefinition(
     }
 
     /** A table as it is. */
-    static final ViewDefinition PLAIN =
-            new ViewDefinition(new Located<>("", ""), null, null, List.of(), List.of(), Map.of(), Map.of(), Map.of());
+    static final ViewDefinition PLAIN = new ViewDefinition(new Located<>("", ""));
+
+    final Located<String> name;
+    final List<Located<FieldPath>> include = new ArrayList<>();
+    final List<Located<FieldPath>> exclude = new ArrayList<>();
+    final Map<FieldPath, Located<String>> rename = new LinkedHashMap<>();
+    final Map<FieldPath, Located<Kind>> types = new LinkedHashMap<>();
+    /** Each path's target: a table of the metaschema, or else a split value. */
+    final Map<FieldPath, Located<String>> joins = new LinkedHashMap<>();
+    /** The split value, or null for the base table. */
+    @Nullable
+    Located<String> from;
+
+    @Nullable
+    Located<FieldPath> member;
+
+    ViewDefinition(Located<String> name) {
+        this.name = name;
+    }
 
     @Nullable
     String splitValue() {

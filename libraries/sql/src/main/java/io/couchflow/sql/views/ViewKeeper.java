@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.sql.views;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.HashBasedTable;
+import com.google.common.collect.Table;
 import io.couchflow.errors.InputException;
 import io.couchflow.json.Json;
 import io.couchflow.settings.Spelling;
@@ -32,11 +33,11 @@ public final class ViewKeeper {
     private final SqlDatabase database;
     private final StoredViews stored;
     private final Metaschema metaschema;
-    private final Map<String, SourceViews> plans = new HashMap<>();
+    private final Map<String, ViewPlan> plans = new HashMap<>();
     /** For each source, the views that could not be made to match, with the reason. */
     private final Map<String, Map<String, String>> obstacles = new HashMap<>();
     /** Couchflow's views in the database: by the hash of their source, then by name. */
-    private final Map<String, Map<String, ViewStamp>> stamps = new HashMap<>();
+    private final Table<String, String, ViewStamp> stamps = HashBasedTable.create();
     /** The hash of each view's source, by the view's folded name. */
     private final Map<String, String> owners = new HashMap<>();
 
@@ -57,14 +58,14 @@ public final class ViewKeeper {
     public List<String> refresh(Catalog catalog, Set<String> sources) {
         load();
         Map<String, String> claimed = new HashMap<>();
-        Map<SourceViews, List<SqlView>> due = new LinkedHashMap<>();
+        Map<ViewPlan, List<SqlView>> due = new LinkedHashMap<>();
         for (String source : sources) {
             // A plan is put back only once its views are made, so that after a failure it is made anew.
-            SourceViews known = plans.remove(source);
-            SourceViews plan = known != null && known.catalog == catalog
+            ViewPlan known = plans.remove(source);
+            ViewPlan plan = known != null && known.catalog == catalog
                     ? known
-                    : new SourceViews(catalog, source, metaschema, database, stored);
-            if (plan.catchUp() || plan != known) {
+                    : new ViewPlan(catalog, source, database, metaschema);
+            if (plan.catchUp(stored) || plan != known) {
                 String own = ViewStamp.hash(source);
                 List<SqlView> wanted =
                         plan.views(name -> !owners.getOrDefault(name, own).equals(own)
@@ -99,7 +100,7 @@ public final class ViewKeeper {
      * once the sources have caught up: until then a table or column may just not have appeared.
      */
     public List<String> mistakes(Catalog catalog, Set<String> sources) {
-        List<String> mistakes = new ArrayList<>(ViewPlan.mistakes(catalog, sources, metaschema));
+        List<String> mistakes = new ArrayList<>(metaschema.mistakes(catalog, sources));
         mistakes.addAll(obstacles(sources));
         return mistakes;
     }
@@ -132,7 +133,7 @@ public final class ViewKeeper {
     }
 
     private void apply(String source, List<SqlView> wanted, List<String> changed) {
-        Map<String, ViewStamp> own = stamps.computeIfAbsent(ViewStamp.hash(source), unused -> new HashMap<>());
+        Map<String, ViewStamp> own = stamps.row(ViewStamp.hash(source));
         Map<String, String> left = new HashMap<>();
         Set<String> unwanted = new TreeSet<>(own.keySet());
         wanted.forEach(view -> unwanted.remove(view.name()));
@@ -180,10 +181,7 @@ public final class ViewKeeper {
     }
 
     private void remember(String name, ViewStamp stamp) {
-        String formerOwner = owners.put(Spelling.fold(name), stamp.source());
-        if (formerOwner != null) {
-            requireNonNull(stamps.get(formerOwner)).remove(name);
-        }
-        stamps.computeIfAbsent(stamp.source(), unused -> new HashMap<>()).put(name, stamp);
+        stamps.remove(owners.put(Spelling.fold(name), stamp.source()), name);
+        stamps.put(stamp.source(), name, stamp);
     }
 }

@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.couchflow.settings.Spelling;
 import io.couchflow.sql.SqlDatabase;
 import io.couchflow.sql.SqlView;
+import io.couchflow.sql.StoredViews;
 import io.couchflow.tables.catalog.Catalog;
 import io.couchflow.tables.catalog.Column;
 import io.couchflow.tables.catalog.Route;
@@ -14,45 +15,53 @@ import io.couchflow.tables.catalog.Table;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 
-/**
- * The views that a catalog and a metaschema call for.
- *
- * @param hasColumn whether the database has this column of a table yet
- * @param hasBinaryKey whether a table's id is bytes
- */
-public record ViewPlan(
-        Catalog catalog,
-        SqlDatabase database,
-        Metaschema metaschema,
-        BiPredicate<Table, String> hasColumn,
-        Predicate<Table> hasBinaryKey) {
+/** The views that a catalog and a metaschema call for, of one source. It plans again only for tables that have changed. */
+public final class ViewPlan {
+    /**
+     * A table as the database had it at a revision of the catalog.
+     *
+     * @param binaryKey whether its id is bytes
+     * @param lagging whether the database lacked some of the catalog's columns, which a sink may add at any time
+     */
+    private record Snapshot(
+            int revision, Set<String> columns, boolean binaryKey, boolean lagging, List<SqlView> arrayViews) {}
+
+    final Catalog catalog;
+    final String source;
+    final SqlDatabase database;
+    final Metaschema metaschema;
+    private final Map<Table, Snapshot> snapshots = new LinkedHashMap<>();
+
+    ViewPlan(Catalog catalog, String source, SqlDatabase database, Metaschema metaschema) {
+        this.catalog = catalog;
+        this.source = source;
+        this.database = database;
+        this.metaschema = metaschema;
+    }
+
     /**
      * The statements that create or replace the sources' views, in a database that has all of their tables and columns.
      * They claim the views' names. What is written for a binary key is right for any key, so it is assumed wherever a sink makes one.
      */
     public static List<String> statements(
             Catalog catalog, Set<String> sources, SqlDatabase database, Metaschema metaschema) {
-        ViewPlan plan = new ViewPlan(
-                catalog,
-                database,
-                metaschema,
-                (table, column) -> true,
-                table -> database.syntax().sinkKeyIsBinary());
         Set<String> names = new HashSet<>();
         List<String> statements = new ArrayList<>();
         for (String source : new TreeSet<>(sources)) {
-            List<SqlView> views = new ArrayList<>(plan.defined(source, names::contains));
-            catalog.tablesOf(source).forEach(table -> views.addAll(plan.ofArrays(table)));
-            for (SqlView view : views) {
+            ViewPlan plan = new ViewPlan(catalog, source, database, metaschema);
+            catalog.tablesOf(source)
+                    .forEach(table ->
+                            plan.put(table, allColumns(table), database.syntax().sinkKeyIsBinary(), false));
+            for (SqlView view : plan.views(names::contains)) {
                 names.add(Spelling.fold(view.name()));
                 statements.addAll(database.viewSql().script(view));
             }
@@ -60,40 +69,69 @@ public record ViewPlan(
         return statements;
     }
 
-    /** What the metaschema names and none of the sources has. */
-    public static List<String> mistakes(Catalog catalog, Set<String> sources, Metaschema metaschema) {
-        List<Table> tables = sources.stream()
-                .flatMap(source -> catalog.tablesOf(source).stream())
-                .toList();
-        return tables.isEmpty() ? List.of() : new MetaschemaCheck(metaschema, tables).mistakes();
+    /** Says whether a table has changed. Asks the database only about those that the catalog has got ahead of. */
+    boolean catchUp(StoredViews stored) {
+        boolean changed = false;
+        for (Table table : catalog.tablesOf(source)) {
+            Snapshot before = snapshots.get(table);
+            boolean grown = before == null || before.revision() != table.revision();
+            if (before != null && !grown && !before.lagging()) {
+                continue;
+            }
+            boolean mayHaveViews = !metaschema.tables().isEmpty()
+                    || table.columns().stream().anyMatch(column -> table.arrayView(column) != null);
+            Set<String> columns = mayHaveViews ? stored.columns(table.name()) : Set.of();
+            if (before == null || grown || !columns.equals(before.columns())) {
+                boolean lagging = mayHaveViews && !columns.containsAll(allColumns(table));
+                put(table, columns, mayHaveViews && stored.hasBinaryKey(table.name()), lagging);
+                changed = true;
+            }
+        }
+        return changed;
     }
 
-    List<SqlView> ofArrays(Table table) {
+    private void put(Table table, Set<String> columns, boolean binaryKey, boolean lagging) {
         List<SqlView> views = new ArrayList<>();
+        snapshots.put(table, new Snapshot(table.revision(), columns, binaryKey, lagging, views));
         for (Column array : arrays(table)) {
-            String name = requireNonNull(table.arrayView(array)).name();
             new ViewQuery(this, Map.of())
-                    .view(name, table, ViewDefinition.PLAIN, array)
+                    .view(requireNonNull(table.arrayView(array)).name(), table, ViewDefinition.PLAIN, array)
                     .ifPresent(views::add);
         }
-        return views;
+    }
+
+    private static Set<String> allColumns(Table table) {
+        Set<String> names = new HashSet<>(Set.of(Column.ID, Column.REV));
+        table.columns().forEach(column -> names.add(column.name()));
+        return names;
+    }
+
+    boolean hasColumn(Table table, String column) {
+        Snapshot snapshot = snapshots.get(table);
+        return snapshot != null && snapshot.columns().contains(column);
+    }
+
+    boolean hasBinaryKey(Table table) {
+        return snapshots.containsKey(table) && snapshots.get(table).binaryKey();
     }
 
     /**
-     * The metaschema's views, each with the views of its arrays. Their names are claimed in the catalog.
+     * The metaschema's views, whose names it claims in the catalog, and the arrays'.
      *
      * @param taken whether another source's view has this folded name
      */
-    List<SqlView> defined(String source, Predicate<String> taken) {
+    List<SqlView> views(Predicate<String> taken) {
         while (true) {
-            List<SqlView> views = draft(source, taken);
+            List<SqlView> views = defined(taken);
             if (views.stream().allMatch(view -> catalog.claimView(source, view.name()))) {
+                snapshots.values().forEach(table -> views.addAll(table.arrayViews()));
                 return views;
             }
         }
     }
 
-    private List<SqlView> draft(String source, Predicate<String> taken) {
+    /** The metaschema's views, each with the views of its arrays. */
+    private List<SqlView> defined(Predicate<String> taken) {
         Map<String, Map<String, Table>> byBase = new TreeMap<>();
         for (Table table : metaschema.tables().isEmpty() ? List.<Table>of() : catalog.tablesOf(source)) {
             byBase.computeIfAbsent(table.route().base(), base -> new HashMap<>())
@@ -109,7 +147,7 @@ public record ViewPlan(
                     : catalog.preferredName(new Route(source, base, null));
             for (ViewDefinition definition : metaschema.tables()) {
                 String name = naming.apply(ElementFields.nameBelow(
-                        baseName, List.of(definition.name().value().replace("-", ""))));
+                        baseName, List.of(definition.name.value().replace("-", ""))));
                 Table table = tables.get(requireNonNullElse(definition.splitValue(), ""));
                 if (table != null) {
                     new ViewQuery(this, tables)
@@ -130,7 +168,7 @@ public record ViewPlan(
 
     private List<Column> arrays(Table table) {
         return table.columns().stream()
-                .filter(column -> table.arrayView(column) != null && hasColumn.test(table, column.name()))
+                .filter(column -> table.arrayView(column) != null && hasColumn(table, column.name()))
                 .toList();
     }
 }

@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -44,7 +45,7 @@ final class ViewQuery {
     /** The tables are given by their split values. No split value is empty, so that stands for the base table. */
     ViewQuery(ViewPlan plan, Map<String, Table> joinable) {
         this.plan = plan;
-        this.database = plan.database();
+        this.database = plan.database;
         this.sql = database.viewSql();
         this.joinable = joinable;
     }
@@ -75,15 +76,16 @@ final class ViewQuery {
             columns.add(elements.index(definition.newName(array.path()).orElse(array.name()), table.logOffset(array)));
             columns.addAll(show(fields, definition, alias));
         }
-        return columns.isEmpty() ? Optional.empty() : Optional.of(build(name, table, named(columns), filter.get()));
+        return columns.isEmpty() ? Optional.empty() : Optional.of(build(name, table, columns, filter.get()));
     }
 
-    private SqlView build(String name, Table table, Map<String, ViewColumn> named, String filter) {
+    private SqlView build(String name, Table table, List<ViewColumn> wanted, String filter) {
+        List<ViewColumn> named = named(wanted);
         Map<String, String> columns = new LinkedHashMap<>();
-        named.forEach((column, shown) -> columns.put(column, shown.sql()));
-        List<String> byAge = named.entrySet().stream()
-                .sorted(Comparator.comparingLong(column -> column.getValue().logOffset()))
-                .map(Map.Entry::getKey)
+        named.forEach(column -> columns.put(column.name(), column.sql()));
+        List<String> byAge = named.stream()
+                .sorted(Comparator.comparingLong(ViewColumn::logOffset))
+                .map(ViewColumn::name)
                 .toList();
         ViewStamp stamp = ViewStamp.of(name, table.route().source(), columns.toString() + from + filter);
         return new SqlView(name, columns, byAge, from.toString(), filter, stamp);
@@ -96,7 +98,7 @@ final class ViewQuery {
             if (definition.shows(field.path())) {
                 columns.addAll(own);
             }
-            Located<String> target = definition.joins().get(field.path());
+            Located<String> target = definition.joins.get(field.path());
             if (target != null && !field.scalars().isEmpty()) {
                 String prefix = own.get(0).name() + "__";
                 columns.addAll(join(field, prefix, target.value(), definition, alias));
@@ -107,7 +109,7 @@ final class ViewQuery {
 
     /** A type in the metaschema merges the siblings into one column. Arrays stay as they are. */
     private List<ViewColumn> typed(SiblingColumns field, ViewDefinition definition) {
-        Located<Kind> type = definition.types().get(field.path());
+        Located<Kind> type = definition.types.get(field.path());
         List<ViewColumn> scalars = field.scalars();
         if (type == null || scalars.isEmpty()) {
             return field.columns();
@@ -123,7 +125,7 @@ final class ViewQuery {
     }
 
     private static List<ViewColumn> renamed(List<ViewColumn> siblings, FieldPath path, ViewDefinition definition) {
-        Rank rank = definition.rename().containsKey(path) ? Rank.RENAMED : Rank.DERIVED;
+        Rank rank = definition.rename.containsKey(path) ? Rank.RENAMED : Rank.DERIVED;
         return definition
                 .newName(path)
                 .map(name -> siblings.stream()
@@ -137,7 +139,7 @@ final class ViewQuery {
     /** Joins the table that a field refers to, and returns its columns. There are none while that table is missing. */
     private List<ViewColumn> join(
             SiblingColumns field, String prefix, String targetName, ViewDefinition definition, Alias referrer) {
-        ViewDefinition defined = plan.metaschema().target(definition, targetName);
+        ViewDefinition defined = plan.metaschema.target(definition, targetName);
         ViewDefinition target = requireNonNullElse(defined, ViewDefinition.PLAIN);
         Table table = joinable.get(defined == null ? targetName : requireNonNullElse(defined.splitValue(), ""));
         if (table == null) {
@@ -150,7 +152,7 @@ final class ViewQuery {
         }
         String key = key(field, referrer, joined);
         from.append("\nLEFT JOIN " + joined + " ON " + joined.column(Column.ID) + " = "
-                + (plan.hasBinaryKey().test(table) ? "CAST(" + key + " AS BINARY)" : key));
+                + (plan.hasBinaryKey(table) ? "CAST(" + key + " AS BINARY)" : key));
         from.append(filter.get().isEmpty() ? "" : " AND " + filter.get());
         long logOffset = Math.max(
                 field.scalars().get(0).logOffset(),
@@ -188,24 +190,21 @@ final class ViewQuery {
         return alias + ".shortened";
     }
 
-    private static Map<String, ViewColumn> named(List<ViewColumn> columns) {
+    private static List<ViewColumn> named(List<ViewColumn> columns) {
         Set<String> taken = new HashSet<>();
-        String[] names = new String[columns.size()];
-        IntStream.range(0, names.length)
+        Predicate<String> isTaken = name -> !taken.add(Spelling.fold(name));
+        List<ViewColumn> named = new ArrayList<>(columns);
+        Comparator<ViewColumn> precedence =
+                Comparator.comparing(ViewColumn::rank).thenComparingLong(ViewColumn::logOffset);
+        IntStream.range(0, columns.size())
                 .boxed()
-                .sorted(Comparator.comparing(
-                        columns::get, Comparator.comparing(ViewColumn::rank).thenComparingLong(ViewColumn::logOffset)))
+                .sorted(Comparator.comparing(columns::get, precedence))
                 .forEach(i -> {
                     ViewColumn column = columns.get(i);
-                    names[i] = Identifiers.unique(
-                            column.name(),
-                            "",
-                            Identifiers.MAX_BYTES,
-                            column.identity(),
-                            name -> !taken.add(Spelling.fold(name)));
+                    String name =
+                            Identifiers.unique(column.name(), "", Identifiers.MAX_BYTES, column.identity(), isTaken);
+                    named.set(i, column.named(name, column.rank()));
                 });
-        Map<String, ViewColumn> named = new LinkedHashMap<>();
-        IntStream.range(0, names.length).forEach(i -> named.put(names[i], columns.get(i)));
         return named;
     }
 
@@ -222,21 +221,21 @@ final class ViewQuery {
 
         /** A column as the command's own tables have it, whichever sink wrote it. */
         private String value(String column, Kind kind) {
-            return column.equals(Column.ID) && plan.hasBinaryKey().test(table)
+            return column.equals(Column.ID) && plan.hasBinaryKey(table)
                     ? sql.exact(column(column))
                     : sql.stored(column(column), kind);
         }
 
         /** The columns at or below the member path; none without one. */
         Stream<ViewColumn> members(ViewDefinition definition) {
-            Located<FieldPath> member = definition.member();
+            Located<FieldPath> member = definition.member;
             return fields.stream()
                     .filter(field -> member != null && field.path().startsWith(member.value()))
                     .flatMap(field -> field.columns().stream());
         }
 
         private boolean has(String column) {
-            return plan.hasColumn().test(table, column);
+            return plan.hasColumn(table, column);
         }
 
         String column(String column) {
@@ -256,7 +255,7 @@ final class ViewQuery {
             if (!has(Column.ID)) {
                 return Optional.empty();
             }
-            if (definition.member() == null) {
+            if (definition.member == null) {
                 return Optional.of("");
             }
             String anyValue = members(definition)
