@@ -21,7 +21,7 @@ record GatewayValidator(GatewaySettings settings, GatewayClient gateway, Connect
         GatewaySettings settings = new GatewaySettings(config).withShortTimeout();
         ConnectionValidator problems = new ConnectionValidator(reported);
         settings.check(problems);
-        settings.http().settings().tls().check(problems);
+        settings.http().tls().check(problems);
         if (problems.any()) {
             return;
         }

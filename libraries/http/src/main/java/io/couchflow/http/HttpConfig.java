@@ -99,13 +99,16 @@ public record HttpConfig(AbstractConfig config, String prefix) {
                 given.base(),
                 text(USERNAME).isEmpty() ? given.username() : text(USERNAME),
                 text(PASSWORD).isEmpty() ? given.password() : text(PASSWORD));
-        Tls tls = new Tls(
+        return new HttpSettings(url, tls(), new Proxies(text(PROXY_URL), text(PROXY_BYPASS)), timeout(), "");
+    }
+
+    public Tls tls() {
+        return new Tls(
                 text(TLS_CA),
                 name(TLS_CA),
                 text(TLS_KEYSTORE),
                 name(TLS_KEYSTORE),
                 new Password(text(TLS_KEYSTORE_PASSWORD)));
-        return new HttpSettings(url, tls, new Proxies(text(PROXY_URL), text(PROXY_BYPASS)), timeout(), "");
     }
 
     /** The settings that stand for the proxy that the environment names, unless the config has its own. */

@@ -10,7 +10,7 @@ import java.util.function.Consumer;
 public record CouchDbServerCheck(CouchDbConnectionSettings settings, ConnectionValidator problems) {
     /** Each step runs only while no problem has been reported. The last is the connector's own. */
     public void run(Consumer<CouchDbConnection> checkDatabases) {
-        settings.http().settings().tls().check(problems);
+        settings.http().tls().check(problems);
         if (problems.any()) {
             return;
         }
