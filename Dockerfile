@@ -5,7 +5,7 @@ WORKDIR /source
 COPY . .
 RUN --mount=type=cache,target=/root/.m2 mvn -B --strict-checksums -Dquick -Dmaven.test.skip package
 WORKDIR /plugins
-RUN set -e; for plugin in couchdb-source-connector couchbase-source-connector couchbase-sink-connector flatten-smt script-smt; do \
+RUN set -e; for plugin in couchdb-source-connector couchbase-source-connector couchdb-sink-connector couchbase-sink-connector flatten-smt script-smt; do \
       jar xf /source/$plugin/target/couchflow-$plugin-*.zip; \
     done
 WORKDIR /command

@@ -25,7 +25,7 @@ x-sample: &sample
 
 services:
   kafka:
-    image: apache/kafka:4.4.0
+    image: &kafka apache/kafka:4.4.0
     environment:
       KAFKA_NODE_ID: 1
       KAFKA_PROCESS_ROLES: broker,controller
@@ -90,6 +90,19 @@ services:
     <<: *command
     command: [deploy, --connect, "http://connect:8083", couchdb-source.json, postgresql-sink.json]
     depends_on: {connect: *healthy, couchdb-sample: *done, postgres: *healthy}
+
+  documents-topic:
+    profiles: [couchdb-sink]
+    image: *kafka
+    entrypoint: [/opt/kafka/bin/kafka-topics.sh, --bootstrap-server, "kafka:9092", --create, --if-not-exists, --topic, documents]
+    command: [--partitions, "2", --config, cleanup.policy=compact]
+    depends_on: {kafka: *healthy}
+
+  deploy-couchdb-sink:
+    <<: *command
+    profiles: [couchdb-sink]
+    command: [deploy, --connect, "http://connect:8083", couchdb-sink.json]
+    depends_on: {deploy: *done, documents-topic: *done}
 
   mysql:
     profiles: [mysql]

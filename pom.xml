@@ -26,9 +26,11 @@
     <module>libraries/sql</module>
     <module>libraries/feed</module>
     <module>libraries/couchbase-connection</module>
+    <module>libraries/sink</module>
     <module>libraries/copy</module>
     <module>couchdb-source-connector</module>
     <module>couchbase-source-connector</module>
+    <module>couchdb-sink-connector</module>
     <module>couchbase-sink-connector</module>
     <module>flatten-smt</module>
     <module>script-smt</module>
@@ -79,6 +81,11 @@
       </dependency>
       <dependency>
         <groupId>io.couchflow</groupId>
+        <artifactId>couchflow-sink</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.couchflow</groupId>
         <artifactId>couchflow-javascript</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -110,6 +117,11 @@
       <dependency>
         <groupId>io.couchflow</groupId>
         <artifactId>couchflow-couchbase-connection</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.couchflow</groupId>
+        <artifactId>couchflow-couchdb-sink-connector</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

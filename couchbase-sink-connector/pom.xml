@@ -22,6 +22,10 @@
       <artifactId>couchflow-couchbase-connection</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.couchflow</groupId>
+      <artifactId>couchflow-sink</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.apache.avro</groupId>
       <artifactId>avro</artifactId>
       <version>1.12.2</version>

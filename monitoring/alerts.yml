@@ -32,6 +32,7 @@ groups:
         expr: >-
           max by (connector) (
             (couchflow_couchbase_sink_writes_in_flight > 0 and rate(couchflow_couchbase_sink_writes_total[2m]) == 0)
+            or (couchflow_couchdb_sink_writes_in_flight > 0 and rate(couchflow_couchdb_sink_writes_total[2m]) == 0)
             or kafka_connect_sink_seconds_since_poll > 120
           )
         for: 5m

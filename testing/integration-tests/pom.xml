@@ -30,6 +30,11 @@
     </dependency>
     <dependency>
       <groupId>io.couchflow</groupId>
+      <artifactId>couchflow-couchdb-sink-connector</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.couchflow</groupId>
       <artifactId>couchflow-couchbase-sink-connector</artifactId>
       <scope>test</scope>
     </dependency>

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.couchflow.json.Json;
+import io.couchflow.sink.BadRecordException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
@@ -61,7 +62,8 @@ final class AvroEnvelopes {
         } catch (IOException | RuntimeException | StackOverflowError e) {
             // Avro refuses bad bytes with many kinds of exception, and follows a recursive schema without a limit.
             throw new BadRecordException("The envelope is neither a JSON object nor plain Avro binary in the schema of "
-                    + TopicSettings.AVRO_SCHEMA + ". Avro from a schema registry needs that registry's converter.");
+                    + CouchbaseTopicSettings.AVRO_SCHEMA
+                    + ". Avro from a schema registry needs that registry's converter.");
         }
     }
 

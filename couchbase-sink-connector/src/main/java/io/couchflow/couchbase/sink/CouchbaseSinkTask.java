@@ -1,58 +1,22 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchbase.sink;
 
-import static java.util.Objects.requireNonNull;
-
-import io.couchflow.plugin.Release;
-import java.util.Collection;
+import io.couchflow.metrics.MetricGroup;
+import io.couchflow.sink.DocumentSinkTask;
+import io.couchflow.sink.StartedSinkTask;
 import java.util.Map;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.connect.sink.SinkRecord;
-import org.apache.kafka.connect.sink.SinkTask;
-import org.jspecify.annotations.Nullable;
 
 /** Writes the records of its partitions to Couchbase. */
-public final class CouchbaseSinkTask extends SinkTask {
-    private @Nullable StartedSinkTask started;
-
+public final class CouchbaseSinkTask extends DocumentSinkTask {
     @Override
-    public String version() {
-        return Release.VERSION;
-    }
-
-    @Override
-    public void start(Map<String, String> properties) {
-        started = new StartedSinkTask(new SinkSettings(properties), context);
-    }
-
-    @Override
-    public void open(Collection<TopicPartition> partitions) {
-        requireNonNull(started).open(partitions);
-    }
-
-    @Override
-    public void put(Collection<SinkRecord> records) {
-        requireNonNull(started).put(records);
-    }
-
-    @Override
-    public Map<TopicPartition, OffsetAndMetadata> preCommit(Map<TopicPartition, OffsetAndMetadata> delivered) {
-        return started == null ? Map.of() : started.committableOffsets(delivered);
-    }
-
-    @Override
-    public void close(Collection<TopicPartition> partitions) {
-        if (started != null) {
-            started.revoke(partitions);
-        }
-    }
-
-    @Override
-    public void stop() {
-        if (started != null) {
-            started.close();
-            started = null;
-        }
+    protected StartedSinkTask<?> connect(Map<String, String> properties) {
+        CouchbaseSinkSettings settings = new CouchbaseSinkSettings(properties);
+        refuse(new CouchbaseSinkValidator(settings).offline());
+        return new StartedSinkTask<>(
+                settings,
+                context,
+                MetricGroup.COUCHBASE_SINK,
+                new CouchbaseRecordReader(settings),
+                metrics -> new CouchbaseWriter(settings, metrics));
     }
 }

@@ -4,7 +4,7 @@ package io.couchflow.couchbase.sink;
 import static java.util.Objects.requireNonNullElse;
 
 import io.couchflow.json.JsonText;
-import io.couchflow.plugin.RecordHeaders;
+import io.couchflow.sink.RecordValues;
 import java.util.Set;
 import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.connect.sink.SinkRecord;
@@ -17,17 +17,17 @@ final class DocumentFormat {
 
     private DocumentFormat() {}
 
-    static RecordContent read(SinkRecord record, @Nullable Object key, SchemaAndValue value, TopicSettings settings) {
+    static RecordContent read(
+            SinkRecord record, @Nullable Object key, SchemaAndValue value, CouchbaseTopicSettings settings) {
         byte[] bytes = RecordValues.bytes(value.schema(), value.value());
         JsonText json = JsonText.parse(bytes);
         if (json == null) {
             int flags = flags(record, settings, value.value() instanceof String ? Flags.TEXT : Flags.BINARY);
             return RecordContent.withoutFields(key, new Body(bytes, flags));
         }
-        if (record.headers().lastWithName(RecordHeaders.DATABASE) != null) {
+        if (RecordValues.isFromSource(record)) {
             // A source can be told to send the last body of a deleted document in place of a tombstone.
-            JsonText deleted = json.member("_deleted");
-            if (deleted != null && !deleted.isString() && "true".equals(deleted.scalar())) {
+            if (RecordValues.isTrue(json, "_deleted")) {
                 return new RecordContent(key, null, json::at);
             }
             bytes = settings.keepsIdAndRev() ? bytes : json.without(IDENTITY);
@@ -35,10 +35,10 @@ final class DocumentFormat {
         return new RecordContent(key, new Body(bytes, flags(record, settings, Flags.JSON)), json::at);
     }
 
-    private static int flags(SinkRecord record, TopicSettings settings, int ofContent) {
+    private static int flags(SinkRecord record, CouchbaseTopicSettings settings, int ofContent) {
         Object header = RecordValues.header(record, settings.flagsHeader());
         return header == null
                 ? requireNonNullElse(settings.flags(), ofContent)
-                : RecordValues.parse(header, "The header of " + TopicSettings.FLAGS_HEADER, Flags::parse);
+                : RecordValues.parse(header, "The header of " + CouchbaseTopicSettings.FLAGS_HEADER, Flags::parse);
     }
 }

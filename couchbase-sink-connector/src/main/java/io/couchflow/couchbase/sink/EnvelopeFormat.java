@@ -3,6 +3,8 @@ package io.couchflow.couchbase.sink;
 
 import io.couchflow.json.Json;
 import io.couchflow.json.JsonText;
+import io.couchflow.sink.BadRecordException;
+import io.couchflow.sink.RecordValues;
 import java.util.Collection;
 import java.util.Map;
 import org.apache.kafka.connect.data.SchemaAndValue;
@@ -13,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class EnvelopeFormat {
     private EnvelopeFormat() {}
 
-    static RecordContent read(SchemaAndValue converted, TopicSettings settings) {
+    static RecordContent read(SchemaAndValue converted, CouchbaseTopicSettings settings) {
         Object envelope = open(converted, settings);
         Object data = RecordValues.field(envelope, "data");
         Collection<?> names = RecordValues.names(data);
@@ -31,7 +33,7 @@ final class EnvelopeFormat {
         });
     }
 
-    private static Object open(SchemaAndValue converted, TopicSettings settings) {
+    private static Object open(SchemaAndValue converted, CouchbaseTopicSettings settings) {
         Object value = converted.value();
         if (value instanceof Struct || value instanceof Map) {
             return value;

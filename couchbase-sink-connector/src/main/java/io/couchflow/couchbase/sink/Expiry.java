@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchbase.sink;
 
+import io.couchflow.sink.BadRecordException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;

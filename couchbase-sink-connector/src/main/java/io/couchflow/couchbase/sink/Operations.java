@@ -16,6 +16,7 @@ import com.couchbase.client.java.kv.ReplaceOptions;
 import com.couchbase.client.java.kv.UpsertOptions;
 import io.couchflow.couchbase.connection.Connection;
 import io.couchflow.couchbase.connection.Keyspace;
+import io.couchflow.sink.SinkMetrics;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
@@ -28,19 +29,19 @@ import java.util.function.Function;
 final class Operations {
     private final Connection connection;
     private final SinkMetrics metrics;
-    private final SinkSettings.Mode mode;
+    private final CouchbaseSinkSettings.Mode mode;
     private final DurabilityLevel durability;
     /** The SDK keeps every collection that it has opened as well. */
     private final Map<Keyspace, AsyncCollection> collections = new ConcurrentHashMap<>();
 
-    Operations(Connection connection, SinkSettings settings, SinkMetrics metrics) {
+    Operations(Connection connection, CouchbaseSinkSettings settings, SinkMetrics metrics) {
         this.metrics = metrics;
         this.connection = connection;
         this.mode = settings.mode();
         this.durability = settings.durability();
     }
 
-    CompletableFuture<?> attempt(Write write) {
+    CompletableFuture<?> attempt(CouchbaseWrite write) {
         AsyncCollection collection = collections.computeIfAbsent(
                 write.target.keyspace(),
                 keyspace -> connection.collection(keyspace).async());
@@ -82,7 +83,7 @@ final class Operations {
 
     /** After a lost reply or a restart, the document that is in the way is this very write. */
     private static CompletableFuture<?> insert(
-            AsyncCollection collection, Write write, Body body, InsertOptions options) {
+            AsyncCollection collection, CouchbaseWrite write, Body body, InsertOptions options) {
         String id = write.target.id();
         return recover(collection.insert(id, body, options), DocumentExistsException.class, exists -> {
             GetOptions read =
@@ -95,19 +96,19 @@ final class Operations {
         });
     }
 
-    private CompletableFuture<?> remove(AsyncCollection collection, Write write) {
+    private CompletableFuture<?> remove(AsyncCollection collection, CouchbaseWrite write) {
         return recover(
                 collection.remove(write.target.id(), common(RemoveOptions.removeOptions(), write)),
                 DocumentNotFoundException.class,
                 gone -> CompletableFuture.completedFuture(null));
     }
 
-    private <O extends CommonDurabilityOptions<O>> O common(O options, Write write) {
+    private <O extends CommonDurabilityOptions<O>> O common(O options, CouchbaseWrite write) {
         return options.durability(durability).retryStrategy(untilAbandoned(write));
     }
 
-    private static RetryStrategy untilAbandoned(Write write) {
-        return (request, reason) -> write.abandoned
+    private static RetryStrategy untilAbandoned(CouchbaseWrite write) {
+        return (request, reason) -> write.isAbandoned()
                 ? CompletableFuture.completedFuture(RetryAction.noRetry())
                 : BestEffortRetryStrategy.INSTANCE.shouldRetry(request, reason);
     }
@@ -123,7 +124,7 @@ final class Operations {
     private static <X extends Throwable> CompletableFuture<?> recover(
             CompletableFuture<?> operation, Class<X> expected, Function<X, CompletableFuture<Void>> recovery) {
         return operation.thenRun(() -> {}).exceptionallyCompose(error -> {
-            Throwable cause = Writer.unwrap(error);
+            Throwable cause = CouchbaseWriter.unwrap(error);
             return expected.isInstance(cause)
                     ? recovery.apply(expected.cast(cause))
                     : CompletableFuture.failedFuture(cause);

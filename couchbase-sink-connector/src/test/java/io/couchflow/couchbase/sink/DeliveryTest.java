@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchbase.sink;
 
-import static io.couchflow.couchbase.sink.Records.ORDERS;
 import static io.couchflow.couchbase.sink.Records.record;
+import static io.couchflow.testkit.SinkTaskDriver.ORDERS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

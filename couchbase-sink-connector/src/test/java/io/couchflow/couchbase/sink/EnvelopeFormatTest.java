@@ -59,7 +59,7 @@ class EnvelopeFormatTest {
                                 .put("data", ByteBuffer.wrap(new byte[] {0, -1}))
                                 .put("flags", Flags.BINARY));
 
-        Write write = read(record("ignored", envelope), ENVELOPE);
+        CouchbaseWrite write = read(record("ignored", envelope), ENVELOPE);
 
         assertThat(write.target.id()).isEqualTo("42");
         assertThat(write.body.isSameAs(new Body(new byte[] {0, -1}, Flags.BINARY)))
@@ -81,7 +81,7 @@ class EnvelopeFormatTest {
     @Test
     void plainAvroIsDecoded() {
         // The key "k", the union's first branch, the bytes "{}", and 0x02000000 as a zigzag varint.
-        Write write = read(record(null, hex("026b 00 047b7d 80808020")), ENVELOPE);
+        CouchbaseWrite write = read(record(null, hex("026b 00 047b7d 80808020")), ENVELOPE);
         assertThat(write.target.id()).isEqualTo("k");
         assertStores(write, "{}", Flags.JSON);
     }
@@ -91,7 +91,7 @@ class EnvelopeFormatTest {
         String schema = json("envelope.avro.schema={'type':'record','name':'e','fields':[{'name':'key','type':'long'},"
                 + "{'name':'time','type':'long'},{'name':'data','type':{'type':'record','name':'d','fields':["
                 + "{'name':'data','type':'string'},{'name':'flags','type':'int'}]}}]}");
-        Write write = read(
+        CouchbaseWrite write = read(
                 record(null, hex("54 14 046869 0e")),
                 ENVELOPE,
                 schema,
@@ -124,7 +124,7 @@ class EnvelopeFormatTest {
                 record("k", null),
                 record("other", bytes("{'key':'k','data':{'data':null,'flags':0}}")),
                 record("other", hex("026b 02 00")))) {
-            Write write = read(record, ENVELOPE);
+            CouchbaseWrite write = read(record, ENVELOPE);
             assertThat(write.target.id()).isEqualTo("k");
             assertThat(write.body).isNull();
         }
@@ -140,7 +140,7 @@ class EnvelopeFormatTest {
                                 .defaultValue(new byte[0])
                                 .build())
                 .build();
-        Write write = read(record(null, Map.of("key", "k", "data", new Struct(data))), ENVELOPE);
+        CouchbaseWrite write = read(record(null, Map.of("key", "k", "data", new Struct(data))), ENVELOPE);
         assertThat(write.body).isNull();
     }
 

@@ -8,6 +8,7 @@ import static io.couchflow.couchbase.sink.Records.record;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.couchflow.sink.BadRecordException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.TimeUnit;
@@ -65,7 +66,7 @@ class ExpiryTest {
                 "'-999999999-01-01'"
             })
     void anOriginLongAgoHasExpired(String origin) {
-        Write write = read(record("k", bytes("{'t':" + origin + "}")), "ttl=1s", "ttl.origin.field=t");
+        CouchbaseWrite write = read(record("k", bytes("{'t':" + origin + "}")), "ttl=1s", "ttl.origin.field=t");
         assertThat(write.expiry.isOver(NOW)).isTrue();
     }
 

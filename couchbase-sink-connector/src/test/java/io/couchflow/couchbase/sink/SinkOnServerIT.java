@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchbase.sink;
 
-import static io.couchflow.couchbase.sink.Records.TIMESTAMP;
-import static io.couchflow.couchbase.sink.Records.properties;
+import static io.couchflow.testkit.SinkTaskDriver.TIMESTAMP;
+import static io.couchflow.testkit.SinkTaskDriver.properties;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -33,7 +33,7 @@ class SinkOnServerIT {
     static void start() {
         assumeTrue(CouchbaseServer.isAvailable(), "Couchbase Server needs Docker");
         server = CouchbaseServer.start();
-        connection = Connection.open(new SinkSettings(server.settings()).connection());
+        connection = Connection.open(new CouchbaseSinkSettings(server.settings()).connection());
     }
 
     @AfterAll
@@ -57,8 +57,9 @@ class SinkOnServerIT {
 
     @Test
     void aMissingCollectionIsNamed() {
-        SinkSettings settings = new SinkSettings(properties(server.settings(), "couchbase.collection=no.such"));
-        assertThat(new SinkValidator(settings).online()).containsOnlyKeys("couchbase.collection");
+        CouchbaseSinkSettings settings =
+                new CouchbaseSinkSettings(properties(server.settings(), "couchbase.collection=no.such"));
+        assertThat(new CouchbaseSinkValidator(settings).online()).containsOnlyKeys("couchbase.collection");
     }
 
     @Test

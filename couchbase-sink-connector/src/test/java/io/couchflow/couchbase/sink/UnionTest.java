@@ -45,7 +45,7 @@ class UnionTest {
     void aKeyOrValueThatIsAUnionIsItsBranch() {
         Struct key = union(AVRO).put("long", 42L);
 
-        Write write = read(record(key, union(AVRO).put("string", "hello")));
+        CouchbaseWrite write = read(record(key, union(AVRO).put("string", "hello")));
 
         assertThat(write.target.id()).isEqualTo("42");
         assertStores(write, "hello", Flags.TEXT);
@@ -61,7 +61,7 @@ class UnionTest {
                 union(AVRO).put("string", "json"));
         Struct envelope = struct("key", union(AVRO).put("string", "k"), "data", data);
 
-        Write write = read(record(null, envelope), "record.format=envelope");
+        CouchbaseWrite write = read(record(null, envelope), "record.format=envelope");
 
         assertThat(write.target.id()).isEqualTo("k");
         assertStores(write, "{'n':1}", Flags.JSON);

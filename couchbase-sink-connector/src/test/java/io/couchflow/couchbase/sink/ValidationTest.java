@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchbase.sink;
 
-import static io.couchflow.couchbase.sink.Records.properties;
+import static io.couchflow.testkit.SinkTaskDriver.properties;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.couchflow.testkit.MockCouchbase;

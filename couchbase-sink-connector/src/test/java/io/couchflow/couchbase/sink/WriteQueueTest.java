@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchbase.sink;
 
-import static io.couchflow.couchbase.sink.Records.ORDERS;
-import static io.couchflow.couchbase.sink.Records.at;
 import static io.couchflow.couchbase.sink.Records.read;
 import static io.couchflow.couchbase.sink.Records.settings;
+import static io.couchflow.testkit.SinkTaskDriver.ORDERS;
+import static io.couchflow.testkit.SinkTaskDriver.at;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Iterables;
+import io.couchflow.sink.BadRecordException;
+import io.couchflow.sink.SinkWrite;
+import io.couchflow.sink.WriteQueue;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -28,13 +31,13 @@ import org.junit.jupiter.api.Test;
 class WriteQueueTest {
     private static final TopicPartition OTHER = new TopicPartition("orders", 1);
 
-    private final Map<Write, CompletableFuture<Boolean>> inFlight = new LinkedHashMap<>();
-    private final List<Write> sent = new ArrayList<>();
+    private final Map<CouchbaseWrite, CompletableFuture<Boolean>> inFlight = new LinkedHashMap<>();
+    private final List<CouchbaseWrite> sent = new ArrayList<>();
 
     @Test
     void queuedUpsertsOfOneDocumentCollapseToTheLast() {
-        WriteQueue queue = queue();
-        List<Write> writes = List.of(write(0, "a"), write(1, "a"), write(2, "a"), write(3, "b"));
+        WriteQueue<CouchbaseWrite> queue = queue();
+        List<CouchbaseWrite> writes = List.of(write(0, "a"), write(1, "a"), write(2, "a"), write(3, "b"));
         queue.add(writes.subList(0, 1));
         queue.add(writes.subList(1, 4));
         acknowledge(writes.get(0));
@@ -45,9 +48,9 @@ class WriteQueueTest {
 
     @Test
     void aWriteThatKeepsTheExpiryWaitsForTheOneThatSetsIt() {
-        Write sets = write(0, "a");
-        Write keeps = read(at(ORDERS, 1, "a", "{}"), "ttl=keep");
-        Write last = read(at(ORDERS, 2, "a", "{}"), "ttl=keep");
+        CouchbaseWrite sets = write(0, "a");
+        CouchbaseWrite keeps = read(at(ORDERS, 1, "a", "{}"), "ttl=keep");
+        CouchbaseWrite last = read(at(ORDERS, 2, "a", "{}"), "ttl=keep");
         queue().add(List.of(sets, keeps, last));
         acknowledge(sets);
 
@@ -62,13 +65,13 @@ class WriteQueueTest {
 
     @Test
     void aReleasedPartitionIsForgottenAndTheOthersGoOn() {
-        WriteQueue queue = queue("max.in.flight=1");
-        Write first = write(0, "a");
-        Write other = read(at(OTHER, 9, "c", "{}"));
+        WriteQueue<CouchbaseWrite> queue = queue("max.in.flight=1");
+        CouchbaseWrite first = write(0, "a");
+        CouchbaseWrite other = read(at(OTHER, 9, "c", "{}"));
         queue.add(List.of(first, write(1, "b"), other));
         queue.add(List.of(write(2, "a")));
 
-        queue.abandon(write -> Write.partitionOf(write.record).equals(ORDERS), Duration.ZERO);
+        queue.abandon(write -> CouchbaseWrite.partitionOf(write.record).equals(ORDERS), Duration.ZERO);
         assertThat(queue.firstPendingOffsets()).isEqualTo(Map.of(OTHER, 9L));
         inFlight.remove(first).cancel(false);
         acknowledge(other);
@@ -81,13 +84,13 @@ class WriteQueueTest {
     @Test
     void allThatARecordHoldsCountsAgainstTheBuffer() {
         byte[] large = new byte[100_000];
-        for (Write write : List.of(
+        for (CouchbaseWrite write : List.of(
                 read(at(ORDERS, 0, "a", null, "trace", large)),
                 read(at(ORDERS, 0, Map.of("id", "a", "more", List.of(large)), "{}"), "document.id=${key.id}"),
                 read(
                         at(ORDERS, 0, null, Map.of("key", "a", "data", Map.of("data", 1), "more", large)),
                         "record.format=envelope"))) {
-            WriteQueue queue = queue("buffer.bytes=100000");
+            WriteQueue<CouchbaseWrite> queue = queue("buffer.bytes=100000");
             queue.add(List.of(write));
             assertThat(queue.awaitRoom(Duration.ZERO)).isFalse();
         }
@@ -95,9 +98,9 @@ class WriteQueueTest {
 
     @Test
     void writesThatFailAtOnceDoNotOverflowTheStack() {
-        WriteQueue queue =
-                new WriteQueue(write -> CompletableFuture.failedFuture(new BadRecordException("no")), settings());
-        RecordReader reader = new RecordReader(settings());
+        WriteQueue<CouchbaseWrite> queue =
+                new WriteQueue<>(write -> CompletableFuture.failedFuture(new BadRecordException("no")), 1024, 1);
+        CouchbaseRecordReader reader = new CouchbaseRecordReader(settings());
         queue.add(IntStream.range(0, 20_000)
                 .mapToObj(i -> reader.read(at(ORDERS, i, "k" + i, "{}")))
                 .toList());
@@ -109,14 +112,14 @@ class WriteQueueTest {
 
     /** Every fifth record is refused. Each document must end as its last good record, and no offset may pass a gap. */
     @Property(seed = "11", tries = 200)
-    void anyOrderOfRepliesGivesTheResultOfWritingOneByOne(@ForAll long seed, @ForAll SinkSettings.Mode mode) {
+    void anyOrderOfRepliesGivesTheResultOfWritingOneByOne(@ForAll long seed, @ForAll CouchbaseSinkSettings.Mode mode) {
         Random random = new Random(seed);
         inFlight.clear();
-        WriteQueue queue = queue("max.in.flight=3", "buffer.bytes=1", "write.mode=" + mode);
-        RecordReader reader = new RecordReader(settings());
-        List<Write> added = new ArrayList<>();
+        WriteQueue<CouchbaseWrite> queue = queue("max.in.flight=3", "buffer.bytes=1");
+        CouchbaseRecordReader reader = new CouchbaseRecordReader(settings("write.mode=" + mode));
+        List<CouchbaseWrite> added = new ArrayList<>();
         Map<String, Long> stored = new HashMap<>();
-        Set<Write> reported = new HashSet<>();
+        Set<SinkWrite> reported = new HashSet<>();
         while (added.size() < 60 || !queue.isIdle()) {
             int step = random.nextInt(5);
             if (step < 2 && added.size() < 60) {
@@ -143,12 +146,12 @@ class WriteQueueTest {
         assertThat(queue.awaitRoom(Duration.ZERO))
                 .as("all memory is given back")
                 .isTrue();
-        if (mode != SinkSettings.Mode.UPSERT) {
+        if (mode != CouchbaseSinkSettings.Mode.UPSERT) {
             assertThat(reported).hasSize(12);
         }
     }
 
-    private void reply(Write write, Map<String, Long> stored) {
+    private void reply(CouchbaseWrite write, Map<String, Long> stored) {
         if (isRefused(write)) {
             inFlight.remove(write).completeExceptionally(new BadRecordException("refused"));
         } else {
@@ -157,28 +160,29 @@ class WriteQueueTest {
         }
     }
 
-    private WriteQueue queue(String... settings) {
-        return new WriteQueue(
+    private WriteQueue<CouchbaseWrite> queue(String... settings) {
+        return new WriteQueue<>(
                 write -> {
                     sent.add(write);
                     return inFlight.computeIfAbsent(write, same -> new CompletableFuture<>());
                 },
-                settings(settings));
+                settings(settings).maxInFlight(),
+                settings(settings).bufferBytes());
     }
 
-    private void acknowledge(Write write) {
+    private void acknowledge(CouchbaseWrite write) {
         inFlight.remove(write).complete(true);
     }
 
-    private static boolean isRefused(Write write) {
+    private static boolean isRefused(CouchbaseWrite write) {
         return offset(write) % 5 == 4;
     }
 
-    private static long offset(Write write) {
+    private static long offset(CouchbaseWrite write) {
         return write.record.kafkaOffset();
     }
 
-    private static Write write(long offset, String id) {
+    private static CouchbaseWrite write(long offset, String id) {
         return read(at(ORDERS, offset, id, "{}"));
     }
 }

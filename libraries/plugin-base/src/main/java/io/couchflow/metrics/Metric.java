@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.metrics;
 
+import com.google.common.collect.ImmutableList;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.apache.kafka.common.MetricName;
@@ -40,24 +42,29 @@ public enum Metric {
     OVERFLOWED_VALUES_TOTAL(MetricGroup.FLATTEN, "The values that went to `_extra`."),
     NUL_VALUES_TOTAL(MetricGroup.FLATTEN, "The values in which U+0000 was replaced."),
 
-    WRITES_IN_FLIGHT(MetricGroup.COUCHBASE_SINK, "The writes that await an answer or their next attempt."),
-    BUFFER_BYTES(MetricGroup.COUCHBASE_SINK, "The memory that unacknowledged records take."),
-    WRITES_TOTAL(MetricGroup.COUCHBASE_SINK, "The writes and removals that Couchbase acknowledged."),
+    WRITES_IN_FLIGHT(MetricGroup.SINKS, "The writes that await an answer or their next attempt."),
+    BUFFER_BYTES(MetricGroup.SINKS, "The memory that unacknowledged records take."),
+    WRITES_TOTAL(MetricGroup.SINKS, "The writes and removals that the server acknowledged."),
     WRITE_SECONDS_TOTAL(
-            MetricGroup.COUCHBASE_SINK,
-            "The time that those took, retries included. Divided by their count it is the latency."),
+            MetricGroup.SINKS, "The time that those took, retries included. Divided by their count it is the latency."),
     WRITE_RETRIES_TOTAL(
-            MetricGroup.COUCHBASE_SINK,
-            "The attempts that failed and were repeated, apart from those that the SDK repeats itself."),
+            MetricGroup.SINKS,
+            "The attempts that failed and were repeated, apart from those that Couchbase's SDK repeats itself."),
     EXPIRED_RECORDS_TOTAL(
             MetricGroup.COUCHBASE_SINK, "The records whose time to live was over, so that their document was removed."),
-    FAILED_RECORDS_TOTAL(MetricGroup.COUCHBASE_SINK, "The records that could not be read, or that Couchbase refused.");
+    UNCHANGED_RECORDS_TOTAL(MetricGroup.COUCHDB_SINK, "The writes and removals that needed no new revision."),
+    FAILED_RECORDS_TOTAL(MetricGroup.SINKS, "The records that could not be read, or that the server refused.");
 
-    final MetricGroup group;
+    final ImmutableList<MetricGroup> groups;
+
     final String description;
 
     Metric(MetricGroup group, String description) {
-        this.group = group;
+        this(List.of(group), description);
+    }
+
+    Metric(List<MetricGroup> groups, String description) {
+        this.groups = ImmutableList.copyOf(groups);
         this.description = description;
     }
 
@@ -66,7 +73,7 @@ public enum Metric {
         return name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 
-    MetricName name(Map<String, String> tags) {
+    MetricName name(MetricGroup group, Map<String, String> tags) {
         return new MetricName(attribute(), group.type(), description, tags);
     }
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.metrics;
 
+import com.google.common.collect.ImmutableList;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
@@ -10,7 +11,10 @@ public enum MetricGroup {
     SOURCE_TASK,
     SOURCE,
     FLATTEN,
-    COUCHBASE_SINK;
+    COUCHBASE_SINK,
+    COUCHDB_SINK;
+
+    public static final ImmutableList<MetricGroup> SINKS = ImmutableList.of(COUCHBASE_SINK, COUCHDB_SINK);
 
     /** The MBean's {@code type}. */
     public String type() {
@@ -18,6 +22,8 @@ public enum MetricGroup {
     }
 
     public List<Metric> metrics() {
-        return Stream.of(Metric.values()).filter(metric -> metric.group == this).toList();
+        return Stream.of(Metric.values())
+                .filter(metric -> metric.groups.contains(this))
+                .toList();
     }
 }

@@ -71,11 +71,11 @@ public final class TaskMetrics implements AutoCloseable {
                 Map<String, String> all = freeTags(group, tags);
                 for (Metric metric : group.metrics()) {
                     Gauge<Object> gauge = (config, now) -> values.apply(metric);
-                    MetricName name = metric.name(all);
+                    MetricName name = metric.name(group, all);
                     JMX.addMetric(name, gauge);
                     publication.removals.add(() -> JMX.removeMetric(name));
                     if (worker != null) {
-                        publication.removals.add(worker.add(metric.name(tags), gauge));
+                        publication.removals.add(worker.add(metric.name(group, tags), gauge));
                     }
                 }
             }
@@ -110,7 +110,7 @@ public final class TaskMetrics implements AutoCloseable {
     private Map<String, String> freeTags(MetricGroup group, Map<String, String> tags) {
         Map<String, String> all = new LinkedHashMap<>(task);
         all.putAll(tags);
-        for (int copy = 2; JMX.metric(group.metrics().get(0).name(all)) != null; copy++) {
+        for (int copy = 2; JMX.metric(group.metrics().get(0).name(group, all)) != null; copy++) {
             all.put("copy", String.valueOf(copy));
         }
         return all;

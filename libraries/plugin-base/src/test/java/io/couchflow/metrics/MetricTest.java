@@ -14,8 +14,11 @@ class MetricTest {
     @Test
     void theDocsListEveryMetricAsItIsDefined() throws IOException {
         String table = Stream.of(Metric.values())
-                .map(metric ->
-                        "| `%s` | `%s` | %s |\n".formatted(metric.group.type(), metric.attribute(), metric.description))
+                .map(metric -> "| `%s` | `%s` | %s |\n"
+                        .formatted(
+                                metric.groups.stream().map(MetricGroup::type).collect(joining("`, `")),
+                                metric.attribute(),
+                                metric.description))
                 .collect(joining("", "| Type | Metric | Meaning |\n|---|---|---|\n", "\n"));
 
         assertThat(Files.readString(Path.of("../../docs/monitoring.md"))).contains(table);

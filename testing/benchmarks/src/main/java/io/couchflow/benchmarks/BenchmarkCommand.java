@@ -39,6 +39,7 @@ public final class BenchmarkCommand implements Callable<Integer> {
         ALL.put("latency", new LatencyBenchmark());
         ALL.put("gateway", GatewayBenchmarks::rest);
         ALL.put("query", GatewayBenchmarks::query);
+        ALL.put("couchdb-sink", CouchDbSinkBenchmark::run);
         ALL.put("couchbase-sink", new CouchbaseSinkBenchmark());
         ALL.put("flatten", bench -> FlattenComparison.print(bench.rounds));
     }

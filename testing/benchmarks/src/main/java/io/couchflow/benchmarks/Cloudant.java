@@ -1,38 +1,41 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.benchmarks;
 
+import io.couchflow.testkit.Database;
 import java.io.IOException;
 import java.util.Map;
 
 /** Configs for IBM's Cloudant connector, at its largest batch and with our producer settings. */
 final class Cloudant {
     static final String CLASS = "com.ibm.cloud.cloudant.kafka.SourceChangesConnector";
+    static final String SINK_CLASS = "com.ibm.cloud.cloudant.kafka.SinkConnector";
 
     private Cloudant() {}
 
-    /** Its default login would call IBM's cloud. */
     static Map<String, String> source(Bench bench, DataSet data) throws IOException {
         Map<String, String> config = Cluster.shippedSettings("couchdb-source.json");
-        config.putAll(Map.of(
-                "connector.class",
-                CLASS,
-                "cloudant.auth.type",
-                "couchdb_session",
-                "cloudant.url",
-                bench.couch().url.replaceFirst("//.*@", "//"),
-                "cloudant.username",
-                bench.couch().server.username(),
-                "cloudant.password",
-                bench.couch().server.password(),
-                "cloudant.db",
-                bench.couch().database(data).name(),
-                "batch.size",
-                "10000",
-                "value.converter",
-                "org.apache.kafka.connect.json.JsonConverter",
-                "value.converter.schemas.enable",
-                "false"));
+        config.putAll(common(bench, bench.couch().database(data)));
+        config.putAll(Map.of("connector.class", CLASS, "batch.size", "10000"));
         return config;
+    }
+
+    static Map<String, String> sink(Bench bench, Database db) throws IOException {
+        Map<String, String> config = Cluster.shippedSettings("couchdb-sink.json");
+        config.putAll(common(bench, db));
+        config.putAll(Map.of("connector.class", SINK_CLASS, "batch.size", "2000"));
+        return config;
+    }
+
+    /** Its default login would call IBM's cloud. */
+    private static Map<String, String> common(Bench bench, Database db) {
+        return Map.of(
+                "cloudant.auth.type", "couchdb_session",
+                "cloudant.url", bench.couch().url.replaceFirst("//.*@", "//"),
+                "cloudant.username", bench.couch().server.username(),
+                "cloudant.password", bench.couch().server.password(),
+                "cloudant.db", db.name(),
+                "value.converter", "org.apache.kafka.connect.json.JsonConverter",
+                "value.converter.schemas.enable", "false");
     }
 
     /** With the transforms that its manual gives for a SQL sink. */

@@ -29,10 +29,12 @@ class ArchitectureTest {
             Map.entry("feed", Set.of("tables", "http")),
             Map.entry("couchdb-connection", Set.of("http")),
             Map.entry("couchbase-connection", Set.of()),
+            Map.entry("sink", Set.of()),
             Map.entry("copy", Set.of("feed", "tables", "sql", "http", "script-smt")),
             Map.entry("couchdb-source-connector", Set.of("feed", "tables", "http", "couchdb-connection", "javascript")),
             Map.entry("couchbase-source-connector", Set.of("feed", "tables", "http", "couchbase-connection")),
-            Map.entry("couchbase-sink-connector", Set.of("couchbase-connection")),
+            Map.entry("couchdb-sink-connector", Set.of("sink", "http", "couchdb-connection")),
+            Map.entry("couchbase-sink-connector", Set.of("sink", "couchbase-connection")),
             Map.entry("flatten-smt", Set.of("tables")),
             Map.entry("script-smt", Set.of("javascript")),
             Map.entry(

@@ -99,7 +99,8 @@ class ComposeFileIT {
                         .get(0)
                         .split(" ", -1))
                 .containsExactlyInAnyOrderElementsOf(Project.archives().stream()
-                        .map(archive -> archive.getName(1).toString())
+                        .map(archive ->
+                                Project.ROOT.relativize(archive).getName(0).toString())
                         .toList());
     }
 

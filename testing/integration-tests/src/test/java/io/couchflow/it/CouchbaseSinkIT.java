@@ -174,16 +174,17 @@ class CouchbaseSinkIT {
     }
 
     @Test
-    void couchDbIsMirroredWithoutIdAndRev() {
+    void couchDbIsMirroredWithAttachmentsAndWithoutIdAndRev() {
         Database db = CouchDb.shared().createDatabase();
         db.put("{\"_id\":\"ann\",\"type\":\"user\"}");
-        db.put("{\"_id\":\"bob\",\"type\":\"user\"}");
+        db.put("{\"_id\":\"bob\",\"_attachments\":{\"photo\":{\"data\":\"AAH/\"}}}");
         Map<String, String> source = Project.config("couchdb-to-couchbase-source");
         source.putAll(deployment.catalog(""));
         deployment.couchDbSource(db).forEach(source::replace);
         deployment.deploy(source);
         deployment.deploy(topic.sink("couchdb-to-couchbase-sink", "topics", deployment.prefix + db.name()));
         deployment.eventually(() -> assertThat(mock.items()).hasSize(2));
+        assertThat(topic.documents().get("bob")).contains("\"data\":\"AAH/\"").doesNotContain("stub");
 
         db.delete("bob");
         deployment.eventually(() -> assertThat(topic.documents()).isEqualTo(Map.of("ann", "{\"type\":\"user\"}")));

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.ObjectArrays;
 import io.couchflow.testkit.ConnectWorker;
 import io.couchflow.testkit.CouchDb;
+import io.couchflow.testkit.CouchDbClient;
 import io.couchflow.testkit.Database;
 import io.couchflow.testkit.Kafka;
 import io.couchflow.testkit.Postgres;
@@ -63,6 +64,19 @@ final class Deployment implements AfterEachCallback {
         config.put("couchdb.databases", db.name());
         config.put("topic.prefix", prefix);
         config.putAll(catalog(""));
+        return config;
+    }
+
+    /** The shipped sink, whose consumer group has its database's name. */
+    Map<String, String> couchDbSink(String topic, CouchDbClient server, Database db) {
+        Map<String, String> config = Project.config("couchdb-sink");
+        config.put("topics", topic);
+        config.put("couchdb.url", server.url());
+        config.put("couchdb.username", server.username());
+        config.put("couchdb.password", server.password());
+        config.put("couchdb.database", db.name());
+        config.put("consumer.override.group.id", db.name());
+        config.put("errors.deadletterqueue.topic.name", "dead_" + db.name());
         return config;
     }
 

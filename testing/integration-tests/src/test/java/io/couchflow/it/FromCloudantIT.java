@@ -34,7 +34,7 @@ class FromCloudantIT {
 
         String topic = deployment.prefix + "orders";
         String settings = Files.readString(Path.of("../../docs/from-cloudant-connector.md"))
-                .replaceFirst("(?s).*```json(.*?)```.*", "$1")
+                .replaceFirst("(?s).*?```json(.*?)```.*", "$1")
                 .replace("shop", db.name())
                 .replace("orders", topic);
         Map<String, String> source = deployment.couchDbSource(db);

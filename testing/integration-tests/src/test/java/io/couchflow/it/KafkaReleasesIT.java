@@ -96,6 +96,16 @@ class KafkaReleasesIT {
     }
 
     @Test
+    void theCouchDbSinkWritesOnTheOldest() {
+        String topic = deployment.prefix + "documents";
+        Topics.create(topic, 1, Map.of());
+        Topics.send(topic, "a", "{}");
+        Database db = CouchDb.shared().createDatabase();
+        deployment.deploy(deployment.couchDbSink(topic, CouchDb.shared(), db));
+        deployment.eventually(() -> assertThat(db.documents()).containsOnlyKeys("a"));
+    }
+
+    @Test
     void theCouchbaseSinkWritesOnTheOldest() {
         try (MockCouchbase mock = MockCouchbase.start();
                 CouchbaseTopic topic = new CouchbaseTopic(deployment, mock, 1)) {

@@ -77,7 +77,7 @@ class PayloadsIT {
     @ParameterizedTest
     @CsvSource({
         "couchdb-source, couchdb.database, shop, is unknown",
-        "couchdb-source, batch.size, 0, at least 1",
+        "couchdb-source, batch.size, 0, from 1 to",
         "couchdb-source, producer.override.linger, 10, is unknown",
         "couchdb-source, topic.creation.heartbeats.cleanup.policy, drop, one of",
         "couchdb-source, topic.creation.others.include, a, is unknown",

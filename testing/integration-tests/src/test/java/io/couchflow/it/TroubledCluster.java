@@ -52,6 +52,7 @@ final class TroubledCluster implements AutoCloseable {
         deployHealthyPipeline();
         deployTroubledSources();
         deployCouchbaseSinks();
+        deployCouchDbSink();
     }
 
     /** The shipped rules, and one that shows what the worker's own registry holds. */
@@ -124,6 +125,20 @@ final class TroubledCluster implements AutoCloseable {
                             "consumer.override.max.poll.records",
                             "1"));
         }
+    }
+
+    /** It writes one record, finds one unchanged and one bad. */
+    private void deployCouchDbSink() {
+        String topic = "to_couchdb";
+        Topics.create(topic, 1, Map.of());
+        Topics.send(topic, "new", "{}");
+        Topics.send(topic, "stored", "{}");
+        Topics.send(topic, "bad", "[]");
+        Database db = CouchDb.shared().createDatabase();
+        db.put("{\"_id\":\"stored\"}");
+        Map<String, String> sink = deployment.couchDbSink(topic, CouchDb.shared(), db);
+        sink.put("tasks.max", "1");
+        worker.deploy("couchdb", sink);
     }
 
     @Override

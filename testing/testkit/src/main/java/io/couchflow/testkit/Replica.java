@@ -7,6 +7,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** One node's shard files of a database, read and written with no quorum, so that no other node learns of it. */
 public final class Replica {
@@ -23,21 +25,23 @@ public final class Replica {
      * this node while the cluster's lag is held, unless a quorum read of the document repairs the others.
      */
     public void deliver(String... json) {
-        for (String document : json) {
-            node.request(
-                    "POST",
-                    shardOf(TestJson.parse(document).path("_id").asText()) + "/_bulk_docs",
-                    "{\"new_edits\":false,\"docs\":[" + document + "]}");
-        }
+        JsonNode shardMap = shardMap();
+        Stream.of(json)
+                .collect(Collectors.groupingBy(
+                        document -> rangeOf(TestJson.parse(document).path("_id").asText())))
+                .forEach((range, documents) -> node.request(
+                        "POST",
+                        shard(shardMap, range) + "/_bulk_docs",
+                        "{\"new_edits\":false,\"docs\":[" + String.join(",", documents) + "]}"));
     }
 
     public void purge(String id, String rev) {
-        node.request("POST", shardOf(id) + "/_purge", Map.of(id, List.of(rev)));
+        node.request("POST", shard(shardMap(), rangeOf(id)) + "/_purge", Map.of(id, List.of(rev)));
     }
 
-    private String shardOf(String id) {
+    private String rangeOf(String id) {
         JsonNode place = node.request("GET", database.path() + "/_shards" + RestClient.segment(id), null);
-        return shard(shardMap(), place.path("range").asText());
+        return place.path("range").asText();
     }
 
     /** The leaf revisions, deleted ones included, by document id. */

@@ -75,6 +75,24 @@ public final class CouchDbConnection implements AutoCloseable {
         return send(target, null, defaultLimits());
     }
 
+    /** With an empty object as its body. It returns a success or a refusal, which may be just one node's. */
+    public HttpReply put(HttpUrl.Builder target) throws InterruptedException {
+        return login.send(credentials -> transport.send(
+                request(target.build(), null, credentials)
+                        .newBuilder()
+                        .put(RequestBody.create("{}", JSON))
+                        .build(),
+                defaultLimits()));
+    }
+
+    /**
+     * Call it before believing that the user may not write a document. To a public database an expired cookie is a
+     * stranger's request, which {@code validate_doc_update} refuses without any 401.
+     */
+    public void distrustSession() throws InterruptedException {
+        login.distrustSession();
+    }
+
     /** A POST if there is a body. It returns a success, or a refusal that will last. What may pass is thrown. */
     public HttpReply send(HttpUrl.Builder target, byte @Nullable [] body, RequestLimits limits)
             throws InterruptedException {

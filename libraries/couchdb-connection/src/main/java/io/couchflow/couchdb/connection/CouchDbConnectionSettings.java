@@ -32,7 +32,7 @@ public record CouchDbConnectionSettings(AbstractConfig config, Optional<String> 
     static final String BEARER_TOKEN = "couchdb.bearer.token";
     static final String IAM_URL = "couchdb.iam.url";
 
-    private static final Pattern DATABASE_NAME = Pattern.compile("_?[a-z][a-z0-9_$()+/-]*");
+    private static final Pattern DATABASE_NAME = Pattern.compile("_?[a-z][a-z0-9_$()+/-]{0,237}");
     private static final Duration TIME_TO_SYNC = Duration.ofMinutes(1);
 
     public static ConfigDef definition() {

@@ -65,8 +65,9 @@ public record CouchDbServerCheck(CouchDbConnectionSettings settings, ConnectionV
 
     private void refuseSyncGateway(HttpReply reply) {
         if (reply.isFromSyncGateway()) {
-            throw ServerException.fatal(settings.http().settings().url()
-                    + " is a Sync Gateway. Use SyncGatewaySourceConnector, or the command's --sync-gateway.");
+            throw ServerException.fatal(
+                    settings.http().settings().url()
+                            + " is a Sync Gateway. To read it, use SyncGatewaySourceConnector, or the command's --sync-gateway.");
         }
     }
 

@@ -16,6 +16,9 @@ interface Login {
     /** Logs in first if need be. */
     HttpReply send(Exchange exchange) throws InterruptedException;
 
+    /** Makes sure that the next requests do not rest on a session that the server has stopped honouring. */
+    default void distrustSession() throws InterruptedException {}
+
     static Login of(CouchDbConnectionSettings settings, HttpTransport transport) {
         String token = settings.secret(CouchDbConnectionSettings.BEARER_TOKEN);
         if (!token.isEmpty()) {

@@ -57,6 +57,12 @@ final class SessionLogin implements Login {
         return reply;
     }
 
+    @Override
+    public void distrustSession() throws InterruptedException {
+        // A node with another secret refuses even a new cookie, and takes the password beside it.
+        needsPassword |= cookie(cookie) != null;
+    }
+
     private HttpReply send(Exchange exchange, @Nullable String session, boolean withPassword)
             throws InterruptedException {
         if (session == null) {

@@ -7,20 +7,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.couchflow.fuzz.Reference;
+import io.couchflow.sink.BadRecordException;
 import java.util.Map;
 import org.apache.kafka.connect.sink.SinkRecord;
 
 /** An envelope of JSON or Avro gives the write that it describes, or is a bad record. Nothing else may stop the task. */
 class EnvelopeFuzzTest {
-    private static final RecordReader READER =
-            new RecordReader(new SinkSettings(Map.of("couchbase.bucket", "shop", "record.format", "envelope")));
+    private static final CouchbaseRecordReader READER = new CouchbaseRecordReader(
+            new CouchbaseSinkSettings(Map.of("couchbase.bucket", "shop", "record.format", "envelope")));
 
     @FuzzTest(maxDuration = "60s")
     void envelope(byte[] value) {
         JsonNode expected = Reference.tree(value);
         JsonNode data = expected.at("/data/data");
         JsonNode flags = expected.at("/data/flags");
-        Write write;
+        CouchbaseWrite write;
         try {
             write = READER.read(new SinkRecord("orders", 0, null, null, null, value, 0));
         } catch (BadRecordException refused) {
