@@ -20,10 +20,13 @@ record GivenOptions(ParseResult given) {
 
     private static final Set<String> MAY_BE_EMPTY = Set.of("--split", "--topic-prefix");
 
-    void check(List<String> arguments) {
+    void checkEach(List<String> arguments) {
         arguments.forEach(this::refuseSingleDash);
         given.matchedOptionsSet().forEach(GivenOptions::checkValues);
         given.matchedPositionalsSet().forEach(files -> refuseStray(files, arguments));
+    }
+
+    void checkTogether() {
         exclude("--dt", "--databaseType");
         if (given.commandSpec().parent() == null) {
             exclude("--no-verbose", "--verbose");

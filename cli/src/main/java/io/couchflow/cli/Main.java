@@ -1,6 +1,13 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.cli;
 
+import com.google.common.collect.Iterables;
+import picocli.CommandLine.ParseResult;
+import java.util.ArrayList;
+import java.util.Set;
+import io.couchflow.json.Json;
+import io.couchflow.errors.SettingsException;
+import io.couchflow.cli.config.ConfigFile;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.ImmutableMap;
@@ -78,18 +85,44 @@ public final class Main {
         requireWhole(console, List.of(args));
         // Its warnings quote the arguments.
         CommandLine.tracer().setLevel(CommandLine.TraceLevel.OFF);
-        // Reading a subcommand's annotations takes time, so only the one that is called is read.
-        List<CommandLine> called = parser(console, name::equals).parseArgs(args).asCommandLineList();
-        CommandLine command = called.get(called.size() - 1);
+        CommandLine command = parse(console, name, List.of(args));
         if (command.isUsageHelpRequested()) {
             (name.isEmpty() ? parser(console, any -> true) : command).usage(console.out());
         } else if (command.isVersionHelpRequested()) {
             console.out().println("couchflow " + Release.VERSION);
         } else {
-            new GivenOptions(command.getParseResult()).check(List.of(args));
+            command = withConfigFile(console, name, command, List.of(args));
+            new GivenOptions(command.getParseResult()).checkTogether();
             return command.<Callable<Integer>>getCommand().call();
         }
         return ExitCode.OK;
+    }
+
+    /** Returns the command that is called. */
+    private static CommandLine parse(Console console, String name, List<String> arguments) {
+        // Reading a subcommand's annotations takes time, so only the one that is called is read.
+        return Iterables.getLast(parser(console, name::equals).parseArgs(arguments.toArray(String[]::new)).asCommandLineList());
+    }
+
+    /** Checks the command line by itself first, so that a mistake that is found later is known to be the file's. */
+    private static CommandLine withConfigFile(Console console, String name, CommandLine command, List<String> arguments) {
+        ParseResult given = command.getParseResult();
+        new GivenOptions(given).checkEach(arguments);
+        if (!given.hasMatchedOption("--config")) {
+            return command;
+        }
+        Path file = given.matchedOption("--config").getValue();
+        List<String> all = new ArrayList<>(arguments);
+        all.addAll(name.isEmpty() ? 0 : 1, new ConfigFile(file, given, console.environment()).arguments());
+        try {
+            CommandLine whole = parse(console, name, all);
+            new GivenOptions(whole.getParseResult()).checkEach(all);
+            return whole;
+        } catch (CommandLine.ParameterException e) {
+            throw new ConfigException(Json.quote(file.toString()) + ": " + UsageErrors.explain(e, all, Set.of()));
+        } catch (ConfigException | SettingsException e) {
+            throw new ConfigException(Json.quote(file.toString()) + ": " + e.getMessage());
+        }
     }
 
     static CommandLine parser(Console console, Predicate<String> wanted) {

@@ -53,12 +53,12 @@ public final class Secrets {
                 .forEach(regex -> known.add(Pattern.compile(regex)));
     }
 
-    static boolean isSecret(String setting) {
+    public static boolean isSecret(String setting) {
         return SECRET.matcher(setting).matches();
     }
 
     /** Whether the value is for a worker's config provider to fill in. */
-    static boolean isReference(String value) {
+    public static boolean isReference(String value) {
         return REFERENCE.matcher(value).matches();
     }
 

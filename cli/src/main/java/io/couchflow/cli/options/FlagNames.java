@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.cli.options;
 
+import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -36,6 +37,10 @@ public final class FlagNames {
             .buildOrThrow();
 
     private FlagNames() {}
+
+    public static Optional<String> find(String setting) {
+        return Optional.ofNullable(BY_NAME.get(setting));
+    }
 
     static String of(String setting) {
         return requireNonNull(BY_NAME.get(setting));

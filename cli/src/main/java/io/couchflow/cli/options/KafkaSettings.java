@@ -24,7 +24,7 @@ public final class KafkaSettings {
 
     /** The brokers, unless they are blank, win over those in the properties file. */
     public static Map<String, String> of(String servers, @Nullable Path file) {
-        Properties properties = file == null ? new Properties() : load(UserFile.read(file));
+        Properties properties = file == null ? new Properties() : UserFile.read(file).properties();
         Map<String, String> settings = new HashMap<>();
         // Sorted so that a setting with the prefix wins.
         properties.stringPropertyNames().stream()
@@ -37,16 +37,5 @@ public final class KafkaSettings {
         }
         settings.remove(SERVERS, "");
         return settings;
-    }
-
-    private static Properties load(UserFile file) {
-        Properties properties = new Properties();
-        try {
-            properties.load(new StringReader(file.text()));
-        } catch (IOException | IllegalArgumentException e) {
-            throw new ConfigException(
-                    Json.quote(file.name()) + " is not a properties file. In one, a backslash is written twice.");
-        }
-        return properties;
     }
 }

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.cli.options;
 
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 import io.couchflow.cli.console.Console;
 import io.couchflow.copy.Destination;
 import io.couchflow.copy.Destinations;
@@ -29,6 +31,14 @@ public final class TargetOptions {
             description = "The SQLite file (default: couchflow.sqlite), or the target's address:%npostgresql://,"
                     + " mysql:// or, for Elasticsearch, http(s)://.")
     private String output = "";
+
+    /** Main reads it, and parses the file's keys as further options. */
+    @Option(
+            names = "--config",
+            paramLabel = "FILE",
+            description = "A properties file with more options, by their long names, and settings. The command line wins.")
+    @SuppressWarnings("unused")
+    private @Nullable Path config;
 
     /** Makes no connection yet. */
     public Destination destination(Console console) {

@@ -68,6 +68,17 @@ public final class GivenSettings {
         settings.put(name, earlier.isEmpty() ? value : earlier + "," + value);
     }
 
+    /** Whether some kind of source takes a setting of this name. */
+    public static boolean isKnown(String name) {
+        return name.startsWith(CATALOG_PREFIX) || allNames().contains(name);
+    }
+
+    public static List<String> allNames() {
+        return SourceType.all().stream()
+                .flatMap(source -> TableSettings.defineColumns(source.definition()).names().stream())
+                .toList();
+    }
+
     public boolean has(String name) {
         return settings.containsKey(name);
     }
@@ -78,10 +89,7 @@ public final class GivenSettings {
 
     /** What stands in the place of a name may be a secret, so it is shown only if it is close to a real one. */
     private SettingsException unknown(String name) {
-        List<String> known = SourceType.all().stream()
-                .flatMap(source -> TableSettings.defineColumns(source.definition()).names().stream())
-                .toList();
-        String shown = Spelling.isMisspelt(name, known) ? Json.quote(name) : "of that name";
+        String shown = Spelling.isMisspelt(name, allNames()) ? Json.quote(name) : "of that name";
         return new SettingsException(
                 "There is no setting " + shown + " for this source." + Spelling.nearest(definition.names(), name));
     }

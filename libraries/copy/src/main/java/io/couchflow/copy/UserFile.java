@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.copy;
 
+import java.util.Properties;
+import java.io.StringReader;
 import io.couchflow.errors.InputException;
 import io.couchflow.errors.SettingsException;
 import io.couchflow.json.Json;
@@ -12,7 +14,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
-/** A transform or a metaschema, with the name that messages give it. */
+/** A file that the user names, such as a transform, with the name that messages give it. */
 public record UserFile(String name, String text) {
     /** Without a file, the metaschema that defines nothing. */
     public static Metaschema metaschema(@Nullable Path path) {
@@ -25,6 +27,16 @@ public record UserFile(String name, String text) {
         } catch (InputException e) {
             throw new SettingsException(String.valueOf(e.getMessage()));
         }
+    }
+
+    public Properties properties() {
+        Properties properties = new Properties();
+        try {
+            properties.load(new StringReader(text));
+        } catch (IOException | IllegalArgumentException e) {
+            throw new SettingsException(Json.quote(name) + " is not a properties file. In one, a backslash is written twice.");
+        }
+        return properties;
     }
 
     public static UserFile read(Path path) {
