@@ -89,7 +89,7 @@ final class CopyCommand implements Callable<Integer> {
                 Report report = new Report(console, verbose && !quiet, destination, mode)) {
             new CopyRun(plan, destination, mode, report).run(ctrlC::wasPressed);
             if (ctrlC.wasPressed()) {
-                report.tell("Stopped. The next run resumes from here.");
+                report.inform("Stopped. The next run resumes from here.");
             }
         }
         return ExitCode.OK;

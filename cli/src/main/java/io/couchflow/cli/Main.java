@@ -75,7 +75,13 @@ public final class Main {
                 Stream.of(e.getStackTrace()).forEach(frame -> console.err().println("debug: at " + frame));
             }
             int code = ExitCode.of(e).orElseThrow(() -> e);
-            return fail(console, code, FlagNames.withHint(String.valueOf(e.getMessage())));
+            String message = FlagNames.withHint(String.valueOf(e.getMessage()));
+            if (name.isEmpty() && code != ExitCode.USAGE && !console.isTerminal()) {
+                // The last line of the copy's log.
+                console.log(Console.Level.ERROR, "couchflow: " + message);
+                return code;
+            }
+            return fail(console, code, message);
         } catch (Exception e) {
             throw new IllegalStateException(e);
         }

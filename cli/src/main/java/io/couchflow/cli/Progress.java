@@ -18,10 +18,10 @@ import org.jspecify.annotations.Nullable;
 /** Shows how the run is going: a bar on a terminal, and a plain line now and then elsewhere. */
 final class Progress implements AutoCloseable {
     private static final int WIDTH = 79;
-    private static final String CLEAR_LINE = "\r\033[K";
+
 
     private final Map<String, Long> pending = new HashMap<>();
-    private final PrintWriter err;
+    private final Console console;
     private final boolean terminal;
 
     private final long startNanos = System.nanoTime();
@@ -34,7 +34,7 @@ final class Progress implements AutoCloseable {
     private long liveChanges;
 
     Progress(Console console) {
-        this.err = console.err();
+        this.console = console;
         this.terminal = console.isTerminal();
     }
 
@@ -70,9 +70,8 @@ final class Progress implements AutoCloseable {
         return String.format(Locale.ROOT, "Caught up after %,d changes in %.1f s.", loaded, seconds());
     }
 
-    /** A line that stays. Any thread may call. */
-    void warn(String line) {
-        err.println(terminal ? CLEAR_LINE + line : line);
+    boolean isLive() {
+        return live;
     }
 
     /** Counted from the start of the run, which the bar's own figures are not. */
@@ -90,13 +89,13 @@ final class Progress implements AutoCloseable {
         if (drawing && terminal) {
             overwrite(line);
         } else if (drawing) {
-            err.println(line);
+            console.log(Console.Level.INFO, line.strip());
         }
     }
 
     private void overwrite(String line) {
-        err.print(CLEAR_LINE + line);
-        err.flush();
+        console.err().print(Console.CLEAR_LINE + line);
+        console.err().flush();
     }
 
     @Override

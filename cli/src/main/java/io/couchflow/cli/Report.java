@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.cli;
 
+import io.couchflow.cli.console.Console.Level;
 import static java.util.stream.Collectors.joining;
 
 import io.couchflow.cli.console.Console;
@@ -35,7 +36,7 @@ final class Report implements CopyRun.Listener, AutoCloseable {
     @Override
     public void wrote(ChangePage page) {
         if (debugging) {
-            warn(String.format(
+            console.log(Level.DEBUG, String.format(
                     Locale.ROOT,
                     "debug: wrote %d changes of %s up to %.20s, %d pending",
                     page.changes().size(),
@@ -50,18 +51,27 @@ final class Report implements CopyRun.Listener, AutoCloseable {
 
     @Override
     public void warn(String line) {
-        progress.warn(Console.printable(FlagNames.withHint(line)));
+        console.log(Level.WARN, FlagNames.withHint(line));
     }
 
-    void tell(String line) {
+    @Override
+    public void inform(String line) {
         if (verbose) {
-            warn(line);
+            console.log(Level.INFO, FlagNames.withHint(line));
+        }
+    }
+
+    /** On a terminal, the list of tables at the end of the load stands for these lines. */
+    @Override
+    public void grew(String line) {
+        if (progress.isLive() || !console.isTerminal()) {
+            inform(line);
         }
     }
 
     @Override
     public void caughtUp(List<Table> tables, List<String> notes) {
-        tell(progress.caughtUp());
+        inform(progress.caughtUp());
         notes.forEach(this::warn);
         if (verbose && !tables.isEmpty()) {
             int hidden = tables.size() - TABLES_SHOWN;

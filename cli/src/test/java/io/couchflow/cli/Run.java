@@ -57,10 +57,11 @@ record Run(int exitCode, String out, String err) {
         assertThat(exitCode).isEqualTo(code);
     }
 
-    /** One line, with no stack trace and no secret. */
+    /** One line after the log's news, with no stack trace and no secret. */
     void failedWith(String cause) {
         assertThat(exitCode).isNotZero();
-        assertThat(err).hasLineCount(1).startsWith("couchflow: ").contains(cause);
+        assertThat(err.replaceAll("(?m)^\\S+Z (INFO .*\\R|ERROR )", ""))
+                .hasLineCount(1).startsWith("couchflow: ").contains(cause);
         assertThat(out + err).doesNotContain("hunter2", CouchDb.shared().password(), "Exception");
     }
 

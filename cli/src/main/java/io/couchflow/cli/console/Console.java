@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.cli.console;
 
+import java.time.Instant;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import com.google.common.base.Strings;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Splitter;
@@ -14,6 +18,18 @@ import java.util.regex.Pattern;
 public record Console(PrintWriter out, PrintWriter err, Map<String, String> environment) {
     /** What a terminal would obey or hide. */
     private static final Pattern HIDDEN = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]");
+
+    public static final String CLEAR_LINE = "\r\033[K";
+
+    private static final DateTimeFormatter TIME = new DateTimeFormatterBuilder().appendInstant(3).toFormatter(Locale.ROOT);
+
+    /** How much a line of the log matters. */
+    public enum Level {
+        DEBUG,
+        INFO,
+        WARN,
+        ERROR
+    }
 
     public Console {
         environment = UserText.requireWhole(environment);
@@ -38,6 +54,12 @@ public record Console(PrintWriter out, PrintWriter err, Map<String, String> envi
 
     public void warn(String line) {
         err.println(printable(line));
+    }
+
+    /** A copy's event. Off a terminal it has a time and a level. On one, it takes the place of the progress bar. */
+    public void log(Level level, String line) {
+        String start = isTerminal() ? CLEAR_LINE : TIME.format(Instant.now()) + " " + Strings.padEnd(level.name(), 6, ' ');
+        err.println(start + printable(line));
     }
 
     /** Says why the command fails. */

@@ -38,6 +38,14 @@ public final class CopyRun {
         /** Any thread may call. */
         void warn(String line);
 
+        /** Of something that is worth knowing, and needs no action. Any thread may call. */
+        default void inform(String line) {}
+
+        /** Of a new table or column. */
+        default void grew(String line) {
+            inform(line);
+        }
+
         /** Called once, when the databases that were there at the start have caught up. */
         default void caughtUp(List<Table> tables, List<String> notes) {
             notes.forEach(this::warn);
@@ -58,6 +66,7 @@ public final class CopyRun {
     private final Listener listener;
     private final Set<String> adopted = ConcurrentHashMap.newKeySet();
     private final PathWatch paths;
+    private final SchemaChanges schema;
     private volatile int mostTables = 1;
     private boolean opened;
     private boolean inOutage;
@@ -69,6 +78,7 @@ public final class CopyRun {
         this.mode = mode;
         this.listener = listener;
         this.paths = new PathWatch(plan);
+        this.schema = new SchemaChanges(listener);
     }
 
     /** Returns after the page that it is writing when it is told to stop. */
@@ -128,6 +138,7 @@ public final class CopyRun {
         try {
             Map<String, Position> positions = target.adopt(databases, reset);
             adopted.addAll(databases);
+            databases.forEach(database -> schema.adopted(database, target.tables(database)));
             databases.forEach(database -> countTables(target, database));
             return Map.copyOf(Maps.transformValues(positions, paths::resume));
         } catch (TargetException e) {
@@ -144,6 +155,7 @@ public final class CopyRun {
     private synchronized void write(Target target, ChangePage page, RetryPolicy retry) {
         target.write(paths.observe(page));
         countTables(target, page.database());
+        schema.written(target.tables(page.database()));
         // An empty page at the same position is not written, so it does not show that the target is back.
         if (!page.changes().isEmpty() || !page.to().equals(page.from())) {
             retry.succeeded();

@@ -44,6 +44,11 @@ public final class Couchflow implements AutoCloseable {
             }
 
             @Override
+            public void inform(String line) {
+                System.getLogger(Couchflow.class.getName()).log(System.Logger.Level.INFO, line);
+            }
+
+            @Override
             public void caughtUp(List<Table> tables, List<String> notes) {
                 notes.forEach(warnings);
                 caughtUp.countDown();
