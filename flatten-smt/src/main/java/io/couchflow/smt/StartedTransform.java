@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.smt;
 
+import io.couchflow.tables.flatten.FlattenMetrics;
+import io.couchflow.metrics.TaskMetrics;
+import io.couchflow.metrics.MetricGroup;
+import java.util.Map;
 import static java.util.Objects.requireNonNullElse;
 
 import io.couchflow.errors.InputException;
@@ -32,6 +36,7 @@ final class StartedTransform implements AutoCloseable {
     private final @Nullable TopicCreator topics;
     private final RowValues values;
     private final FlattenMetrics metrics;
+    private final TaskMetrics published = TaskMetrics.ofTransform();
     private final PartitionWatch partitions = new PartitionWatch();
     private final UnmatchedPathCheck paths;
     private long nextNulReport = 1;
@@ -46,6 +51,7 @@ final class StartedTransform implements AutoCloseable {
                 .orElse(null);
         this.values = new RowValues(settings);
         this.metrics = new FlattenMetrics(flattener);
+        published.publish(MetricGroup.FLATTEN, Map.of(), metrics::value);
         this.paths = new UnmatchedPathCheck(settings.columns(), LOG::warn);
     }
 
@@ -112,7 +118,7 @@ final class StartedTransform implements AutoCloseable {
     @Override
     public void close() {
         paths.finish();
-        metrics.close();
+        published.close();
         if (topics != null) {
             topics.close();
         }

@@ -38,8 +38,8 @@ final class CatchUpTracker implements ReaderListener {
     }
 
     @Override
-    public synchronized void watched(boolean answered) {
-        listed |= answered;
+    public synchronized void watched(@Nullable ServerException failure) {
+        listed |= failure == null;
     }
 
     @Override

@@ -67,6 +67,7 @@ public final class CopyRun {
     private final Set<String> adopted = ConcurrentHashMap.newKeySet();
     private final PathWatch paths;
     private final SchemaChanges schema;
+    private final CopyMetrics metrics = new CopyMetrics(System::nanoTime);
     private volatile int mostTables = 1;
     private boolean opened;
     private boolean inOutage;
@@ -79,6 +80,10 @@ public final class CopyRun {
         this.listener = listener;
         this.paths = new PathWatch(plan);
         this.schema = new SchemaChanges(listener);
+    }
+
+    public CopyMetrics metrics() {
+        return metrics;
     }
 
     /** Returns after the page that it is writing when it is told to stop. */
@@ -95,6 +100,7 @@ public final class CopyRun {
                 } catch (TargetException e) {
                     long delayMs = retry.delayAfter(e, e.reason() == TargetException.Reason.OUTAGE);
                     inOutage = opened;
+metrics.targetFailed(e);
                     pause(delayMs, stop);
                 }
             }
@@ -117,12 +123,14 @@ public final class CopyRun {
             }
             CatchUpTracker tracker = new CatchUpTracker();
             try (FeedReader reader = new FeedReader(
-                    plan.open(listener::warn), found -> adopt(target, found), settings, listener::warn, tracker)) {
+                    plan.open(listener::warn), found -> adopt(target, found), settings, listener::warn, tracker, metrics)) {
                 while (!stop.getAsBoolean() && !(caughtUp && mode.once())) {
+metrics.polling();
                     ChangePage page = reader.poll(POLL_WAIT);
                     if (page != null) {
                         write(target, transform.apply(page), retry);
                         tracker.wrote(page);
+metrics.wrote(page, target.metrics());
                     }
                     if (!caughtUp && tracker.allCaughtUp()) {
                         reportCaughtUp(target, tracker.databases());

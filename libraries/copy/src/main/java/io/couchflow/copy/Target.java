@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.copy;
 
+import io.couchflow.tables.flatten.FlattenMetrics;
+import org.jspecify.annotations.Nullable;
 import io.couchflow.feed.ChangePage;
 import io.couchflow.feed.Position;
 import io.couchflow.tables.catalog.Table;
@@ -25,6 +27,11 @@ public interface Target extends AutoCloseable {
 
     /** The tables of an adopted database. */
     List<Table> tables(String database);
+
+    /** Null for a target that keeps documents nested, and before the first row. */
+    default @Nullable FlattenMetrics metrics() {
+        return null;
+    }
 
     /** What the user should know once the copy has caught up, a line each. */
     List<String> notes();

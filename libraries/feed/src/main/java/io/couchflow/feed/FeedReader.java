@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.feed;
 
+import java.util.List;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
@@ -48,7 +49,7 @@ public final class FeedReader implements AutoCloseable {
     private final Function<Set<String>, Map<String, Position>> storedPositions;
     private final ReaderSettings settings;
     private final Consumer<String> warnings;
-    private final ReaderListener listener;
+    private final List<ReaderListener> listeners;
     private final PageQueue queue = new PageQueue(QUEUE_BYTES);
     private final Map<String, Follower> followers = new ConcurrentHashMap<>();
     /** Where the feeds of dropped databases ended. A stored position may be older, and hide that one was recreated. */
@@ -62,9 +63,9 @@ public final class FeedReader implements AutoCloseable {
             Function<Set<String>, Map<String, Position>> storedPositions,
             ReaderSettings settings,
             Consumer<String> warnings,
-            ReaderListener listener) {
+            ReaderListener... listeners) {
 
-        this.listener = listener;
+        this.listeners = List.of(listeners);
         this.source = source;
         this.storedPositions = storedPositions;
         this.settings = settings;
@@ -105,9 +106,9 @@ public final class FeedReader implements AutoCloseable {
             try {
                 follow(source.awaitChanged());
                 retry.succeeded();
-                listener.watched(true);
+                listeners.forEach(listener -> listener.watched(null));
             } catch (ServerException e) {
-                listener.watched(false);
+                listeners.forEach(listener -> listener.watched(e));
                 Thread.sleep(delay(retry, e));
             }
         }
@@ -121,7 +122,7 @@ public final class FeedReader implements AutoCloseable {
             Position last = ended.remove(name);
             Position start = last != null ? last : stored.get(name);
             followers.put(name, new Follower(name, start));
-            listener.following(name, start);
+            listeners.forEach(listener -> listener.following(name, start));
         }
         databases.forEach(name -> requireNonNull(followers.get(name)).wake());
     }
@@ -132,7 +133,7 @@ public final class FeedReader implements AutoCloseable {
             return false;
         }
         followers.remove(database);
-        listener.dropped(database);
+        listeners.forEach(listener -> listener.dropped(database));
         if (reached != null) {
             ended.put(database, reached);
         }
@@ -229,7 +230,7 @@ public final class FeedReader implements AutoCloseable {
             gone = false;
             reached = page.to();
             caughtUp = page.caughtUp();
-            listener.read(page);
+            listeners.forEach(listener -> listener.read(page));
             queue.put(page);
             if (caughtUp && !mayWait) {
                 park(PARKED_MS);
@@ -241,7 +242,7 @@ public final class FeedReader implements AutoCloseable {
 
         private void failed(ServerException failure, boolean mayWait) throws InterruptedException {
             caughtUp = false;
-            listener.failed(database, failure);
+            listeners.forEach(listener -> listener.failed(database, failure));
             if (failure.remedy() != ServerException.Remedy.SET_ASIDE) {
                 schedule(this::read, delay(retry, failure));
                 return;

@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
 /** The events of a {@link FeedReader}. They come on the reader's threads. */
 public interface ReaderListener {
 
-    /** The source was asked for its new and changed databases. If it answered, the new ones are being followed. */
-    default void watched(boolean answered) {}
+    /** The source was asked for its new and changed databases. Unless that failed, the new ones are being followed. */
+    default void watched(@Nullable ServerException failure) {}
 
     /** It comes before any other event of that database. */
     default void following(String database, @Nullable Position start) {}

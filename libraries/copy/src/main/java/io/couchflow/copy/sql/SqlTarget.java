@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.copy.sql;
 
+import io.couchflow.tables.flatten.FlattenMetrics;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
@@ -47,6 +48,7 @@ final class SqlTarget implements Target {
     private final boolean keepsViews;
     private final Set<String> adopted = new HashSet<>();
     private @Nullable Flattener flattener;
+    private @Nullable FlattenMetrics metrics;
     private boolean hasReset;
 
     SqlTarget(SqlSession session, CopyPlan plan, boolean keepsViews) {
@@ -66,6 +68,7 @@ final class SqlTarget implements Target {
     private Flattener flattener() {
         if (flattener == null || flattener.catalog() != placement.catalog()) {
             flattener = new Flattener(placement.catalog(), rules);
+            metrics = new FlattenMetrics(flattener);
         }
         return flattener;
     }
@@ -135,7 +138,13 @@ final class SqlTarget implements Target {
                 rows.add(row.rev() != null ? row : new Row(table, row.id(), change.rev(), row.values()));
             }
         }
+        rows.forEach(row -> requireNonNull(metrics).counted(row));
         return rows;
+    }
+
+    @Override
+    public @Nullable FlattenMetrics metrics() {
+        return metrics;
     }
 
     @Override

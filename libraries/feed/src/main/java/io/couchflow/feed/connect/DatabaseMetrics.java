@@ -11,7 +11,7 @@ import java.util.Queue;
 import java.util.function.LongSupplier;
 
 /** How one database's feed is doing. */
-final class DatabaseMetrics {
+public final class DatabaseMetrics {
     private final LongSupplier nanos;
     /** The size of each page that is read and not yet handed over. */
     private final Queue<Long> queued = new ArrayDeque<>();
@@ -32,13 +32,13 @@ final class DatabaseMetrics {
     private long retries;
     private long replays;
 
-    DatabaseMetrics(Position start, LongSupplier nanos) {
+    public DatabaseMetrics(Position start, LongSupplier nanos) {
         this.position = start;
         this.nanos = nanos;
         drainedNanos = changeNanos = contactNanos = nanos.getAsLong();
     }
 
-    synchronized void read(ChangePage page) {
+    public synchronized void read(ChangePage page) {
         long bytes = page.bytes();
         queued.add(bytes);
         queueBytes += bytes;
@@ -53,14 +53,14 @@ final class DatabaseMetrics {
         }
     }
 
-    synchronized void failed(ServerException.Remedy remedy) {
+    public synchronized void failed(ServerException.Remedy remedy) {
         connected = false;
         missing = remedy == ServerException.Remedy.SET_ASIDE;
         retries += remedy == ServerException.Remedy.RETRY ? 1 : 0;
         fallBehind();
     }
 
-    synchronized void handedOver(ChangePage page, int made) {
+    public synchronized void handedOver(ChangePage page, int made) {
         long now = nanos.getAsLong();
         position = page.to();
         queueBytes -= queued.remove();
@@ -79,7 +79,18 @@ final class DatabaseMetrics {
         }
     }
 
-    synchronized Object value(Metric metric) {
+    /** The pages that were read ahead are lost, so their changes are the server's to send again. */
+    public synchronized void discardQueue() {
+        pendingAtServer += pendingInQueue;
+        pendingInQueue = queueBytes = 0;
+        queued.clear();
+    }
+
+    public synchronized Position position() {
+        return position;
+    }
+
+    public synchronized Object value(Metric metric) {
         return switch (metric) {
             case SEQ -> position.seq();
             case POSITION -> position.number();

@@ -28,8 +28,8 @@ final class SourceMetrics implements ReaderListener, AutoCloseable {
     }
 
     @Override
-    public void watched(boolean answered) {
-        watchAnswers = answered;
+    public void watched(@Nullable ServerException failure) {
+        watchAnswers = failure == null;
     }
 
     @Override
