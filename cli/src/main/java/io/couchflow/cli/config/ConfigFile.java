@@ -56,7 +56,8 @@ public final class ConfigFile {
         for (PropertyLine line : PropertyLine.readAll(file)) {
             String key = line.key().toLowerCase(Locale.ROOT);
             OptionSpec option = option(command, key);
-            OptionSpec known = option != null ? option : option(command.root(), key);
+            OptionSpec ofCopy = option(command.root(), key);
+            OptionSpec known = ofCopy != null ? ofCopy : option;
             if (known == null && !GivenSettings.isKnown(key)) {
                 throw line.refusal(unknown(key));
             }
