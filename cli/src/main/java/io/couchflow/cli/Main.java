@@ -1,16 +1,11 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.cli;
 
-import com.google.common.collect.Iterables;
-import picocli.CommandLine.ParseResult;
-import java.util.ArrayList;
-import java.util.Set;
-import io.couchflow.json.Json;
-import io.couchflow.errors.SettingsException;
-import io.couchflow.cli.config.ConfigFile;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Iterables;
+import io.couchflow.cli.config.ConfigFile;
 import io.couchflow.cli.connect.ConfigCommand;
 import io.couchflow.cli.connect.DeployCommand;
 import io.couchflow.cli.console.Console;
@@ -23,17 +18,22 @@ import io.couchflow.cli.status.StatusCommand;
 import io.couchflow.cli.verify.VerifyCommand;
 import io.couchflow.cli.views.ViewsCommand;
 import io.couchflow.copy.UserText;
+import io.couchflow.errors.SettingsException;
+import io.couchflow.json.Json;
 import io.couchflow.plugin.Release;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigException;
 import picocli.CommandLine;
+import picocli.CommandLine.ParseResult;
 
 /** The {@code couchflow} command. */
 public final class Main {
@@ -107,11 +107,14 @@ public final class Main {
     /** Returns the command that is called. */
     private static CommandLine parse(Console console, String name, List<String> arguments) {
         // Reading a subcommand's annotations takes time, so only the one that is called is read.
-        return Iterables.getLast(parser(console, name::equals).parseArgs(arguments.toArray(String[]::new)).asCommandLineList());
+        return Iterables.getLast(parser(console, name::equals)
+                .parseArgs(arguments.toArray(String[]::new))
+                .asCommandLineList());
     }
 
     /** Checks the command line by itself first, so that a mistake that is found later is known to be the file's. */
-    private static CommandLine withConfigFile(Console console, String name, CommandLine command, List<String> arguments) {
+    private static CommandLine withConfigFile(
+            Console console, String name, CommandLine command, List<String> arguments) {
         ParseResult given = command.getParseResult();
         new GivenOptions(given).checkEach(arguments);
         if (!given.hasMatchedOption("--config")) {

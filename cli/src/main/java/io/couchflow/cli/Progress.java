@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.couchflow.cli.console.Console;
 import io.couchflow.feed.ChangePage;
-import java.io.PrintWriter;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -18,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 /** Shows how the run is going: a bar on a terminal, and a plain line now and then elsewhere. */
 final class Progress implements AutoCloseable {
     private static final int WIDTH = 79;
-
 
     private final Map<String, Long> pending = new HashMap<>();
     private final Console console;

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.cli;
 
-import io.couchflow.cli.console.Console.Level;
 import static java.util.stream.Collectors.joining;
 
 import io.couchflow.cli.console.Console;
+import io.couchflow.cli.console.Console.Level;
 import io.couchflow.cli.options.FlagNames;
 import io.couchflow.copy.CopyRun;
 import io.couchflow.copy.Destination;
@@ -36,13 +36,15 @@ final class Report implements CopyRun.Listener, AutoCloseable {
     @Override
     public void wrote(ChangePage page) {
         if (debugging) {
-            console.log(Level.DEBUG, String.format(
-                    Locale.ROOT,
-                    "debug: wrote %d changes of %s up to %.20s, %d pending",
-                    page.changes().size(),
-                    page.database(),
-                    page.to().seq(),
-                    page.pending()));
+            console.log(
+                    Level.DEBUG,
+                    String.format(
+                            Locale.ROOT,
+                            "debug: wrote %d changes of %s up to %.20s, %d pending",
+                            page.changes().size(),
+                            page.database(),
+                            page.to().seq(),
+                            page.pending()));
         }
         if (verbose) {
             progress.add(page);

@@ -106,9 +106,11 @@ class ConfigFileTest {
         String signs = "ab\\:=#!;/\"' é{}";
         int read = 0;
         for (int i = 0; i < 60; i++) {
-            String value = "x" + random.ints(6, 0, signs.length())
-                    .mapToObj(at -> signs.substring(at, at + 1))
-                    .reduce("", String::concat) + "y";
+            String value = "x"
+                    + random.ints(6, 0, signs.length())
+                            .mapToObj(at -> signs.substring(at, at + 1))
+                            .reduce("", String::concat)
+                    + "y";
             Properties properties = new Properties();
             properties.setProperty("db-regex", value);
             StringWriter text = new StringWriter();
@@ -149,7 +151,17 @@ class ConfigFileTest {
     @Test
     void theCommandLineWinsUnderAnySpelling() throws IOException {
         String text = "db=shop\nsplit=type\ncouchdb.url=${env:UNSET}\nverbose=true\nexclude=a\nmax.columns=5\n";
-        assertThat(arguments(text, "-db", "crm", "--set", "Split.Field=kind", "-u", "x", "--no-verbose", "--set", "exclude=b"))
+        assertThat(arguments(
+                        text,
+                        "-db",
+                        "crm",
+                        "--set",
+                        "Split.Field=kind",
+                        "-u",
+                        "x",
+                        "--no-verbose",
+                        "--set",
+                        "exclude=b"))
                 .containsExactly("--set=max.columns=5");
     }
 
@@ -159,7 +171,10 @@ class ConfigFileTest {
         assertThat(arguments(text, "schema")).containsExactly("--database=shop", "--output=/data/shop.sqlite");
         assertThat(arguments(text + "wait=1s", "verify"))
                 .containsExactly(
-                        "--database=shop", "--set=couchdb.password=hunter2$1\\", "--output=/data/shop.sqlite", "--wait=1s");
+                        "--database=shop",
+                        "--set=couchdb.password=hunter2$1\\",
+                        "--output=/data/shop.sqlite",
+                        "--wait=1s");
     }
 
     @Test
@@ -194,10 +209,11 @@ class ConfigFileTest {
 
     private List<String> arguments(String text, String... commandLine) throws IOException {
         PrintWriter nowhere = new PrintWriter(Writer.nullWriter());
-        CommandLine command = Iterables.getLast(
-                Main.parser(new Console(nowhere, nowhere, Map.of()), name -> Stream.of(commandLine).anyMatch(name::equals))
-                        .parseArgs(commandLine)
-                        .asCommandLineList());
+        CommandLine command = Iterables.getLast(Main.parser(
+                        new Console(nowhere, nowhere, Map.of()),
+                        name -> Stream.of(commandLine).anyMatch(name::equals))
+                .parseArgs(commandLine)
+                .asCommandLineList());
         return new ConfigFile(write(text), command.getParseResult(), ENVIRONMENT).arguments();
     }
 }

@@ -61,7 +61,9 @@ record Run(int exitCode, String out, String err) {
     void failedWith(String cause) {
         assertThat(exitCode).isNotZero();
         assertThat(err.replaceAll("(?m)^\\S+Z (INFO .*\\R|ERROR )", ""))
-                .hasLineCount(1).startsWith("couchflow: ").contains(cause);
+                .hasLineCount(1)
+                .startsWith("couchflow: ")
+                .contains(cause);
         assertThat(out + err).doesNotContain("hunter2", CouchDb.shared().password(), "Exception");
     }
 

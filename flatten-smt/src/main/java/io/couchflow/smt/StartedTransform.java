@@ -1,25 +1,25 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.smt;
 
-import io.couchflow.tables.flatten.FlattenMetrics;
-import io.couchflow.metrics.TaskMetrics;
-import io.couchflow.metrics.MetricGroup;
-import java.util.Map;
 import static java.util.Objects.requireNonNullElse;
 
 import io.couchflow.errors.InputException;
 import io.couchflow.json.Json;
+import io.couchflow.metrics.MetricGroup;
+import io.couchflow.metrics.TaskMetrics;
 import io.couchflow.plugin.RecordHeaders;
 import io.couchflow.tables.TableSettings;
 import io.couchflow.tables.catalog.Catalog;
 import io.couchflow.tables.catalog.CatalogRetry;
 import io.couchflow.tables.catalog.Route;
 import io.couchflow.tables.catalog.Table;
+import io.couchflow.tables.flatten.FlattenMetrics;
 import io.couchflow.tables.flatten.Flattener;
 import io.couchflow.tables.flatten.Row;
 import io.couchflow.tables.flatten.RowKey;
 import io.couchflow.tables.routing.Split;
 import io.couchflow.tables.routing.TopicCreator;
+import java.util.Map;
 import org.apache.kafka.connect.connector.ConnectRecord;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;

@@ -44,8 +44,8 @@ public final class ConfigFile {
         this.command = given.commandSpec();
         this.file = UserFile.read(path);
         this.folder = Files.isRegularFile(path) ? path.resolveSibling("") : Path.of("");
-        this.references = new References(
-                environment, folder, Set.of("config", "deploy").contains(command.name()));
+        this.references =
+                new References(environment, folder, Set.of("config", "deploy").contains(command.name()));
     }
 
     /** Leaves out what the command line gives itself, and those of the copy's keys that a subcommand has no use for. */
@@ -63,7 +63,8 @@ public final class ConfigFile {
             }
             String subject = known != null ? subjectOf(known) : subjectOf(key);
             PropertyLine earlier = seen.putIfAbsent(subject, line);
-            if (earlier != null && !(earlier.value().equals(line.value()) && earlier.key().equalsIgnoreCase(key))) {
+            if (earlier != null
+                    && !(earlier.value().equals(line.value()) && earlier.key().equalsIgnoreCase(key))) {
                 throw line.refusal(Json.quote(key) + " is set already, in " + earlier.place()
                         + ". Keep one line, with commas between the items of a list.");
             }
@@ -115,7 +116,8 @@ public final class ConfigFile {
         Set<String> subjects = new HashSet<>();
         given.matchedOptionsSet().forEach(option -> subjects.add(subjectOf(option)));
         for (String assignment : given.matchedOptionValue(SET, List.<String>of())) {
-            subjects.add(subjectOf(assignment.replaceFirst("(?s)=.*", "").strip().toLowerCase(Locale.ROOT)));
+            subjects.add(
+                    subjectOf(assignment.replaceFirst("(?s)=.*", "").strip().toLowerCase(Locale.ROOT)));
         }
         return subjects;
     }
@@ -126,7 +128,8 @@ public final class ConfigFile {
     }
 
     private String subjectOf(String setting) {
-        return Optional.ofNullable(command.root().findOption(FlagNames.find(setting).orElse("--" + setting)))
+        return Optional.ofNullable(
+                        command.root().findOption(FlagNames.find(setting).orElse("--" + setting)))
                 .map(ConfigFile::subjectOf)
                 .orElse(setting);
     }

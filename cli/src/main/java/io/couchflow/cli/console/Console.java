@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.cli.console;
 
-import java.time.Instant;
-import java.time.format.DateTimeFormatter;
-import java.time.format.DateTimeFormatterBuilder;
-import com.google.common.base.Strings;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Splitter;
+import com.google.common.base.Strings;
 import io.couchflow.copy.UserText;
 import java.io.PrintWriter;
+import java.time.Instant;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -21,7 +21,8 @@ public record Console(PrintWriter out, PrintWriter err, Map<String, String> envi
 
     public static final String CLEAR_LINE = "\r\033[K";
 
-    private static final DateTimeFormatter TIME = new DateTimeFormatterBuilder().appendInstant(3).toFormatter(Locale.ROOT);
+    private static final DateTimeFormatter TIME =
+            new DateTimeFormatterBuilder().appendInstant(3).toFormatter(Locale.ROOT);
 
     /** How much a line of the log matters. */
     public enum Level {
@@ -58,7 +59,8 @@ public record Console(PrintWriter out, PrintWriter err, Map<String, String> envi
 
     /** A copy's event. Off a terminal it has a time and a level. On one, it takes the place of the progress bar. */
     public void log(Level level, String line) {
-        String start = isTerminal() ? CLEAR_LINE : TIME.format(Instant.now()) + " " + Strings.padEnd(level.name(), 6, ' ');
+        String start =
+                isTerminal() ? CLEAR_LINE : TIME.format(Instant.now()) + " " + Strings.padEnd(level.name(), 6, ' ');
         err.println(start + printable(line));
     }
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.cli.options;
 
-import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -10,6 +9,7 @@ import io.couchflow.copy.OptionNames;
 import io.couchflow.couchbase.source.GatewaySettings;
 import io.couchflow.couchdb.CouchDbSettings;
 import io.couchflow.tables.TableSettings;
+import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** The flags that stand for settings and for the Java API's options, which is what the libraries' messages name. */

@@ -2,15 +2,11 @@
 package io.couchflow.cli.options;
 
 import io.couchflow.copy.UserFile;
-import io.couchflow.json.Json;
-import java.io.IOException;
-import java.io.StringReader;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Properties;
-import org.apache.kafka.common.config.ConfigException;
 import org.jspecify.annotations.Nullable;
 
 /** The settings of a Kafka client, as the options give them. */
@@ -24,7 +20,8 @@ public final class KafkaSettings {
 
     /** The brokers, unless they are blank, win over those in the properties file. */
     public static Map<String, String> of(String servers, @Nullable Path file) {
-        Properties properties = file == null ? new Properties() : UserFile.read(file).properties();
+        Properties properties =
+                file == null ? new Properties() : UserFile.read(file).properties();
         Map<String, String> settings = new HashMap<>();
         // Sorted so that a setting with the prefix wins.
         properties.stringPropertyNames().stream()

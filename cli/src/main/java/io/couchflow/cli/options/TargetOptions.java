@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.cli.options;
 
-import java.nio.file.Path;
-import org.jspecify.annotations.Nullable;
 import io.couchflow.cli.console.Console;
 import io.couchflow.copy.Destination;
 import io.couchflow.copy.Destinations;
+import java.nio.file.Path;
 import java.util.Iterator;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options that say where the copy is, for every command that uses a target. */
@@ -36,7 +36,8 @@ public final class TargetOptions {
     @Option(
             names = "--config",
             paramLabel = "FILE",
-            description = "A properties file with more options, by their long names, and settings. The command line wins.")
+            description =
+                    "A properties file with more options, by their long names, and settings. The command line wins.")
     @SuppressWarnings("unused")
     private @Nullable Path config;
 

@@ -52,8 +52,8 @@ final class PrometheusText {
         Map<String, Function<Metric, Object>> databases = copy.of(MetricGroup.SOURCE);
         add("kafka_connect_status", label("status", "running"), 1);
         add("kafka_connect_sink_seconds_since_poll", "", copy.secondsSincePoll());
-        databases.forEach((database, values) -> add(
-                "kafka_connect_sink_records_total", label("topic", database), values.apply(Metric.RECORDS_TOTAL)));
+        databases.forEach((database, values) ->
+                add("kafka_connect_sink_records_total", label("topic", database), values.apply(Metric.RECORDS_TOTAL)));
         databases.forEach((database, values) ->
                 add("kafka_connect_sink_lag", label("topic", database), values.apply(Metric.CHANGES_PENDING)));
     }

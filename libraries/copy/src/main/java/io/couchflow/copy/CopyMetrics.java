@@ -77,7 +77,8 @@ public final class CopyMetrics implements ReaderListener {
 
     /** An empty page does not show that the target is back, unless nothing else is waiting for it. */
     synchronized void wrote(ChangePage page, @Nullable FlattenMetrics made) {
-        requireNonNull(known.get(page.database())).handedOver(page, page.changes().size());
+        requireNonNull(known.get(page.database()))
+                .handedOver(page, page.changes().size());
         rows = made;
         if (outage != null
                 && (!page.changes().isEmpty() || followed.values().stream().allMatch(one -> pending(one) == 0))) {

@@ -100,7 +100,7 @@ public final class CopyRun {
                 } catch (TargetException e) {
                     long delayMs = retry.delayAfter(e, e.reason() == TargetException.Reason.OUTAGE);
                     inOutage = opened;
-metrics.targetFailed(e);
+                    metrics.targetFailed(e);
                     pause(delayMs, stop);
                 }
             }
@@ -123,14 +123,19 @@ metrics.targetFailed(e);
             }
             CatchUpTracker tracker = new CatchUpTracker();
             try (FeedReader reader = new FeedReader(
-                    plan.open(listener::warn), found -> adopt(target, found), settings, listener::warn, tracker, metrics)) {
+                    plan.open(listener::warn),
+                    found -> adopt(target, found),
+                    settings,
+                    listener::warn,
+                    tracker,
+                    metrics)) {
                 while (!stop.getAsBoolean() && !(caughtUp && mode.once())) {
-metrics.polling();
+                    metrics.polling();
                     ChangePage page = reader.poll(POLL_WAIT);
                     if (page != null) {
                         write(target, transform.apply(page), retry);
                         tracker.wrote(page);
-metrics.wrote(page, target.metrics());
+                        metrics.wrote(page, target.metrics());
                     }
                     if (!caughtUp && tracker.allCaughtUp()) {
                         reportCaughtUp(target, tracker.databases());

@@ -23,7 +23,8 @@ final class SchemaChanges {
     /** Only a database's first adoption counts, so that what an outage has interrupted is still reported. */
     void adopted(String database, List<Table> tables) {
         if (databases.add(database)) {
-            tables.forEach(table -> columnCounts.put(table.name(), table.columns().size()));
+            tables.forEach(
+                    table -> columnCounts.put(table.name(), table.columns().size()));
         }
     }
 

@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.copy;
 
-import io.couchflow.tables.flatten.FlattenMetrics;
-import org.jspecify.annotations.Nullable;
 import io.couchflow.feed.ChangePage;
 import io.couchflow.feed.Position;
 import io.couchflow.tables.catalog.Table;
+import io.couchflow.tables.flatten.FlattenMetrics;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** An open destination. One thread at a time uses it. After a {@code TargetException} it can only be closed. */
 public interface Target extends AutoCloseable {

@@ -1,17 +1,17 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.copy;
 
-import java.util.Properties;
-import java.io.StringReader;
 import io.couchflow.errors.InputException;
 import io.couchflow.errors.SettingsException;
 import io.couchflow.json.Json;
 import io.couchflow.sql.views.Metaschema;
 import java.io.IOException;
+import java.io.StringReader;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.Properties;
 import org.jspecify.annotations.Nullable;
 
 /** A file that the user names, such as a transform, with the name that messages give it. */
@@ -34,7 +34,8 @@ public record UserFile(String name, String text) {
         try {
             properties.load(new StringReader(text));
         } catch (IOException | IllegalArgumentException e) {
-            throw new SettingsException(Json.quote(name) + " is not a properties file. In one, a backslash is written twice.");
+            throw new SettingsException(
+                    Json.quote(name) + " is not a properties file. In one, a backslash is written twice.");
         }
         return properties;
     }

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.copy.sql;
 
-import io.couchflow.tables.flatten.FlattenMetrics;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
@@ -23,6 +22,7 @@ import io.couchflow.tables.catalog.Catalog;
 import io.couchflow.tables.catalog.Table;
 import io.couchflow.tables.catalog.TableNames;
 import io.couchflow.tables.flatten.ColumnRules;
+import io.couchflow.tables.flatten.FlattenMetrics;
 import io.couchflow.tables.flatten.Flattener;
 import io.couchflow.tables.flatten.Row;
 import io.couchflow.tables.flatten.RowKey;

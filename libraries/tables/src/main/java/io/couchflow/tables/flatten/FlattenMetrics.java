@@ -3,8 +3,6 @@ package io.couchflow.tables.flatten;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.couchflow.metrics.Metric;
-import io.couchflow.metrics.MetricGroup;
-import io.couchflow.metrics.TaskMetrics;
 import io.couchflow.tables.catalog.Column;
 import io.couchflow.tables.catalog.Table;
 import java.util.Map;
