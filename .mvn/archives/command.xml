@@ -22,5 +22,9 @@
       <source>src/main/bin/jvm.options</source>
       <outputDirectory>bin</outputDirectory>
     </file>
+    <file>
+      <source>src/main/systemd/couchflow.service</source>
+      <outputDirectory>systemd</outputDirectory>
+    </file>
   </files>
 </assembly>

@@ -4,7 +4,6 @@ package io.couchflow.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.Iterables;
 import io.couchflow.cli.config.ConfigFile;
 import io.couchflow.cli.connect.ConfigCommand;
 import io.couchflow.cli.connect.DeployCommand;
@@ -107,9 +106,10 @@ public final class Main {
     /** Returns the command that is called. */
     private static CommandLine parse(Console console, String name, List<String> arguments) {
         // Reading a subcommand's annotations takes time, so only the one that is called is read.
-        return Iterables.getLast(parser(console, name::equals)
+        List<CommandLine> called = parser(console, name::equals)
                 .parseArgs(arguments.toArray(String[]::new))
-                .asCommandLineList());
+                .asCommandLineList();
+        return called.get(called.size() - 1);
     }
 
     /** Checks the command line by itself first, so that a mistake that is found later is known to be the file's. */

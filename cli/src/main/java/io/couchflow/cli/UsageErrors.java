@@ -71,7 +71,9 @@ final class UsageErrors {
         return place
                 + (argument.contains("://") ? " is a server's address, with" : " is no command, and has")
                 + " no option in front of it."
-                + (argument.startsWith("@") ? " Arguments are not read from files." : suggestion(argument, commands));
+                + (argument.startsWith("@")
+                        ? " Arguments are not read from files. See --config."
+                        : suggestion(argument, commands));
     }
 
     private static String suggestion(String given, Collection<String> known) {

@@ -3,6 +3,7 @@ package io.couchflow.it;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -103,6 +104,19 @@ class ArchivesIT {
                         file.createStatement().executeQuery("SELECT n FROM " + db.name() + "_xl WHERE id = 'a'")) {
             assertThat(row.getInt("n")).isEqualTo(7);
         }
+    }
+
+    @Test
+    void systemdFindsNoFaultInTheUnit() throws Exception {
+        Path analyze = Path.of("/usr/bin/systemd-analyze");
+        assumeTrue(Files.isExecutable(analyze), "systemd-analyze is not installed.");
+        Path home = unpack(Project.archive("cli"));
+        Path unit = home.resolve("systemd/couchflow.service");
+        Files.writeString(unit, Files.readString(unit).replace("/opt/couchflow", home.toString()));
+        // A key that it does not know is only a warning, unless it is told otherwise.
+        ProcessBuilder verify =
+                new ProcessBuilder(analyze.toString(), "verify", "--recursive-errors=no", unit.toString());
+        assertThat(run(verify, 0)).isEmpty();
     }
 
     @Test
