@@ -112,11 +112,11 @@ class ArchivesIT {
         assumeTrue(Files.isExecutable(analyze), "systemd-analyze is not installed.");
         Path home = unpack(Project.archive("cli"));
         Path unit = home.resolve("systemd/couchflow.service");
-        Files.writeString(unit, Files.readString(unit).replace("/opt/couchflow", home.toString()));
-        // A key that it does not know is only a warning, unless it is told otherwise.
-        ProcessBuilder verify =
-                new ProcessBuilder(analyze.toString(), "verify", "--recursive-errors=no", unit.toString());
-        assertThat(run(verify, 0)).isEmpty();
+        Files.writeString(
+                unit, Files.readString(unit).replace("/opt/couchflow/bin/couchflow", "\"" + home + "/bin/couchflow\""));
+        ProcessBuilder verify = new ProcessBuilder(analyze.toString(), "verify", unit.toString());
+        // A key that it does not know is only a warning.
+        assertThat(run(verify, 0)).doesNotContain("couchflow.service");
     }
 
     @Test
