@@ -3,6 +3,7 @@ name: couchflow
 
 # Set these in the environment or in a file .env. The worker hands them to the payloads through its config provider.
 x-passwords: &passwords
+  COUCHFLOW_MASK_KEY: ${COUCHFLOW_MASK_KEY:-}
   COUCHDB_PASSWORD: &couchdb-password ${COUCHDB_PASSWORD:-couchflow}
   POSTGRES_PASSWORD: &postgres-password ${POSTGRES_PASSWORD:-couchflow}
   MYSQL_PASSWORD: &mysql-password ${MYSQL_PASSWORD:-couchflow}

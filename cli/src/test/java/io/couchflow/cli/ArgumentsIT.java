@@ -41,11 +41,10 @@ class ArgumentsIT {
 
     @ParameterizedTest
     @CsvSource(delimiter = ';', textBlock = """
-            --split type --split form;                    --split is given twice
             -q {} --query {"a":1};                        --query is given twice
             -o DIR/a.sqlite -o DIR/b.sqlite;              --output is given twice
             --reset --reset=false;                        --reset is given twice
-            --split type --set split.field=form;          split.field is given twice, with different values. It takes one. See --split.
+            --view a/b --set couchdb.view=a/c;            couchdb.view is given twice, with different values. It takes one. See --view.
             --set=batch.size=1 --set Batch.Size=2;        batch.size is given twice
             -dt sqlite --database-type mysql;             does not go with --databaseType
             --verbose --no-verbose;                       does not go with --verbose
@@ -121,7 +120,8 @@ class ArgumentsIT {
 
     @Test
     void theJavaApiRefusesTheSame() {
-        assertThatThrownBy(() -> builder().split("type").split("form")).hasMessageContaining("given twice");
+        assertThatThrownBy(() -> builder().set("batch.size", "1").set("batch.size", "2"))
+                .hasMessageContaining("given twice");
         assertThatThrownBy(() -> builder().output("other.sqlite")).hasMessageContaining("given twice");
         assertThatThrownBy(() -> builder().split("z\uFFFDp")).hasMessageContaining("could not decode");
         assertThatThrownBy(() -> builder().set("topic.prefix", "a").start()).hasMessageContaining("does nothing");

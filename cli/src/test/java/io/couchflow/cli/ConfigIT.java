@@ -52,6 +52,13 @@ class ConfigIT {
             --sync-gateway --url http://a:hunter2@gw     | /0/config/syncgateway.password | ${env:SYNC_GATEWAY_PASSWORD}
             --set catalog.sasl.jaas.config=hunter2       | /1/config/transforms.flatten.catalog.sasl.jaas.config | ${env:CATALOG_SASL_JAAS_CONFIG}
             -o mysql://u@h/d?password2=hunter2           | /1/config/connection.url | jdbc:mysql://h:3306/d?rewriteBatchedStatements=true&password2=${env:PASSWORD2}
+            --mask **.phone --set mask.key=hunter2       | /0/config/mask.key | ${env:COUCHFLOW_MASK_KEY}
+            --mask **.phone                              | /0/config/mask | **.phone
+            --mask **.phone                              | /1/config/transforms.flatten.mask | ''
+            --mask **.phone -t SCRIPT                    | /0/config/transforms.flatten.mask | **.phone
+            --mask **.phone -t SCRIPT                    | /0/config/mask | ''
+            --split form --split type                    | /0/config/split.field | form,type
+            --set exclude=basket                         | /0/config/exclude | basket
             --set exclude=basket                         | /1/config/transforms.flatten.exclude | basket
             -o postgres://h/d?password=hunter2&sslmode=require&sslpassword=hunter2 | /1/config/connection.url | jdbc:postgresql://h:5432/d?sslmode=require&sslpassword=${env:SSLPASSWORD}
             -o mysql://u:hunter2@h/d?ssl=true            | /1/config/connection.url | jdbc:mysql://h:3306/d?rewriteBatchedStatements=true&sslMode=VERIFY_IDENTITY

@@ -51,7 +51,8 @@ public final class FlattenDocument<R extends ConnectRecord<R>> implements Transf
             }
             if (running == null) {
                 catalogWait = requireNonNullElseGet(catalogWait, () -> new CatalogWait(TaskId.current()));
-                running = new StartedTransform(settings, catalogWait);
+                running = new StartedTransform(
+                        settings, catalogWait, record.headers().lastWithName(RecordHeaders.REDACTED) != null);
             }
             return running.apply(record);
         } catch (CatalogException e) {

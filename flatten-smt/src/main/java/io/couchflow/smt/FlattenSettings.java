@@ -84,6 +84,7 @@ record FlattenSettings(
 
     static FlattenSettings parse(Map<String, ?> properties) {
         AbstractConfig config = new AbstractConfig(definition(), properties, false);
+        TableSettings.checkMask(config);
         FlattenSettings settings = new FlattenSettings(
                 TableSettings.split(config),
                 config.getBoolean(APPEND_ONLY),
@@ -115,12 +116,14 @@ record FlattenSettings(
         for (String name : List.of(
                 TableSettings.COLUMNS,
                 TableSettings.EXCLUDE,
+                TableSettings.MASK,
                 TableSettings.SPLIT_FIELD,
                 TableSettings.SPLIT_ID_PATTERN,
                 TopicCreator.OPTIONAL_SETTINGS)) {
             if (!config.getString(name).isEmpty()) {
-                throw new ConfigException(VALUE_FORMAT + "=message passes each document on whole, so it does not take "
-                        + name + ". Split on the source, and change documents with a transform before this one.");
+                throw new ConfigException(
+                        VALUE_FORMAT + "=message passes each document on whole, so it does not take " + name
+                                + ". Split, exclude and mask on the source, and change documents with a transform before this one.");
             }
         }
     }

@@ -15,8 +15,11 @@ import io.couchflow.tables.catalog.Route;
 import io.couchflow.tables.catalog.Table;
 import io.couchflow.tables.flatten.FlattenMetrics;
 import io.couchflow.tables.flatten.Flattener;
+import io.couchflow.tables.flatten.Redactor;
 import io.couchflow.tables.flatten.Row;
 import io.couchflow.tables.flatten.RowKey;
+import io.couchflow.tables.flatten.UnmatchedPathCheck;
+import io.couchflow.tables.flatten.UnmatchedPaths;
 import io.couchflow.tables.routing.Split;
 import io.couchflow.tables.routing.TopicCreator;
 import java.util.Map;
@@ -41,7 +44,8 @@ final class StartedTransform implements AutoCloseable {
     private final UnmatchedPathCheck paths;
     private long nextNulReport = 1;
 
-    StartedTransform(FlattenSettings settings, CatalogRetry retry) {
+    /** @param redacted whether the source redacts, so that the documents cannot show whether an excluded path exists */
+    StartedTransform(FlattenSettings settings, CatalogRetry retry, boolean redacted) {
         this.settings = settings;
         this.flattener = settings.catalog() == null
                 ? Flattener.ofDeclaredColumns(settings.columns())
@@ -52,7 +56,11 @@ final class StartedTransform implements AutoCloseable {
         this.values = new RowValues(settings);
         this.metrics = new FlattenMetrics(flattener);
         published.publish(MetricGroup.FLATTEN, Map.of(), metrics::value);
-        this.paths = new UnmatchedPathCheck(settings.columns(), LOG::warn);
+        this.paths = new UnmatchedPathCheck(
+                new UnmatchedPaths(
+                        settings.columns().declarations(),
+                        redacted ? Redactor.NONE : settings.columns().redactor()),
+                LOG::warn);
     }
 
     <R extends ConnectRecord<R>> R apply(R record) {
@@ -70,6 +78,13 @@ final class StartedTransform implements AutoCloseable {
         if (record instanceof SinkRecord consumed) {
             // Another task may have filled a column that this one does not know of, and so would not clear.
             partitions.ifHandedOver(consumed, catalog::catchUp);
+        }
+        if (settings.columns().redactor().hasMasks()
+                && RecordHeaders.MASKED.equals(DocumentRecord.header(record, RecordHeaders.REDACTED))) {
+            throw new TaskFailure(
+                    "The source has masked these documents already, and a hash of a hash would join" + " nothing. Give "
+                            + TableSettings.MASK + " to the source alone.",
+                    null);
         }
         DocumentRecord change = DocumentRecord.of(record);
         RowKey key = change.key();

@@ -182,4 +182,20 @@ class FlattenDocumentTest {
                 .isInstanceOf(DataException.class)
                 .hasMessageContaining("\"a\" nests deeper than");
     }
+
+    @Test
+    void masksOnceAndOnlyWithAKey() {
+        Map<String, String> settings = new HashMap<>(Map.of("columns", COLUMNS, "mask", "name"));
+        assertThatThrownBy(() -> transform(settings)).hasMessageContaining("mask and mask.key together");
+        settings.put("mask.key", "${env:COUCHFLOW_MASK_KEY}");
+        assertThatThrownBy(() -> transform(settings)).hasMessageContaining("this worker does not have");
+        settings.put("mask.key", "key");
+        SourceRecord record = record("a", ANA);
+
+        assertThat(values(transform(settings).apply(record).value()).get("name"))
+                .asString()
+                .matches("[0-9a-f]{64}");
+        record.headers().addString(RecordHeaders.REDACTED, RecordHeaders.MASKED);
+        assertThatThrownBy(() -> transform(settings).apply(record)).hasMessageContaining("to the source alone");
+    }
 }

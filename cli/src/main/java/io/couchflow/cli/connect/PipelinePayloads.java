@@ -31,6 +31,9 @@ final class PipelinePayloads {
     /** Past this, a table's name may have been cut to make room for a hash. */
     private static final int UNCUT_CHARS = 48;
 
+    private static final List<String> REDACTION =
+            List.of(TableSettings.EXCLUDE, TableSettings.MASK, TableSettings.MASK_KEY);
+
     private final CopyPlan plan;
     private final Map<String, String> source;
     private final Map<String, String> sink;
@@ -47,7 +50,7 @@ final class PipelinePayloads {
         PipelinePayloads pipeline = new PipelinePayloads(plan, sink.config());
         String stem = name.isEmpty() ? pipeline.defaultName() : name;
         pipeline.shareCatalog(brokers);
-        TableSettings.defineColumns(new ConfigDef()).names().forEach(setting -> pipeline.move(setting, pipeline.sink));
+        pipeline.shareColumnSettings();
         if (plan.transform() != null) {
             pipeline.addScript(plan.transform());
         }
@@ -77,9 +80,31 @@ final class PipelinePayloads {
         });
     }
 
-    /** The script may set the field that splits. Then the split must follow it, in the source's own chain. */
+    /** The source redacts, so that the values never reach Kafka. The sink excludes too, for the topics' older records. */
+    private void shareColumnSettings() {
+        source.remove(TableSettings.MASK_KEY);
+        if (TableSettings.redactor(plan.config()).hasMasks()) {
+            String key = plan.config().getPassword(TableSettings.MASK_KEY).value();
+            source.put(
+                    TableSettings.MASK_KEY,
+                    Secrets.isReference(key) ? key : "${env:" + TableSettings.MASK_KEY_VARIABLE + "}");
+        }
+        for (String setting : TableSettings.defineColumns(new ConfigDef()).names()) {
+            if (!REDACTION.contains(setting)) {
+                move(setting, sink);
+            } else if (setting.equals(TableSettings.EXCLUDE) && source.containsKey(setting)) {
+                sink.put(FLATTEN + setting, source.get(setting));
+            }
+        }
+    }
+
+    /**
+     * The script may set the field that splits, and read or set those that are redacted. Then the split and the
+     * redaction must follow it, in the source's own chain.
+     */
     private void addScript(UserFile script) {
-        topicsHoldRows = plan.split() instanceof Split.ByField;
+        topicsHoldRows = plan.split() instanceof Split.ByField
+                || !TableSettings.redactor(plan.config()).isEmpty();
         source.put("transforms", topicsHoldRows ? "script,flatten" : "script");
         source.put("transforms.script.type", "io.couchflow.script.TransformDocument");
         source.put("transforms.script.script", script.text());
@@ -89,6 +114,8 @@ final class PipelinePayloads {
             }
             RowTopics.flattenAtSource(source, sink);
             move(TableSettings.SPLIT_FIELD, source);
+            move(TableSettings.SPLIT_ID_PATTERN, source);
+            REDACTION.forEach(setting -> move(setting, source));
         }
     }
 

@@ -21,6 +21,7 @@ public final class FlagNames {
             .put(GatewaySettings.KEYSPACES, "--db")
             .put(CouchDbSettings.DATABASES_REGEX, "--db-regex")
             .put(TableSettings.SPLIT_FIELD, "--split")
+            .put(TableSettings.MASK_KEY, TableSettings.MASK_KEY_VARIABLE)
             .put(CouchDbSettings.SELECTOR, "--query")
             .put(CouchDbSettings.VIEW, "--view")
             .put(GatewaySettings.CHANNELS, "--channels")

@@ -48,8 +48,15 @@ public final class SourceOptions {
     @Option(
             names = {"-s", "--split"},
             paramLabel = "FIELD",
-            description = "Make a table for each value of this field.")
-    private String split = "";
+            description = "Make a table for each value of this field. Of several, the first that has a value counts.")
+    private List<String> split = new ArrayList<>();
+
+    @Option(
+            names = "--mask",
+            paramLabel = "PATHS",
+            description = "Replace the values at these paths, such as '**.phone', by hashes under the key in"
+                    + " COUCHFLOW_MASK_KEY.")
+    private List<String> mask = new ArrayList<>();
 
     @Option(
             names = {"-q", "--query"},
@@ -118,7 +125,9 @@ public final class SourceOptions {
                 CouchDbSettings.DATABASES_REGEX,
                 regex,
                 TableSettings.SPLIT_FIELD,
-                split,
+                String.join(",", split),
+                TableSettings.MASK,
+                String.join(",", mask),
                 CouchDbSettings.SELECTOR,
                 query,
                 CouchDbSettings.VIEW,
@@ -145,7 +154,10 @@ public final class SourceOptions {
             given.add(source.databasesSetting(), database);
         }
         Path script = transform != null ? transform : Path.of(name(console, "COUCH_TRANSFORM"));
-        return CopyPlan.of(source, given.toMap(), script.toString().isEmpty() ? null : UserFile.read(script))
+        return CopyPlan.of(
+                        source,
+                        given.toMap(console.environment()),
+                        script.toString().isEmpty() ? null : UserFile.read(script))
                 .with(UserFile.metaschema(metaschema));
     }
 

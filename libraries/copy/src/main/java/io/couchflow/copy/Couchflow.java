@@ -162,6 +162,12 @@ public final class Couchflow implements AutoCloseable {
             return set(TableSettings.SPLIT_FIELD, field);
         }
 
+        /** The key is the setting {@code mask.key}, or else the environment's {@code COUCHFLOW_MASK_KEY}. */
+        @CanIgnoreReturnValue
+        public Builder mask(String paths) {
+            return set(TableSettings.MASK, paths);
+        }
+
         @CanIgnoreReturnValue
         public Builder set(String name, String value) {
             settings.add(name, value);
@@ -204,8 +210,9 @@ public final class Couchflow implements AutoCloseable {
         /** Returns at once. Only wrong settings throw here. */
         public Couchflow start() {
             try {
-                CopyPlan plan =
-                        CopyPlan.of(sourceType, settings.toMap(), transform).with(metaschema);
+                CopyPlan plan = CopyPlan.of(
+                                sourceType, settings.toMap(UserText.requireWhole(System.getenv())), transform)
+                        .with(metaschema);
                 Destination destination = Destinations.of("", output, UserText.requireWhole(System.getenv()));
                 UnusedSettings.refuseInOwnCopy(plan, destination);
                 Couchflow copy = new Couchflow(plan, destination, reset, warnings);

@@ -33,10 +33,10 @@ public final class GivenSettings {
     public GivenSettings(SourceType source) {
         definition = TableSettings.defineColumns(source.definition());
         urlSetting = source.urlSetting();
-        Set<String> nameLists = Sets.union(
-                source.settingsWith(SourceType.Trait.DATA_NAMES), Set.of(TableSettings.COLUMNS, TableSettings.EXCLUDE));
-        lists = Sets.union(nameLists, Set.of(source.databasesSetting()));
-        dataNames = Sets.union(nameLists, Set.of(TableSettings.SPLIT_FIELD));
+        dataNames = Sets.union(
+                source.settingsWith(SourceType.Trait.DATA_NAMES),
+                Set.of(TableSettings.COLUMNS, TableSettings.EXCLUDE, TableSettings.MASK, TableSettings.SPLIT_FIELD));
+        lists = Sets.union(dataNames, Set.of(source.databasesSetting()));
     }
 
     public void add(String givenName, String givenValue) {
@@ -83,8 +83,14 @@ public final class GivenSettings {
         return settings.containsKey(name);
     }
 
-    public Map<String, String> toMap() {
-        return new TreeMap<>(settings);
+    /** The key of the masks comes from the environment, unless it was given. */
+    public Map<String, String> toMap(Map<String, String> environment) {
+        if (has(TableSettings.MASK_KEY) && !has(TableSettings.MASK)) {
+            throw new SettingsException(TableSettings.MASK_KEY + " does nothing without " + TableSettings.MASK + ".");
+        }
+        Map<String, String> all = new TreeMap<>(settings);
+        all.computeIfAbsent(TableSettings.MASK_KEY, name -> environment.get(TableSettings.MASK_KEY_VARIABLE));
+        return all;
     }
 
     /** What stands in the place of a name may be a secret, so it is shown only if it is close to a real one. */

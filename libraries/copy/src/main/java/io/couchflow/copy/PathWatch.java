@@ -6,6 +6,7 @@ import io.couchflow.feed.ChangePage;
 import io.couchflow.feed.Mark;
 import io.couchflow.feed.Position;
 import io.couchflow.tables.TableSettings;
+import io.couchflow.tables.flatten.ColumnRules;
 import io.couchflow.tables.flatten.UnmatchedPaths;
 import java.util.List;
 import java.util.Map;
@@ -17,7 +18,8 @@ final class PathWatch {
     private final UnmatchedPaths paths;
 
     PathWatch(CopyPlan plan) {
-        paths = new UnmatchedPaths(TableSettings.columns(plan.config()));
+        ColumnRules rules = TableSettings.columns(plan.config());
+        paths = new UnmatchedPaths(rules.declarations(), rules.redactor());
     }
 
     /** Returns a stored position as its source made it. */

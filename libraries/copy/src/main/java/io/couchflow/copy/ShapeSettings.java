@@ -9,6 +9,7 @@ import com.google.common.hash.Hashing;
 import io.couchflow.errors.TargetException;
 import io.couchflow.feed.SourceType;
 import io.couchflow.feed.SourceType.Trait;
+import io.couchflow.json.FieldPath;
 import io.couchflow.json.Json;
 import io.couchflow.tables.TableSettings;
 import java.util.List;
@@ -27,10 +28,13 @@ public record ShapeSettings(Map<String, String> settings) {
     public static ShapeSettings of(CopyPlan plan) {
         SourceType source = plan.sourceType();
         Map<String, String> settings = new TreeMap<>();
-        for (String name : List.of(TableSettings.SPLIT_FIELD, TableSettings.SPLIT_ID_PATTERN)) {
-            settings.put(name, plan.text(name));
-        }
-        for (String name : List.of(TableSettings.COLUMNS, TableSettings.EXCLUDE)) {
+        settings.put(
+                TableSettings.SPLIT_FIELD,
+                String.join(",", FieldPath.split(plan.text(TableSettings.SPLIT_FIELD), ',')));
+        settings.put(TableSettings.SPLIT_ID_PATTERN, plan.text(TableSettings.SPLIT_ID_PATTERN));
+        settings.put(
+                TableSettings.MASK_KEY, TableSettings.redactor(plan.config()).keyFingerprint());
+        for (String name : List.of(TableSettings.COLUMNS, TableSettings.EXCLUDE, TableSettings.MASK)) {
             settings.put(name, plan.text(name).replaceAll("\\s*([,:])\\s*", "$1"));
         }
         for (String name :
@@ -50,6 +54,7 @@ public record ShapeSettings(Map<String, String> settings) {
 
     private static boolean isHashed(SourceType source, String setting) {
         return setting.equals(TRANSFORM)
+                || setting.equals(TableSettings.MASK_KEY)
                 || source.settingsWith(Trait.SHAPES_COPY_PRIVATELY).contains(setting);
     }
 

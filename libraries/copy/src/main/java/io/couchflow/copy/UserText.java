@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
 public final class UserText {
     /** A login in an address, with or without its scheme, or the assignment of a secret. */
     private static final Pattern CREDENTIALS = Pattern.compile(
-            "(?is)[a-z]{2}:/.*@|^(?![a-z]:[\\\\/])[^\\s/\\\\,]*:[^\\s,]*@|(password|passwd|pwd|secret|token|api.?key)\\s*=");
+            "(?is)[a-z]{2}:/.*@|^(?![a-z]:[\\\\/])[^\\s/\\\\,]*:[^\\s,]*@|(password|passwd|pwd|secret|token|api.?key|mask.key)\\s*=");
 
     private static final Pattern URL_WITH_LOGIN = Pattern.compile("://[^\\s/]*:\\S*@");
 

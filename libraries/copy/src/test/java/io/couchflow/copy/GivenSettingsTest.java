@@ -19,6 +19,6 @@ class GivenSettingsTest {
     void aChannelOrAFieldMayLookLikeALogin(String name, String value) {
         GivenSettings settings = new GivenSettings(SourceType.named("syncgateway"));
         settings.add(name, value);
-        assertThat(settings.toMap()).isEqualTo(Map.of(name, value));
+        assertThat(settings.toMap(Map.of())).isEqualTo(Map.of(name, value));
     }
 }

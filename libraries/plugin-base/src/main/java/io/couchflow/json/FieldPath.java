@@ -6,8 +6,8 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.base.Splitter;
 import io.couchflow.errors.InputException;
 import java.util.List;
+import java.util.function.Function;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The keys that lead from the top of a document to a value. */
@@ -32,11 +32,22 @@ public record FieldPath(List<String> keys) {
         return Splitter.onPattern("(?<!\\\\)[" + separator + "]").trimResults().splitToList(text);
     }
 
-    /** Reads a path in which each key may hold one star. */
+    /** Reads a setting's paths or patterns, with commas between them. */
+    public static List<FieldPath> parseAll(String text, Function<String, FieldPath> parser) {
+        return split(text, ',').stream()
+                .filter(item -> !item.isEmpty())
+                .map(parser)
+                .distinct()
+                .toList();
+    }
+
+    /** Reads a path in which each key may hold one star, or be two stars for any number of keys. */
     public static FieldPath parsePattern(String text) {
         FieldPath path = parse(text);
-        if (path.keys.stream().anyMatch(key -> key.indexOf('*') != key.lastIndexOf('*'))) {
-            throw new InputException(Json.quote(path.toString()) + " has more than one * in a key.");
+        if (path.keys.stream()
+                .anyMatch(key -> !key.equals(PathPatterns.ANY_DEPTH) && key.indexOf('*') != key.lastIndexOf('*'))) {
+            throw new InputException(
+                    Json.quote(path.toString()) + " has more than one * in a key. For any depth, write **.phone.");
         }
         return path;
     }
@@ -51,18 +62,7 @@ public record FieldPath(List<String> keys) {
 
     /** Whether this pattern matches the path, or a start of it. */
     public boolean covers(FieldPath path) {
-        return keys.size() <= path.keys.size()
-                && IntStream.range(0, keys.size()).allMatch(i -> matches(keys.get(i), path.keys.get(i)));
-    }
-
-    /** A pattern has at most one star. */
-    public static boolean matches(String pattern, String key) {
-        int star = pattern.indexOf('*');
-        return star < 0
-                ? pattern.equals(key)
-                : key.length() >= pattern.length() - 1
-                        && key.startsWith(pattern.substring(0, star))
-                        && key.endsWith(pattern.substring(star + 1));
+        return PathPatterns.of(List.of(this)).at(path).isMatched();
     }
 
     /** A text that no other path has. */

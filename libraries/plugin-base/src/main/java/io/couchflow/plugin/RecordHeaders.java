@@ -17,5 +17,10 @@ public final class RecordHeaders {
     /** The {@code Route#source}, where the source leaves the choice of table to a transform and clears them all. */
     public static final String SOURCE = "couchflow.source";
 
+    /** Present when the source has applied {@code exclude} or {@code mask}, and {@link #MASKED} if the latter. */
+    public static final String REDACTED = "couchflow.redacted";
+
+    public static final String MASKED = "masked";
+
     private RecordHeaders() {}
 }

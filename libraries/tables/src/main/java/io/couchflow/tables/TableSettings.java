@@ -7,9 +7,11 @@ import io.couchflow.json.FieldPath;
 import io.couchflow.settings.Validators;
 import io.couchflow.tables.catalog.CatalogTopic;
 import io.couchflow.tables.flatten.ColumnRules;
+import io.couchflow.tables.flatten.Redactor;
 import io.couchflow.tables.routing.Split;
 import io.couchflow.tables.routing.TopicCreator;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -26,19 +28,25 @@ public final class TableSettings {
     public static final String CATALOG_TOPIC = "catalog.topic";
     public static final String COLUMNS = "columns";
     public static final String EXCLUDE = "exclude";
+    public static final String MASK = "mask";
+    public static final String MASK_KEY = "mask.key";
+    /** The environment variable that holds the key. */
+    public static final String MASK_KEY_VARIABLE = "COUCHFLOW_MASK_KEY";
+
     public static final String MAX_COLUMNS = "max.columns";
     public static final String ASCII_NAMES = "ascii.names";
 
     private TableSettings() {}
 
     public static ConfigDef defineRouting(ConfigDef def) {
-        return def.define(
+        def.define(
                         SPLIT_FIELD,
                         ConfigDef.Type.STRING,
                         "",
-                        parsedBy(FieldPath::parse),
+                        parsedBy(text -> FieldPath.parseAll(text, FieldPath::parse)),
                         Importance.HIGH,
-                        "The path of the field whose value picks a document's table, such as `type`.")
+                        "The path of the field whose value picks a document's table, such as `type`."
+                                + " Of several, with commas between them, the first that has a value picks it.")
                 .define(
                         SPLIT_ID_PATTERN,
                         ConfigDef.Type.STRING,
@@ -67,23 +75,18 @@ public final class TableSettings {
                         Importance.LOW,
                         "Settings that a source's new topics get if the brokers allow them, as `name=value` with commas"
                                 + " between them.");
+        return defineRedaction(def);
     }
 
     public static ConfigDef defineColumns(ConfigDef def) {
-        return def.define(
+        return defineRedaction(def)
+                .define(
                         COLUMNS,
                         ConfigDef.Type.STRING,
                         "",
                         parsedBy(ColumnRules::parseDeclarations),
                         Importance.MEDIUM,
                         "Declared columns, as `path:type` or `path:type:name` with commas between them.")
-                .define(
-                        EXCLUDE,
-                        ConfigDef.Type.STRING,
-                        "",
-                        parsedBy(ColumnRules::parseExclusions),
-                        Importance.MEDIUM,
-                        "Paths to leave out, with commas between them. A key may hold one `*`.")
                 .define(
                         MAX_COLUMNS,
                         ConfigDef.Type.INT,
@@ -99,16 +102,62 @@ public final class TableSettings {
                         "Spells the names of columns in ASCII, as Avro and BigQuery need.");
     }
 
+    /** Both groups need these, since a masked value must not name a table either. */
+    private static ConfigDef defineRedaction(ConfigDef def) {
+        return def.names().contains(EXCLUDE)
+                ? def
+                : def.define(
+                                EXCLUDE,
+                                ConfigDef.Type.STRING,
+                                "",
+                                parsedBy(text -> FieldPath.parseAll(text, FieldPath::parsePattern)),
+                                Importance.MEDIUM,
+                                "Paths to leave out, with commas between them. A key may hold one `*`, and `**` is any depth.")
+                        .define(
+                                MASK,
+                                ConfigDef.Type.STRING,
+                                "",
+                                parsedBy(Redactor::parseMasks),
+                                Importance.MEDIUM,
+                                "Paths, written as for `exclude`, whose values are replaced by their keyed hashes.")
+                        .define(
+                                MASK_KEY,
+                                ConfigDef.Type.PASSWORD,
+                                "",
+                                parsedBy(key -> {}),
+                                Importance.MEDIUM,
+                                "The secret key of `mask`, for HMAC-SHA256.");
+    }
+
+    public static Redactor redactor(AbstractConfig config) {
+        return new Redactor(
+                FieldPath.parseAll(config.getString(EXCLUDE), FieldPath::parsePattern),
+                Redactor.parseMasks(config.getString(MASK)),
+                config.getPassword(MASK_KEY).value());
+    }
+
+    /** For a plugin, which must have both of the two settings or neither. */
+    public static void checkMask(AbstractConfig config) {
+        if (redactor(config).hasMasks() == config.getPassword(MASK_KEY).value().isEmpty()) {
+            throw new ConfigException("Set " + MASK + " and " + MASK_KEY + " together.");
+        }
+        // A worker hands on a reference that no config provider resolves, and anyone could guess that key.
+        if (config.getPassword(MASK_KEY).value().matches("\\$\\{.*}")) {
+            throw new ConfigException(
+                    MASK_KEY + " refers to a secret that this worker does not have. Set it on every worker.");
+        }
+    }
+
     public static Split split(AbstractConfig config) {
-        String field = config.getString(SPLIT_FIELD);
+        List<FieldPath> fields = FieldPath.parseAll(config.getString(SPLIT_FIELD), FieldPath::parse);
         String pattern = config.getString(SPLIT_ID_PATTERN);
-        if (!field.isEmpty() && !pattern.isEmpty()) {
+        if (!fields.isEmpty() && !pattern.isEmpty()) {
             throw new ConfigException("Set " + SPLIT_FIELD + " or " + SPLIT_ID_PATTERN + ", not both.");
         }
         if (!pattern.isEmpty()) {
             return new Split.ByIdPattern(Pattern.compile(pattern));
         }
-        return field.isEmpty() ? Split.NONE : new Split.ByField(FieldPath.parse(field));
+        return fields.isEmpty() ? Split.NONE : new Split.ByField(fields, redactor(config));
     }
 
     public static Optional<CatalogTopic> catalog(AbstractConfig config) {
@@ -122,7 +171,7 @@ public final class TableSettings {
     public static ColumnRules columns(AbstractConfig config) {
         return new ColumnRules(
                 ColumnRules.parseDeclarations(config.getString(COLUMNS)),
-                ColumnRules.parseExclusions(config.getString(EXCLUDE)),
+                redactor(config),
                 config.getInt(MAX_COLUMNS),
                 config.getBoolean(ASCII_NAMES));
     }

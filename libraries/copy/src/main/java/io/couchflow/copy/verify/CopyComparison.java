@@ -48,7 +48,9 @@ final class CopyComparison implements AutoCloseable {
         this.layout = layout;
         this.listener = listener;
         this.source = source;
-        FieldPath path = split instanceof Split.ByField field && !source.readsBodies() ? field.path() : null;
+        FieldPath path = split instanceof Split.ByField field && !source.readsBodies()
+                ? field.paths().get(0)
+                : null;
         this.target = new TargetListing(reader, layout, databases, path);
     }
 

@@ -40,7 +40,10 @@ final class SourceListing implements AutoCloseable {
         this.warnings = warnings;
         this.split = plan.split();
         this.transform = new ScriptTransform(plan);
-        Optional<Source> listing = wantsBodies || plan.transform() != null
+        Optional<Source> listing = wantsBodies
+                        || plan.transform() != null
+                        || (split instanceof Split.ByField byField
+                                && byField.paths().size() > 1)
                 ? Optional.empty()
                 : plan.sourceType().openWithoutBodies(plan.config(), new SourceMessages(warnings, "Verify again."));
         this.bodies = listing.isEmpty();

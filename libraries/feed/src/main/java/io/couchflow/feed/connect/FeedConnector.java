@@ -97,6 +97,11 @@ public abstract class FeedConnector extends SourceConnector {
                 .forEach(value -> value.addErrorMessage(message));
         AbstractConfig config = parse(connectorConfig);
         try {
+            TableSettings.checkMask(config);
+        } catch (ConfigException e) {
+            problems.accept(TableSettings.MASK_KEY, String.valueOf(e.getMessage()));
+        }
+        try {
             // A task cannot tell a wrong address from an outage, and would wait.
             new TransformChain(config).catalogInUse().ifPresent(CatalogTopic::checkBrokers);
         } catch (CatalogException e) {

@@ -8,6 +8,7 @@ import io.couchflow.feed.TaskAssignment;
 import io.couchflow.metrics.TaskMetrics;
 import io.couchflow.plugin.RecordHeaders;
 import io.couchflow.plugin.Release;
+import io.couchflow.tables.TableSettings;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -46,6 +47,7 @@ public abstract class FeedTask extends SourceTask {
     @Override
     public final void start(Map<String, String> properties) {
         AbstractConfig config = new AbstractConfig(definition(), properties, false);
+        TableSettings.checkMask(config);
         FeedSettings settings = new FeedSettings(config);
         Set<String> missing = InitialOffsets.missingIn(properties);
         starting = !missing.isEmpty();

@@ -16,7 +16,11 @@ import io.couchflow.feed.SourceMessages;
 import io.couchflow.json.Json;
 import io.couchflow.json.JsonTree;
 import io.couchflow.plugin.RecordHeaders;
+import io.couchflow.tables.TableSettings;
+import io.couchflow.tables.flatten.Redactor;
 import io.couchflow.tables.flatten.RowKey;
+import io.couchflow.tables.flatten.UnmatchedPathCheck;
+import io.couchflow.tables.flatten.UnmatchedPaths;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -28,12 +32,14 @@ import org.apache.kafka.connect.header.ConnectHeaders;
 import org.apache.kafka.connect.header.Headers;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** Makes Connect's records out of pages. */
 final class SourceRecords {
     static final String PARTITION_KEY = "database";
 
     private static final Mark<String> SPLIT = Mark.text("split");
+    private static final Mark<String> MASK = Mark.text("mask");
 
     /** Room for the headers and Kafka's framing. */
     private static final int RECORD_OVERHEAD_BYTES = 400;
@@ -52,12 +58,19 @@ final class SourceRecords {
     private final boolean shared;
     private final int maxBytes;
     private final String split;
+    private final String mask;
+    private final Redactor redactor;
+    private final UnmatchedPathCheck paths;
 
     SourceRecords(FeedSettings settings, @Nullable TopicRouter router) {
         TransformChain pipeline = new TransformChain(settings.config());
         this.settings = settings;
         this.router = router;
         this.split = pipeline.splitName();
+        this.mask = pipeline.maskFingerprint();
+        this.redactor = TableSettings.redactor(settings.config());
+        this.paths = new UnmatchedPathCheck(
+                new UnmatchedPaths(List.of(), redactor), LoggerFactory.getLogger(FeedTask.class)::warn);
         this.documentFormat = pipeline.documentFormat();
         this.heartbeatFormat = pipeline.converterFormat("value");
         this.keysAreBytes = pipeline.converterFormat("key") == RecordFormat.BYTES;
@@ -80,7 +93,7 @@ final class SourceRecords {
         Map<String, String> before = offset(page.from());
         List<SourceRecord> records = new ArrayList<>(deliveries.size());
         for (TopicRouter.Delivery delivery : deliveries) {
-            Change change = delivery.change();
+            Change change = redacted(page, delivery.change());
             String key = keyOfId.apply(change.id()).full();
             byte[] json = change.json();
             checkSize(page, change);
@@ -97,7 +110,20 @@ final class SourceRecords {
                     null,
                     headers(page, delivery)));
         }
+        if (page.caughtUp() && !records.isEmpty()) {
+            paths.finish();
+        }
         return records;
+    }
+
+    /** It follows the split, which may be by an excluded field. */
+    private Change redacted(ChangePage page, Change change) {
+        byte[] json = change.json();
+        if (json == null || redactor.isEmpty()) {
+            return change;
+        }
+        paths.observe(page.from().number() == 0, json);
+        return change.withJson(redactor.apply(change.id(), json));
     }
 
     SourceRecord heartbeat(String database, Position position) {
@@ -128,10 +154,19 @@ final class SourceRecords {
                             + Json.quote(split)
                             + ". Change it back, or reload. " + SourceMessages.RELOAD_ON_WORKER);
         }
+        // An offset that was written by hand has neither mark.
+        if (stored.get(SPLIT).isPresent() && !stored.get(MASK).orElse("").equals(mask)) {
+            throw ServerException.fatal(Json.quote(database) + " was copied under another " + TableSettings.MASK
+                    + " or "
+                    + TableSettings.MASK_KEY + ", so its older rows would not match. Change it back, or reload. "
+                    + SourceMessages.RELOAD_ON_WORKER);
+        }
     }
 
     private Map<String, String> offset(Position position) {
-        return position.with(SPLIT, split).toOffset();
+        return (mask.isEmpty() ? position.without(MASK) : position.with(MASK, mask))
+                .with(SPLIT, split)
+                .toOffset();
     }
 
     private Headers headers(ChangePage page, TopicRouter.Delivery delivery) {
@@ -147,6 +182,9 @@ final class SourceRecords {
         change.headers().forEach(headers::addString);
         if (shared) {
             headers.addBoolean(RecordHeaders.SHARED, true);
+        }
+        if (!redactor.isEmpty()) {
+            headers.addString(RecordHeaders.REDACTED, redactor.hasMasks() ? RecordHeaders.MASKED : "excluded");
         }
         if (delivery.table() != null) {
             headers.addString(RecordHeaders.TABLE, delivery.table().name());

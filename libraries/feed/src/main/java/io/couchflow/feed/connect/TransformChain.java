@@ -1,16 +1,21 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.feed.connect;
 
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.base.Joiner;
 import com.google.common.base.Splitter;
 import io.couchflow.tables.TableSettings;
 import io.couchflow.tables.catalog.CatalogRetry;
 import io.couchflow.tables.catalog.CatalogTopic;
+import io.couchflow.tables.flatten.Redactor;
 import io.couchflow.tables.routing.Split;
 import io.couchflow.tables.routing.TopicCreator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigException;
@@ -72,11 +77,12 @@ public final class TransformChain {
             String name = transforms.get(i);
             if (typeOf(name).equals(FLATTEN)) {
                 String prefix = "transforms." + name + ".";
-                AbstractConfig flatten = new AbstractConfig(
-                        TableSettings.defineRouting(new ConfigDef()), config.originalsWithPrefix(prefix), false);
+                AbstractConfig flatten = settingsOf(name);
                 if (TableSettings.split(flatten) instanceof Split.ByField split) {
+                    Redactor redactor = TableSettings.redactor(config);
+                    Split masked = redactor.hasMasks() ? new Split.ByField(split.paths(), redactor) : split;
                     return Optional.of(
-                            new Splitting(split, catalog(flatten, prefix), i > 0 || hasPredicate(name), false));
+                            new Splitting(masked, catalog(flatten, prefix), i > 0 || hasPredicate(name), false));
                 }
             }
         }
@@ -116,9 +122,27 @@ public final class TransformChain {
     String splitName() {
         Split split = splitting().map(Splitting::split).orElse(Split.NONE);
         if (split instanceof Split.ByField byField) {
-            return "field " + byField.path();
+            return "field " + Joiner.on(',').join(byField.paths());
         }
         return split instanceof Split.ByIdPattern byId ? "id " + byId.pattern() : "none";
+    }
+
+    /** The masks and their keys as offsets record them: the source's own, and those in its chain. Empty without any. */
+    String maskFingerprint() {
+        return Stream.concat(
+                        Stream.of(config),
+                        transforms.stream()
+                                .filter(name -> typeOf(name).equals(FLATTEN))
+                                .map(this::settingsOf))
+                .map(settings -> TableSettings.redactor(settings).fingerprint())
+                .collect(joining());
+    }
+
+    private AbstractConfig settingsOf(String flatten) {
+        return new AbstractConfig(
+                TableSettings.defineRouting(new ConfigDef()),
+                config.originalsWithPrefix("transforms." + flatten + "."),
+                false);
     }
 
     private static CatalogTopic catalog(AbstractConfig settings, String prefix) {

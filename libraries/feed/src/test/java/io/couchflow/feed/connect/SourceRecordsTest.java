@@ -13,6 +13,7 @@ import io.couchflow.feed.Change;
 import io.couchflow.feed.ChangePage;
 import io.couchflow.feed.FeedSettings;
 import io.couchflow.feed.Position;
+import io.couchflow.plugin.RecordHeaders;
 import io.couchflow.tables.catalog.Catalog;
 import io.couchflow.tables.catalog.MemoryCatalogLog;
 import io.couchflow.tables.catalog.Route;
@@ -259,5 +260,28 @@ class SourceRecordsTest {
                 .isEqualTo(database.keySet().stream()
                         .map(id -> id + " in shop_" + database.get(id))
                         .collect(toSet()));
+    }
+
+    @Test
+    void redactsAfterTheSplitAndNoticesAnotherKey() {
+        Map<String, String> config = new HashMap<>(SPLIT);
+        config.putAll(Map.of("exclude", "type", "mask", "**.phone", "mask.key", "one", "value.converter", "String"));
+        SourceRecord record = records(config)
+                .of(page(change("a", "{'type':'user','kin':[{'phone':'555'}]}")))
+                .get(0);
+
+        assertThat(record.topic()).isEqualTo("shop_user");
+        assertThat((String) record.value()).matches("\\{\"kin\":\\[\\{\"phone\":\"[0-9a-f]{64}\"}]}");
+        assertThat(record.headers().lastWithName(RecordHeaders.REDACTED).value())
+                .isEqualTo(RecordHeaders.MASKED);
+        Position stored = Position.fromOffset(record.sourceOffset());
+        records(config).checkSplit("shop", stored);
+        for (Map<String, String> other :
+                List.of(Map.of("mask.key", "two"), Map.of("mask", "phone"), Map.of("mask", ""))) {
+            Map<String, String> changed = new HashMap<>(config);
+            changed.putAll(other);
+            assertThatThrownBy(() -> records(changed).checkSplit("shop", stored))
+                    .hasMessageContaining("another mask or mask.key");
+        }
     }
 }

@@ -59,10 +59,10 @@ final class ArrayReader {
         this.end = Json.offset(parser);
     }
 
-    static ArrayReader of(byte[] array, @Nullable ArrayShape view) throws IOException {
+    private static ArrayShape shapeOf(byte[] array) throws IOException {
         try (JsonParser parser = Json.FACTORY.createParser(array)) {
             parser.nextToken();
-            return new ArrayReader(parser, array, view);
+            return new ArrayReader(parser, array, null).shape;
         }
     }
 
@@ -74,7 +74,7 @@ final class ArrayReader {
         if (unreadable) {
             return new ArrayShape();
         }
-        return recording ? shape : of(Arrays.copyOfRange(input, start, end), null).shape;
+        return recording ? shape : shapeOf(Arrays.copyOfRange(input, start, end));
     }
 
     String text() {

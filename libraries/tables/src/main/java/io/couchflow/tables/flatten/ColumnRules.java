@@ -5,24 +5,42 @@ import io.couchflow.errors.InputException;
 import io.couchflow.json.FieldPath;
 import io.couchflow.json.Json;
 import io.couchflow.settings.Spelling;
+import io.couchflow.tables.catalog.Kind;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
+import org.apache.kafka.common.config.ConfigException;
 
 /** What the user has said about columns. */
-public record ColumnRules(List<Declaration> declarations, List<FieldPath> exclusions, int limit, boolean asciiNames) {
+public record ColumnRules(List<Declaration> declarations, Redactor redactor, int limit, boolean asciiNames) {
     /** MySQL refuses a table of about 196 text columns. */
     public static final int DEFAULT_LIMIT = 180;
 
-    public static final ColumnRules DEFAULT = new ColumnRules(List.of(), List.of(), DEFAULT_LIMIT, false);
+    public static final ColumnRules DEFAULT = new ColumnRules(List.of(), Redactor.NONE, DEFAULT_LIMIT, false);
+
+    public ColumnRules {
+        for (Declaration declared : declarations) {
+            Kind kind = declared.kind();
+            if (kind != null
+                    && !kind.equals(Kind.TEXT)
+                    && kind.type() != Kind.Type.JSON
+                    && redactor.masks(declared.path())) {
+                throw new ConfigException(
+                        "columns declares " + Json.quote(declared.path().toString()) + " as " + kind
+                                + ", but mask turns it into text. Take it out of one of them.");
+            }
+        }
+    }
 
     PathRules paths() {
-        return PathRules.of(declarations, exclusions);
+        return PathRules.of(declarations);
     }
 
     public static List<Declaration> parseDeclarations(String text) {
-        List<Declaration> declarations = items(text).map(Declaration::parse).toList();
+        List<Declaration> declarations = FieldPath.split(text, ',').stream()
+                .filter(item -> !item.isEmpty())
+                .map(Declaration::parse)
+                .toList();
         Set<Object> seen = new HashSet<>();
         for (Declaration declared : declarations) {
             if (!seen.add(declared.path()) || (declared.name() != null && !seen.add(Spelling.fold(declared.name())))) {
@@ -31,13 +49,5 @@ public record ColumnRules(List<Declaration> declarations, List<FieldPath> exclus
             }
         }
         return declarations;
-    }
-
-    public static List<FieldPath> parseExclusions(String text) {
-        return items(text).map(FieldPath::parsePattern).toList();
-    }
-
-    private static Stream<String> items(String text) {
-        return FieldPath.split(text, ',').stream().filter(item -> !item.isEmpty());
     }
 }

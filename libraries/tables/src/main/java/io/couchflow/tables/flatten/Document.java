@@ -55,7 +55,7 @@ public final class Document {
      * @param id the id from the record's key, or null to take it from {@code _id}
      */
     public static Document identify(byte[] json, @Nullable String id) {
-        return read(json, id, null, new KnownPath(PathRules.EXCLUDE_ALL, null));
+        return read(json, id, null, new KnownPath(PathRules.NONE, null));
     }
 
     static Document read(byte[] json, @Nullable String id, @Nullable Table table, KnownPath top) {
@@ -105,15 +105,15 @@ public final class Document {
             repeatsAKey |= path.lastDocument == number;
             path.lastDocument = number;
             JsonToken token = parser.nextToken();
-            if (token == JsonToken.VALUE_NULL || (path.depth == 1 && readIdentity(key, token, parser))) {
+            if (token == JsonToken.VALUE_NULL || (path.depth == 1 && readIdentity(key, parser))) {
                 continue;
             }
-            if (path.rules.isExcluded()) {
+            if (table == null) {
                 parser.skipChildren();
             } else if (token == JsonToken.START_ARRAY) {
                 readArray(path, parser);
             } else if (staysJson(path, token)) {
-                String text = new String(Pruner.slice(parser, json, path.rules), UTF_8);
+                String text = new String(Json.slice(parser, json), UTF_8);
                 if (!text.equals("{}")) {
                     putJson(path, text);
                 }
@@ -130,16 +130,21 @@ public final class Document {
                 || (token == JsonToken.START_OBJECT && path.depth == 1 && path.key.equals("_attachments"));
     }
 
-    /** An {@code _id} that differs from the record's key is a value like any other. */
-    private boolean readIdentity(String key, JsonToken token, JsonParser parser) throws IOException {
-        if (token == JsonToken.VALUE_STRING && key.equals("_id") && (id == null || id.equals(parser.getText()))) {
-            id = parser.getText();
-        } else if (token == JsonToken.VALUE_STRING && key.equals("_rev")) {
-            rev = NulCharacters.inText(parser.getText());
-        } else if (token == JsonToken.VALUE_TRUE && key.equals("_deleted")) {
-            deleted = true;
-        } else {
+    /** For a member at the top. An {@code _id} that differs from the record's key is a value like any other. */
+    static boolean isIdentity(String key, JsonParser value, @Nullable String id) throws IOException {
+        return value.hasToken(JsonToken.VALUE_STRING)
+                ? key.equals("_rev") || (key.equals("_id") && (id == null || id.equals(value.getText())))
+                : value.hasToken(JsonToken.VALUE_TRUE) && key.equals("_deleted");
+    }
+
+    private boolean readIdentity(String key, JsonParser parser) throws IOException {
+        if (!isIdentity(key, parser, id)) {
             return false;
+        }
+        switch (key) {
+            case "_id" -> id = parser.getText();
+            case "_rev" -> rev = NulCharacters.inText(parser.getText());
+            default -> deleted = true;
         }
         return true;
     }
@@ -148,9 +153,7 @@ public final class Document {
         Column column = path.column(Sort.JSON);
         ArrayView view = column == null || table == null ? null : table.arrayView(column);
         ArrayShape known = view == null ? null : view.shape();
-        ArrayReader array = path.rules.excludesBelow()
-                ? ArrayReader.of(Pruner.slice(parser, json, path.rules), known)
-                : new ArrayReader(parser, json, known);
+        ArrayReader array = new ArrayReader(parser, json, known);
         putJson(path, array.text());
         if (column != null && !array.fitsItsView()) {
             newShapes.put(column, array.shape());

@@ -77,7 +77,8 @@ public final class Flattener {
     }
 
     /** Null for the body of a delete. */
-    public @Nullable Row flatten(Table table, RowKey key, byte[] json) {
+    public @Nullable Row flatten(Table table, RowKey key, byte[] original) {
+        byte[] json = rules.redactor().apply(key.documentId(), original);
         while (true) {
             Document document = read(table, key.documentId(), json);
             if (document.isDeleted()) {

@@ -1,46 +1,28 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.tables.flatten;
 
-import io.couchflow.json.FieldPath;
 import io.couchflow.tables.catalog.Kind;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The declarations and exclusions that apply at one path of a document, and below it.
+ * The declarations that apply at one path of a document, and below it.
  *
  * @param declaration that of the path itself
  * @param declaredBelow those of longer paths that begin with this one
- * @param excludedBelow the longer patterns whose first keys match this path
  * @param depth how many keys the path has
  */
-record PathRules(
-        @Nullable Declaration declaration,
-        boolean isExcluded,
-        List<Declaration> declaredBelow,
-        List<FieldPath> excludedBelow,
-        int depth) {
-    static final PathRules EXCLUDE_ALL = of(List.of(), List.of(FieldPath.parsePattern("*")));
+record PathRules(@Nullable Declaration declaration, List<Declaration> declaredBelow, int depth) {
+    static final PathRules NONE = of(List.of());
 
-    private static final PathRules NONE = of(List.of(), List.of());
-
-    static PathRules of(List<Declaration> declarations, List<FieldPath> exclusions) {
-        return new PathRules(null, false, declarations, exclusions, 0);
+    static PathRules of(List<Declaration> declarations) {
+        return new PathRules(null, declarations, 0);
     }
 
     PathRules at(String key) {
-        if (declaredBelow.isEmpty() && excludedBelow.isEmpty()) {
+        if (declaredBelow.isEmpty()) {
             return NONE;
-        }
-        List<FieldPath> excluded = new ArrayList<>();
-        for (FieldPath pattern : excludedBelow) {
-            if (FieldPath.matches(pattern.keys().get(depth), key)) {
-                if (pattern.keys().size() == depth + 1) {
-                    return new PathRules(null, true, List.of(), List.of(), depth + 1);
-                }
-                excluded.add(pattern);
-            }
         }
         Declaration own = null;
         List<Declaration> declared = new ArrayList<>();
@@ -52,11 +34,7 @@ record PathRules(
                 declared.add(candidate);
             }
         }
-        return new PathRules(own, false, declared, excluded, depth + 1);
-    }
-
-    boolean excludesBelow() {
-        return !excludedBelow.isEmpty();
+        return new PathRules(own, declared, depth + 1);
     }
 
     @Nullable

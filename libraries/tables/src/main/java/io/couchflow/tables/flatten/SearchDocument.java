@@ -16,8 +16,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A document as Elasticsearch stores it when it stays nested: its own bytes on one line, without {@code _id} and the
- * excluded paths.
+ * A document as Elasticsearch stores it when it stays nested: its own bytes on one line, redacted and without
+ * {@code _id}.
  */
 public final class SearchDocument {
     public static final String REV = "_rev";
@@ -52,13 +52,14 @@ public final class SearchDocument {
     }
 
     /** The given revision is kept if the document has none, as after a transform. */
-    public static SearchDocument parse(byte[] json, String id, @Nullable String rev, ColumnRules rules) {
+    public static SearchDocument parse(byte[] original, String id, @Nullable String rev, ColumnRules rules) {
+        byte[] json = rules.redactor().apply(id, original);
         SearchDocument document = new SearchDocument(RowKey.of(id), rev, json);
         try (JsonParser parser = Json.FACTORY.createParser(json)) {
             if (parser.nextToken() != JsonToken.START_OBJECT) {
                 throw Json.unreadable(id, "is not a JSON object");
             }
-            document.copyMembers(parser, rules.paths());
+            document.copyMembers(parser);
         } catch (IOException e) {
             throw Json.unreadable(id, Json.fault(e));
         }
@@ -117,14 +118,12 @@ public final class SearchDocument {
         }
     }
 
-    private void copyMembers(JsonParser parser, PathRules rules) throws IOException {
+    private void copyMembers(JsonParser parser) throws IOException {
         while (parser.nextToken() == JsonToken.FIELD_NAME) {
             int start = Json.tokenStart(parser);
             String name = parser.currentName();
             JsonToken token = parser.nextToken();
-            PathRules below = rules.at(name);
-            if (readIdentity(name, token, parser) || below.isExcluded()) {
-                parser.skipChildren();
+            if (readIdentity(name, token, parser)) {
                 continue;
             }
             if (members.size() > 0) {
@@ -136,22 +135,9 @@ public final class SearchDocument {
                 members.writeBytes(("\"" + name + "_\":").getBytes(UTF_8));
                 start = Json.tokenStart(parser);
             }
-            if (token.isStructStart() && below.excludesBelow()) {
-                members.write(json, start, Json.tokenStart(parser) - start);
-                copyPruned(Pruner.slice(parser, json, below));
-            } else {
-                skipValue(parser, 0);
-                members.write(json, start, Json.offset(parser) - start);
-            }
+            skipValue(parser);
+            members.write(json, start, Json.offset(parser) - start);
         }
-    }
-
-    private void copyPruned(byte[] value) throws IOException {
-        try (JsonParser parser = Json.FACTORY.createParser(value)) {
-            parser.nextToken();
-            skipValue(parser, 1);
-        }
-        members.writeBytes(value);
     }
 
     private boolean readIdentity(String name, JsonToken token, JsonParser parser) throws IOException {
@@ -164,9 +150,9 @@ public final class SearchDocument {
         return text && name.equals("_id") && parser.getText().equals(key.documentId());
     }
 
-    private void skipValue(JsonParser parser, int levelsAbove) throws IOException {
+    private void skipValue(JsonParser parser) throws IOException {
         for (int open = parser.currentToken().isStructStart() ? 1 : 0; open > 0; ) {
-            deepest = Math.max(deepest, levelsAbove + parser.getParsingContext().getNestingDepth());
+            deepest = Math.max(deepest, parser.getParsingContext().getNestingDepth());
             JsonToken token = parser.nextToken();
             if (token == JsonToken.FIELD_NAME) {
                 mostDots = Math.max(mostDots, DOT.countIn(parser.currentName()));

@@ -15,7 +15,7 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the declared and excluded paths that no document has, each with the nearest path that one does have. */
+/** Finds the declared, excluded and masked paths that no document has, each with the nearest path that one does have. */
 public final class UnmatchedPaths {
     /** Documents that use data as keys have no end of paths. Those past the limit are matched, but not suggested. */
     private static final int MAX_REMEMBERED = 10_000;
@@ -26,6 +26,7 @@ public final class UnmatchedPaths {
     // The names of the settings, which the stored state has too.
     private static final String COLUMNS = "columns";
     private static final String EXCLUDE = "exclude";
+    private static final String MASK = "mask";
 
     private record Rule(String setting, FieldPath path) {
         String name() {
@@ -34,9 +35,7 @@ public final class UnmatchedPaths {
 
         /** A declaration does not reach into arrays. */
         boolean matches(Place place) {
-            return setting.equals(COLUMNS)
-                    ? !place.inArray && path.equals(place.path)
-                    : path.keys().size() == place.path.keys().size() && path.covers(place.path);
+            return setting.equals(COLUMNS) ? !place.inArray && path.equals(place.path) : path.covers(place.path);
         }
     }
 
@@ -61,17 +60,18 @@ public final class UnmatchedPaths {
         }
     }
 
-    private final List<FieldPath> exclusions;
+    private final Redactor redactor;
     private final Place top = new Place(FieldPath.NONE, false);
     /** The nearest path so far, or an empty text before the first document. */
     private final Map<Rule, String> unmatched = new LinkedHashMap<>();
 
     private int remembered;
 
-    public UnmatchedPaths(ColumnRules rules) {
-        exclusions = rules.exclusions();
-        rules.declarations().forEach(declared -> unmatched.put(new Rule(COLUMNS, declared.path()), ""));
-        exclusions.forEach(excluded -> unmatched.put(new Rule(EXCLUDE, excluded), ""));
+    public UnmatchedPaths(List<Declaration> declarations, Redactor redactor) {
+        this.redactor = redactor;
+        declarations.forEach(declared -> unmatched.put(new Rule(COLUMNS, declared.path()), ""));
+        redactor.exclusions.forEach(excluded -> unmatched.put(new Rule(EXCLUDE, excluded), ""));
+        redactor.masks.forEach(masked -> unmatched.put(new Rule(MASK, masked), ""));
     }
 
     /** Costs nothing once every path has been found. */
@@ -112,8 +112,8 @@ public final class UnmatchedPaths {
         if (remembered < MAX_REMEMBERED && key.length() <= MAX_KEY_CHARS) {
             remembered++;
             parent.members.put(key, place);
-            // The keys below an excluded path are data that the user wants left out.
-            if (exclusions.stream().noneMatch(excluded -> excluded.covers(parent.path))) {
+            // The keys below an excluded or masked path may be what the user wants hidden.
+            if (!redactor.excludes(parent.path) && !redactor.masks(parent.path)) {
                 unmatched.replaceAll((rule, nearest) -> nearer(rule, nearest, place.path.toString()));
             }
         }
@@ -126,7 +126,7 @@ public final class UnmatchedPaths {
 
     /** The right key under another parent ranks like a typo of one letter. */
     private static int distance(Rule rule, String path) {
-        String given = rule.path.toString();
+        String given = rule.path.toString().replace("**.", "");
         return path.endsWith("." + given) || given.endsWith("." + path) ? 1 : Spelling.distance(given, path);
     }
 

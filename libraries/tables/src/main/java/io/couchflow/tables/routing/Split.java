@@ -8,7 +8,9 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.google.common.base.Strings;
 import io.couchflow.json.FieldPath;
 import io.couchflow.json.Json;
+import io.couchflow.tables.flatten.Redactor;
 import java.io.IOException;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -42,35 +44,45 @@ public sealed interface Split {
         }
     }
 
-    /** By a field's value. A document can leave its table, and a delete does not say which it was in. */
-    record ByField(FieldPath path) implements Split {
+    /**
+     * By the first of some fields that has a value. A document can leave its table, and a delete does not say which it
+     * was in. A masked field gives its hash, and an excluded one still splits.
+     */
+    record ByField(List<FieldPath> paths, Redactor redactor) implements Split {
+        public ByField(FieldPath path) {
+            this(List.of(path), Redactor.NONE);
+        }
+
         @Override
         public @Nullable String valueOf(String id, byte @Nullable [] json) {
-            if (json == null) {
-                return null;
+            for (int i = 0; json != null && i < paths.size(); i++) {
+                try (JsonParser parser = Json.FACTORY.createParser(json)) {
+                    parser.nextToken();
+                    String value = valueIn(parser, paths.get(i), 0, json);
+                    if (value != null && !value.isEmpty()) {
+                        return value;
+                    }
+                } catch (IOException e) {
+                    throw Json.unreadable(id, Json.fault(e));
+                }
             }
-            try (JsonParser parser = Json.FACTORY.createParser(json)) {
-                parser.nextToken();
-                return Strings.emptyToNull(valueIn(parser, 0, json));
-            } catch (IOException e) {
-                throw Json.unreadable(id, Json.fault(e));
-            }
+            return null;
         }
 
         /** Of a repeated key the last counts, as in the row. Decodes nothing on the way, and stops as soon as it can. */
-        private @Nullable String valueIn(JsonParser parser, int depth, byte[] json) throws IOException {
+        private @Nullable String valueIn(JsonParser parser, FieldPath path, int depth, byte[] json) throws IOException {
             boolean atEnd = depth == path.keys().size();
             String value = atEnd ? parser.getValueAsString() : null;
             if (atEnd || !parser.isExpectedStartObjectToken()) {
                 parser.skipChildren();
-                return value;
+                return value != null && redactor.masks(path) ? redactor.mask(parser) : value;
             }
             String key = path.keys().get(depth);
             boolean mayStop = depth == 0;
             for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
                 parser.nextToken();
                 if (name.equals(key)) {
-                    value = valueIn(parser, depth + 1, json);
+                    value = valueIn(parser, path, depth + 1, json);
                     if (mayStop && !mayRecur(key, json, Json.offset(parser))) {
                         break;
                     }

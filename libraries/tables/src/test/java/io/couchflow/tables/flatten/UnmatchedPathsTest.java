@@ -4,6 +4,7 @@ package io.couchflow.tables.flatten;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -14,8 +15,9 @@ class UnmatchedPathsTest {
             {"phone": null, "address": {"zip": 1}, "cards": [[{"number": 1}]], "tmp_a": {}, "pins": {"ann": 1}}""".getBytes(UTF_8);
 
     private static UnmatchedPaths of(String columns, String exclude) {
-        return new UnmatchedPaths(new ColumnRules(
-                ColumnRules.parseDeclarations(columns), ColumnRules.parseExclusions(exclude), 10, false));
+        return new UnmatchedPaths(
+                ColumnRules.parseDeclarations(columns),
+                FlattenFixture.rules(Map.of("exclude", exclude)).redactor());
     }
 
     @Test

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-package io.couchflow.smt;
+package io.couchflow.tables.flatten;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -8,9 +8,6 @@ import io.couchflow.tables.catalog.Catalog;
 import io.couchflow.tables.catalog.MemoryCatalogLog;
 import io.couchflow.tables.catalog.Table;
 import io.couchflow.tables.catalog.TableNames;
-import io.couchflow.tables.flatten.ColumnRules;
-import io.couchflow.tables.flatten.Flattener;
-import io.couchflow.tables.flatten.RowKey;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -19,12 +16,12 @@ import org.junit.jupiter.api.Test;
 class UnmatchedPathCheckTest {
     private static final byte[] DOCUMENT = "{\"phone\":1}".getBytes(UTF_8);
 
-    private final ColumnRules rules = FlattenSettings.parse(Map.of("columns", "phone:number", "exclude", "phnoe"))
-            .columns();
+    private final ColumnRules rules = FlattenFixture.rules(Map.of("columns", "phone:number", "exclude", "phnoe"));
     private final Catalog catalog = new Catalog(new MemoryCatalogLog(), TableNames.CLUSTER);
     private final Table table = catalog.tableOfTopic("shop");
     private final List<String> warnings = new ArrayList<>();
-    private final UnmatchedPathCheck check = new UnmatchedPathCheck(rules, warnings::add);
+    private final UnmatchedPathCheck check =
+            new UnmatchedPathCheck(new UnmatchedPaths(rules.declarations(), rules.redactor()), warnings::add);
 
     @Test
     void aFirstLoadWarnsOnce() {
