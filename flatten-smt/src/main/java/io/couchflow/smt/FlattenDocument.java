@@ -25,7 +25,7 @@ public final class FlattenDocument<R extends ConnectRecord<R>> implements Transf
 
     @Override
     public ConfigDef config() {
-        return FlattenSettings.definition();
+        return DeclarationCheck.addTo(FlattenSettings.definition());
     }
 
     @Override

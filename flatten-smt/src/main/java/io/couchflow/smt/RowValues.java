@@ -38,10 +38,12 @@ final class RowValues {
     /** The fields that every row begins with. */
     private static final Schema NO_COLUMNS = start().optional().build();
 
+    private record Built(int revision, Schema schema) {}
+
     private final boolean asciiNames;
     private final boolean asMaps;
     private final boolean deletesAsRows;
-    private final Map<Table, Schema> schemas = new HashMap<>();
+    private final Map<Table, Built> schemas = new HashMap<>();
     private final Set<Table> tablesWithADelete = new HashSet<>();
 
     RowValues(FlattenSettings settings) {
@@ -105,11 +107,11 @@ final class RowValues {
         return NO_COLUMNS.fields().size() + (deletesAsRows ? 2 : 0);
     }
 
-    /** Built anew only when the table gains a column, so sinks keep their batches. */
+    /** Built anew only when the table changes, so sinks keep their batches. */
     private Schema schemaOf(Table table) {
         List<Column> columns = table.columns();
-        Schema schema = schemas.get(table);
-        if (schema == null || schema.fields().size() != firstColumn() + columns.size()) {
+        Built built = schemas.get(table);
+        if (built == null || built.revision() != table.revision()) {
             List<String> names = asciiNames
                     ? AsciiNames.of(columns)
                     : columns.stream().map(Column::name).toList();
@@ -119,10 +121,10 @@ final class RowValues {
                         .field(Column.SEQUENCE, Schema.OPTIONAL_INT64_SCHEMA);
             }
             columns.forEach(column -> struct.field(names.get(column.position()), schemaOf(column.kind())));
-            schema = struct.build();
-            schemas.put(table, schema);
+            built = new Built(table.revision(), struct.build());
+            schemas.put(table, built);
         }
-        return schema;
+        return built.schema();
     }
 
     /** Named, because Debezium's sink takes an unnamed schema with a field {@code op} for its own envelope. */

@@ -2,6 +2,8 @@
 package io.couchflow.copy;
 
 import io.couchflow.sql.SqlSession;
+import io.couchflow.sql.views.Metaschema;
+import io.couchflow.tables.catalog.Catalog;
 import java.sql.SQLException;
 import java.util.function.Consumer;
 
@@ -20,6 +22,11 @@ public interface Destination {
 
     /** Connects in order to read the tables that a stock sink wrote, or else the command's own. */
     TargetReader inspect(boolean stockSink);
+
+    /** Connects in order to change the tables that a stock sink wrote. */
+    default TableEditor editSinkTables(Catalog catalog, Metaschema views) {
+        throw new UnsupportedOperationException(this + " has no sink.");
+    }
 
     /** Runs a user's own statements, on a connection of their own. */
     default <T> T query(SqlSession.Work<T> work) throws SQLException {

@@ -1,12 +1,18 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.copy;
 
+import com.google.common.base.Suppliers;
+import io.couchflow.errors.TargetException;
 import io.couchflow.feed.Change;
 import io.couchflow.feed.ChangePage;
 import io.couchflow.feed.FeedSettings;
 import io.couchflow.feed.Position;
+import io.couchflow.json.FieldPath;
 import io.couchflow.tables.TableSettings;
 import io.couchflow.tables.catalog.Catalog;
+import io.couchflow.tables.catalog.Column;
+import io.couchflow.tables.catalog.Kind;
+import io.couchflow.tables.catalog.MemoryCatalogLog;
 import io.couchflow.tables.catalog.Table;
 import io.couchflow.tables.catalog.TableNames;
 import io.couchflow.tables.flatten.Flattener;
@@ -15,12 +21,17 @@ import io.couchflow.tables.routing.Router;
 import io.couchflow.tables.routing.Split;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Claims the tables and columns that a cluster would claim for each database's first documents. It keeps no rows. */
 public final class SourceSample implements Destination, Target {
+    private static final int DOCUMENTS_FOR_KINDS = 10_000;
+
     private final CopyPlan plan;
     private final Catalog catalog;
     private final String topicPrefix;
@@ -41,6 +52,27 @@ public final class SourceSample implements Destination, Target {
         this.warnings = warnings;
         this.split = plan.split();
         this.flattener = new Flattener(catalog, TableSettings.columns(plan.config()));
+    }
+
+    /** The kind that a path has in the source's first documents, which are read at the first question. */
+    public static Function<FieldPath, Optional<Kind>> valueKinds(CopyPlan plan) {
+        Supplier<List<Column>> columns = Suppliers.memoize(() -> {
+            Catalog catalog = new Catalog(new MemoryCatalogLog(), TableNames.CLUSTER);
+            try {
+                return new SourceSample(plan, catalog, "", DOCUMENTS_FOR_KINDS, warning -> {})
+                        .take().stream()
+                                .flatMap(source -> catalog.tablesOf(source).stream())
+                                .flatMap(table -> table.columns().stream())
+                                .toList();
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                throw new TargetException(TargetException.Reason.OUTAGE, "The sampling of the source was interrupted.");
+            }
+        });
+        return path -> columns.get().stream()
+                .filter(column -> column.path().equals(path))
+                .map(Column::kind)
+                .findFirst();
     }
 
     /** Returns the catalog's sources that it read. */

@@ -25,6 +25,19 @@ public interface Target extends AutoCloseable {
     /** Removes rows from a table of an adopted database, by their ids as they are stored. */
     void delete(Table table, List<String> ids);
 
+    /** Describes how a reload would change an adopted database's columns, as {@link Reshape#plan} does. */
+    default List<String> planReshape(String database) {
+        return List.of();
+    }
+
+    /** Makes those changes. */
+    default void beginReshape(String database) {}
+
+    /** Follows the rewriting of the rows, and returns notes for the user. */
+    default List<String> finishReshape(String database) {
+        return List.of();
+    }
+
     /** The tables of an adopted database. */
     List<Table> tables(String database);
 

@@ -151,6 +151,8 @@ public abstract class SqlDatabase {
 
     public abstract StoredViews views(SqlSession session);
 
+    public abstract StoredTables tables(SqlSession session);
+
     /** A new connection, in auto-commit mode. */
     protected abstract Connection connect() throws SQLException;
 

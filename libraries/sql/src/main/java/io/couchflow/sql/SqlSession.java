@@ -103,6 +103,7 @@ public final class SqlSession implements AutoCloseable {
     }
 
     /** For a change of schema. The work is run again if readers hold the lock that it needs. */
+    @CanIgnoreReturnValue
     public <T> T alter(Work<T> work) {
         return alter(work, "Give the role that right, or run this as the tables' owner");
     }

@@ -75,6 +75,11 @@ public abstract class StoredViews {
         return session.alter(connection -> attempt(connection, SqlView.drop(session.database(), name)));
     }
 
+    /** The statements that give a view back its grants and options, once it has been dropped and made again. */
+    public List<String> privileges(String name) {
+        return List.of();
+    }
+
     /** The names of the views that have {@link Outcome#BLOCKED} a change to this one. */
     public Set<String> dependents(String name) {
         return Set.of();

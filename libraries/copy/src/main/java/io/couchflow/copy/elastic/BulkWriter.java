@@ -170,7 +170,7 @@ final class BulkWriter implements AutoCloseable {
     }
 
     /** A delete of nothing has the status 404, and no error. */
-    private static List<Optional<SearchError>> results(JsonParser json) throws IOException {
+    static List<Optional<SearchError>> results(JsonParser json) throws IOException {
         List<Optional<SearchError>> results = new ArrayList<>();
         JsonFields.eachIn(
                 json,

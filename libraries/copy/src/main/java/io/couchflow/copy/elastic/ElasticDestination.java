@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.couchflow.copy.CopyPlan;
 import io.couchflow.copy.Destination;
 import io.couchflow.copy.OptionNames;
+import io.couchflow.copy.TableEditor;
 import io.couchflow.copy.Target;
 import io.couchflow.copy.TargetReader;
 import io.couchflow.copy.TargetType;
@@ -15,6 +16,8 @@ import io.couchflow.http.Proxies;
 import io.couchflow.http.ServerUrl;
 import io.couchflow.sql.views.Metaschema;
 import io.couchflow.tables.TableSettings;
+import io.couchflow.tables.catalog.Catalog;
+import io.couchflow.tables.catalog.Table;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
@@ -122,6 +125,11 @@ public final class ElasticDestination implements Destination {
     @Override
     public TargetReader inspect(boolean stockSink) {
         return new ElasticReader(connect(), stockSink);
+    }
+
+    @Override
+    public TableEditor editSinkTables(Catalog catalog, Metaschema views) {
+        return new IndexEditor(connect(), Table::name);
     }
 
     @Override

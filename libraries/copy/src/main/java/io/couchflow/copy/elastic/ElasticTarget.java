@@ -7,7 +7,9 @@ import com.google.common.collect.Sets;
 import io.couchflow.copy.Checkpoint;
 import io.couchflow.copy.CopyPlan;
 import io.couchflow.copy.Placement;
+import io.couchflow.copy.Reshape;
 import io.couchflow.copy.ShapeSettings;
+import io.couchflow.copy.TableEditor;
 import io.couchflow.copy.Target;
 import io.couchflow.errors.TargetException;
 import io.couchflow.feed.ChangePage;
@@ -21,6 +23,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
@@ -35,6 +38,7 @@ final class ElasticTarget implements Target {
 
     private final SearchClient client;
 
+    private final Consumer<String> warnings;
     private final ShapeSettings shape;
     private final ColumnRules rules;
     private final StateIndex state;
@@ -47,6 +51,7 @@ final class ElasticTarget implements Target {
 
     ElasticTarget(SearchClient client, CopyPlan plan, Consumer<String> warnings) {
         this.client = client;
+        this.warnings = warnings;
         this.placement = new Placement(client::catalog, plan.split());
         // An index has no columns, but a checkpoint of 0.1.0 may name some.
         this.shape = ShapeSettings.of(plan).without(TableSettings.COLUMNS);
@@ -87,7 +92,7 @@ final class ElasticTarget implements Target {
             // The catalog is read first, so that no index is dropped if it is unreadable.
             tables(database).forEach(table -> old.add(table.name()));
             copyOf(database).lease().save(null, 0);
-            copyOf(database).indices().dropAll();
+            copyOf(database).indices().dropAll(warnings);
         }
         if (!old.isEmpty()) {
             new ElasticCatalogLog(state).erase(old);
@@ -138,6 +143,14 @@ final class ElasticTarget implements Target {
 
     private Adopted copyOf(String database) {
         return requireNonNull(adopted.get(database));
+    }
+
+    /** Documents stay nested here, so there are no columns to change. */
+    @Override
+    public List<String> finishReshape(String database) {
+        TableEditor editor = new IndexEditor(client, table -> ElasticDestination.indexOf(table.name()));
+        return new Reshape(placement.catalog(), tables(database), rules, List.of(editor), path -> Optional.empty())
+                .finish();
     }
 
     @Override

@@ -15,13 +15,17 @@ import java.util.function.Consumer;
 record IndexQueries(SearchClient client, String index) {
     static final Map<String, Object> ALL = Map.of("match_all", Map.of());
 
+    /** In place of some fields. */
+    static final List<String> WHOLE = List.of("*");
+
     private static final int PAGE = 10_000;
+    private static final int PAGE_OF_WHOLE = 500;
     /** Below the least limit that a cluster has on the clauses of a query. */
     private static final int FIELDS_PER_COUNT = 500;
 
     private static final String KEEP = "5m";
     private static final String FILTER =
-            "filter_path=_scroll_id,timed_out,_shards.failed,hits.hits._id,hits.hits._source";
+            "filter_path=_scroll_id,timed_out,_shards.failed,hits.hits._id,hits.hits._version,hits.hits._source";
 
     static Map<String, Object> exists(String field) {
         return Map.of("exists", Map.of("field", field));
@@ -35,7 +39,17 @@ record IndexQueries(SearchClient client, String index) {
 
     /** Gives each hit, with some fields of its source, in no order. */
     void each(Map<String, Object> query, List<String> fields, Consumer<JsonTree> hits) {
-        Map<String, Object> search = Map.of("size", PAGE, "sort", List.of("_doc"), "query", query, "_source", fields);
+        Map<String, Object> search = Map.of(
+                "size",
+                fields.equals(WHOLE) ? PAGE_OF_WHOLE : PAGE,
+                "sort",
+                List.of("_doc"),
+                "query",
+                query,
+                "version",
+                true,
+                "_source",
+                fields.equals(WHOLE) ? true : fields);
         JsonTree page = whole(client.send("POST", FILTER + "&scroll=" + KEEP, search, index, "_search"));
         while (!page.path("hits", "hits").elements().isEmpty()) {
             page.path("hits", "hits").elements().forEach(hits);

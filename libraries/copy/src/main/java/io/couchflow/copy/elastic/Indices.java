@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 
 /**
@@ -156,8 +157,19 @@ final class Indices {
     }
 
     /** Drops the database's indices, including those that the catalog no longer lists. */
-    void dropAll() {
+    void dropAll(Consumer<String> warnings) {
         for (String index : aliases().keySet()) {
+            HttpReply found = client.send("GET", null, null, index, "_alias");
+            List<String> users = !found.isOk()
+                    ? List.of()
+                    : client.accepted(found).path(index, "aliases").texts().keySet().stream()
+                            .filter(alias -> !alias.startsWith(prefix))
+                            .map(alias -> "the alias " + Json.quote(alias))
+                            .toList();
+            if (!users.isEmpty()) {
+                warnings.accept("With " + Json.quote(index) + ", the " + OptionNames.RESET + " drops "
+                        + String.join(", ", users) + ". A reload keeps such things.");
+            }
             HttpReply reply = client.send("DELETE", null, null, index);
             if (reply.status() != 404) {
                 client.accepted(reply);

@@ -5,10 +5,13 @@ import static java.util.stream.Collectors.joining;
 
 import io.couchflow.copy.CopyPlan;
 import io.couchflow.copy.Destination;
+import io.couchflow.copy.TableEditor;
 import io.couchflow.copy.Target;
 import io.couchflow.copy.TargetReader;
 import io.couchflow.sql.SqlDatabase;
 import io.couchflow.sql.SqlSession;
+import io.couchflow.sql.views.Metaschema;
+import io.couchflow.tables.catalog.Catalog;
 import java.sql.SQLException;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -17,17 +20,17 @@ import java.util.stream.Stream;
 public record SqlDestination(SqlDatabase database) implements Destination {
     @Override
     public Target open(CopyPlan plan, Consumer<String> warnings) {
-        return open(SqlSession.toCopy(database), plan, true);
+        return open(SqlSession.toCopy(database), plan, warnings, true);
     }
 
     @Override
     public Target openToRepair(CopyPlan plan, Consumer<String> warnings) {
-        return open(new SqlSession(database), plan, false);
+        return open(new SqlSession(database), plan, warnings, false);
     }
 
-    private static Target open(SqlSession session, CopyPlan plan, boolean keepsViews) {
+    private static Target open(SqlSession session, CopyPlan plan, Consumer<String> warnings, boolean keepsViews) {
         try {
-            return new SqlTarget(session, plan, keepsViews);
+            return new SqlTarget(session, plan, warnings, keepsViews);
         } catch (RuntimeException e) {
             session.close();
             throw e;
@@ -37,6 +40,11 @@ public record SqlDestination(SqlDatabase database) implements Destination {
     @Override
     public TargetReader inspect(boolean stockSink) {
         return new SqlReader(database);
+    }
+
+    @Override
+    public TableEditor editSinkTables(Catalog catalog, Metaschema views) {
+        return new SqlTableEditor(new SqlSession(database), catalog, views, table -> {});
     }
 
     @Override

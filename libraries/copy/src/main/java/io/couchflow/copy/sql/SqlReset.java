@@ -3,20 +3,31 @@ package io.couchflow.copy.sql;
 
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.Collections2;
+import io.couchflow.copy.OptionNames;
 import io.couchflow.errors.InputException;
 import io.couchflow.errors.TargetException;
+import io.couchflow.json.Json;
+import io.couchflow.sql.Dependent;
 import io.couchflow.sql.SqlSession;
+import io.couchflow.sql.StoredTables;
+import io.couchflow.sql.ViewStamp;
 import io.couchflow.sql.views.ViewKeeper;
 import io.couchflow.tables.catalog.Catalog;
+import io.couchflow.tables.catalog.Column;
 import io.couchflow.tables.catalog.Table;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 
 /** Drops the copies of some databases: their checkpoints, views, tables and entries in the catalog. */
-record SqlReset(SqlSession session, SqlCheckpoints checkpoints, SqlTables tables, ViewKeeper views) {
+record SqlReset(
+        SqlSession session, SqlCheckpoints checkpoints, SqlTables tables, ViewKeeper views, Consumer<String> warnings) {
     /**
      * Says whether the catalog has lost entries.
      *
@@ -27,6 +38,7 @@ record SqlReset(SqlSession session, SqlCheckpoints checkpoints, SqlTables tables
                 .flatMap(database -> catalog.tablesOf(database).stream())
                 .toList();
         List<Table> ours = old.stream().filter(tables::isOurs).toList();
+        announce(ours);
         Map<String, String> before = new HashMap<>();
         if (!ours.isEmpty()) {
             databases.forEach(database -> checkpoints.text(database).ifPresent(text -> before.put(database, text)));
@@ -60,6 +72,42 @@ record SqlReset(SqlSession session, SqlCheckpoints checkpoints, SqlTables tables
             session.database().afterDrop(session);
         }
         return !old.isEmpty();
+    }
+
+    /** Names what of the user's goes with these tables, and refuses if something holds on to them. */
+    private void announce(List<Table> dropped) {
+        StoredTables stored = session.database().tables(session);
+        Map<String, ViewStamp> own =
+                dropped.isEmpty() ? Map.of() : session.database().views(session).stamps();
+        Set<String> inTheWay = new LinkedHashSet<>();
+        List<String> losses = new ArrayList<>();
+        for (Table table : dropped) {
+            Set<String> columns = session.columnsOf(table.name());
+            columns.removeAll(Set.of(Column.ID, Column.REV));
+            table.columns().forEach(column -> columns.remove(column.name()));
+            Set<String> lost =
+                    new LinkedHashSet<>(Collections2.transform(columns, name -> "the column " + Json.quote(name)));
+            for (Dependent direct : stored.dependents(table.name())) {
+                for (Dependent dependent :
+                        SqlTableEditor.isOwn(direct, own) ? stored.dependents(direct.name()) : List.of(direct)) {
+                    if (dependent.is(Dependent.FOREIGN_KEY) || (dependent.is(Dependent.VIEW) && stored.bindsViews())) {
+                        inTheWay.add(dependent.toString());
+                    } else if (!dependent.is(Dependent.VIEW)) {
+                        lost.add(dependent.toString());
+                    }
+                }
+            }
+            if (!lost.isEmpty()) {
+                losses.add("With " + Json.quote(table.name()) + ", the " + OptionNames.RESET + " drops "
+                        + String.join(", ", lost) + ". A reload keeps such things.");
+            }
+        }
+        if (!inTheWay.isEmpty()) {
+            throw TargetException.refused(
+                    "The tables cannot be dropped, because these depend on them: " + String.join(", ", inTheWay)
+                            + ". Use couchflow reload, which changes the tables in place, or drop those first.");
+        }
+        losses.forEach(warnings);
     }
 
     private void dropViews(String database) {

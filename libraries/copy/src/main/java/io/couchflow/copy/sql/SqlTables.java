@@ -86,6 +86,13 @@ final class SqlTables {
         }
     }
 
+    /** Takes note that a reload has given the table just the catalog's columns. */
+    void reshaped(Table table) {
+        int count = table.columns().size();
+        session.update("UPDATE couchflow_tables SET begun = ?, made = ? WHERE name = ?", count, count, table.name());
+        knownColumns.remove(table.name());
+    }
+
     /** Whether the table is there, and Couchflow made it. */
     boolean isOurs(Table table) {
         return session.read(connection -> isOurs(defaults(table), counts(table)));

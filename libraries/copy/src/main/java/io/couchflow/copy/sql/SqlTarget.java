@@ -7,11 +7,15 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
 import io.couchflow.copy.CopyPlan;
 import io.couchflow.copy.Placement;
+import io.couchflow.copy.Reshape;
 import io.couchflow.copy.ShapeSettings;
+import io.couchflow.copy.SourceSample;
+import io.couchflow.copy.TableEditor;
 import io.couchflow.copy.Target;
 import io.couchflow.feed.Change;
 import io.couchflow.feed.ChangePage;
 import io.couchflow.feed.Position;
+import io.couchflow.json.FieldPath;
 import io.couchflow.sql.Lease;
 import io.couchflow.sql.LeaseRenewer;
 import io.couchflow.sql.RowEdits;
@@ -19,6 +23,7 @@ import io.couchflow.sql.SqlSession;
 import io.couchflow.sql.views.ViewKeeper;
 import io.couchflow.tables.TableSettings;
 import io.couchflow.tables.catalog.Catalog;
+import io.couchflow.tables.catalog.Kind;
 import io.couchflow.tables.catalog.Table;
 import io.couchflow.tables.catalog.TableNames;
 import io.couchflow.tables.flatten.ColumnRules;
@@ -32,13 +37,19 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The writer for every SQL database. A page's rows and its checkpoint commit together. */
 final class SqlTarget implements Target {
     private final SqlSession session;
     private final Placement placement;
+    private final CopyPlan plan;
+    private final Consumer<String> warnings;
+    private final Function<FieldPath, Optional<Kind>> valueKinds;
     private final ColumnRules rules;
     private final SqlCheckpoints checkpoints;
     private final SqlTables tables;
@@ -51,9 +62,12 @@ final class SqlTarget implements Target {
     private @Nullable FlattenMetrics metrics;
     private boolean hasReset;
 
-    SqlTarget(SqlSession session, CopyPlan plan, boolean keepsViews) {
+    SqlTarget(SqlSession session, CopyPlan plan, Consumer<String> warnings, boolean keepsViews) {
         this.keepsViews = keepsViews;
         this.session = session;
+        this.plan = plan;
+        this.warnings = warnings;
+        this.valueKinds = SourceSample.valueKinds(plan);
         this.placement = new Placement(() -> new Catalog(new SqlCatalogLog(session), TableNames.LOCAL), plan.split());
         this.rules = TableSettings.columns(plan.config());
         SqlCatalogLog.create(session);
@@ -84,7 +98,10 @@ final class SqlTarget implements Target {
         // Without a checkpoint there are no rows, but there may be empty tables that other settings made.
         drop(Sets.difference(databases, positions.keySet()), !reset.isEmpty() && !hasReset);
         hasReset |= !reset.isEmpty();
-        positions.keySet().forEach(database -> tables(database).forEach(tables::ensure));
+        for (String database : positions.keySet()) {
+            reshape(database).resume();
+            tables(database).forEach(tables::ensure);
+        }
         adopted.addAll(databases);
         refreshViews(databases);
         return positions;
@@ -98,7 +115,8 @@ final class SqlTarget implements Target {
 
     private void drop(Set<String> databases, boolean mayBeRetry) {
         if (!databases.isEmpty()
-                && new SqlReset(session, checkpoints, tables, views).drop(placement.catalog(), databases, mayBeRetry)) {
+                && new SqlReset(session, checkpoints, tables, views, warnings)
+                        .drop(placement.catalog(), databases, mayBeRetry)) {
             placement.forget();
         }
     }
@@ -145,6 +163,31 @@ final class SqlTarget implements Target {
     @Override
     public @Nullable FlattenMetrics metrics() {
         return metrics;
+    }
+
+    @Override
+    public List<String> planReshape(String database) {
+        return reshape(database).plan();
+    }
+
+    @Override
+    public void beginReshape(String database) {
+        reshape(database).begin();
+        tables(database).forEach(tables::ensure);
+        refreshViews(Set.of(database));
+    }
+
+    @Override
+    public List<String> finishReshape(String database) {
+        return reshape(database).finish();
+    }
+
+    private Reshape reshape(String database) {
+        TableEditor editor = new SqlTableEditor(session, placement.catalog(), plan.metaschema(), table -> {
+            tables.reshaped(table);
+            views.forget();
+        });
+        return new Reshape(placement.catalog(), tables(database), rules, List.of(editor), valueKinds);
     }
 
     @Override

@@ -7,6 +7,7 @@ import io.couchflow.errors.TargetException.Reason;
 import io.couchflow.sql.NetworkDatabase;
 import io.couchflow.sql.SqlSession;
 import io.couchflow.sql.SqlUrl;
+import io.couchflow.sql.StoredTables;
 import io.couchflow.sql.StoredViews;
 import io.couchflow.sql.TransactionKind;
 import io.couchflow.sql.Upsert;
@@ -123,6 +124,11 @@ public final class Mysql extends NetworkDatabase {
     @Override
     public StoredViews views(SqlSession session) {
         return new MysqlViews(session);
+    }
+
+    @Override
+    public StoredTables tables(SqlSession session) {
+        return new MysqlTables(session);
     }
 
     /** Unknown parameters are refused only here, since a sink's payload takes those of Oracle's driver. */

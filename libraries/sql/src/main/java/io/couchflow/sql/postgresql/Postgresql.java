@@ -6,6 +6,7 @@ import io.couchflow.sql.NetworkDatabase;
 import io.couchflow.sql.RowEdits;
 import io.couchflow.sql.SqlSession;
 import io.couchflow.sql.SqlUrl;
+import io.couchflow.sql.StoredTables;
 import io.couchflow.sql.StoredViews;
 import io.couchflow.sql.TransactionKind;
 import io.couchflow.sql.ViewSql;
@@ -87,6 +88,11 @@ public final class Postgresql extends NetworkDatabase {
     @Override
     public StoredViews views(SqlSession session) {
         return new PostgresqlViews(session);
+    }
+
+    @Override
+    public StoredTables tables(SqlSession session) {
+        return new PostgresqlTables(session);
     }
 
     /** An error's detail can quote a row. A plan that was kept from when a table was small would scan it. */

@@ -2,13 +2,13 @@
 package io.couchflow.sql.postgresql;
 
 import com.google.common.collect.Sets;
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.couchflow.sql.SqlSession;
 import io.couchflow.sql.SqlView;
 import io.couchflow.sql.StoredViews;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Savepoint;
+import java.util.List;
 import java.util.Set;
 
 /** PostgreSQL replaces a view only if it keeps its columns, and drops one only if no other depends on it. */
@@ -33,12 +33,9 @@ final class PostgresqlViews extends StoredViews {
                 connection -> exists ? replace(connection, view) : attempt(connection, create(view, Set.of())));
     }
 
+    /** A replaced view loses its options, though they decide whose rights and policies apply. A dropped one loses its grants too. */
     private Outcome replace(Connection connection, SqlView view) throws SQLException {
-        // A replaced view loses its options, though they decide whose rights and policies apply.
-        Set<String> options = session.values(
-                "SELECT array_to_string(reloptions, ', ')" + RELATIONS
-                        + " WHERE relname = ? AND reloptions IS NOT NULL",
-                view.name());
+        List<String> privileges = privileges(view.name());
         Outcome outcome = attempt(connection, create(view, columns(view.name())));
         if (outcome == Outcome.BLOCKED) {
             outcome = drop(view.name());
@@ -46,19 +43,26 @@ final class PostgresqlViews extends StoredViews {
                 SqlSession.execute(connection, create(view, Set.of()));
             }
         }
-        return outcome == Outcome.DONE && !options.isEmpty()
-                ? setOptions(view.name(), options.iterator().next())
-                : outcome;
+        for (String statement : privileges) {
+            outcome = outcome == Outcome.DONE ? attempt(connection, statement) : outcome;
+        }
+        return outcome;
+    }
+
+    @Override
+    public List<String> privileges(String name) {
+        return List.copyOf(session.values(
+                "SELECT format('ALTER VIEW %I SET (%s)', relname, array_to_string(reloptions, ', '))" + RELATIONS
+                        + " WHERE relname = ? AND reloptions IS NOT NULL"
+                        + " UNION ALL SELECT format('GRANT %s ON %I TO %s%s', privilege_type, relname, CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END,"
+                        + " CASE WHEN is_grantable THEN ' WITH GRANT OPTION' END)" + RELATIONS
+                        + ", aclexplode(relacl) WHERE relname = ? AND grantee <> relowner",
+                name,
+                name));
     }
 
     private String create(SqlView view, Set<String> firstColumns) {
         return "CREATE OR REPLACE " + view.definition(session.database(), firstColumns);
-    }
-
-    @CanIgnoreReturnValue
-    private Outcome setOptions(String view, String options) {
-        String sql = "ALTER VIEW " + session.database().quote(view) + " SET (" + options + ")";
-        return session.alter(connection -> attempt(connection, sql));
     }
 
     /**
@@ -75,7 +79,9 @@ final class PostgresqlViews extends StoredViews {
                 + " AND coalesce(c.reloptions::text, '') NOT LIKE '%security_invoker%'";
         if (!views.isEmpty()) {
             Sets.intersection(session.values(bypassing), views)
-                    .forEach(view -> setOptions(view, "security_invoker = true"));
+                    .forEach(view -> session.alter(connection -> attempt(
+                            connection,
+                            "ALTER VIEW " + session.database().quote(view) + " SET (security_invoker = true)")));
         }
     }
 

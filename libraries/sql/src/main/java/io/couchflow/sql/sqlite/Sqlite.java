@@ -9,6 +9,7 @@ import io.couchflow.sql.Lease;
 import io.couchflow.sql.RowEdits;
 import io.couchflow.sql.SqlDatabase;
 import io.couchflow.sql.SqlSession;
+import io.couchflow.sql.StoredTables;
 import io.couchflow.sql.StoredViews;
 import io.couchflow.sql.TransactionKind;
 import io.couchflow.sql.ViewSql;
@@ -85,6 +86,11 @@ public final class Sqlite extends SqlDatabase {
     @Override
     public StoredViews views(SqlSession session) {
         return new SqliteViews(session);
+    }
+
+    @Override
+    public StoredTables tables(SqlSession session) {
+        return new SqliteTables(session);
     }
 
     @Override

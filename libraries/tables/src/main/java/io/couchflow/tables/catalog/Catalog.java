@@ -65,6 +65,12 @@ public final class Catalog implements AutoCloseable {
                 grant(claim);
             } else if (entry instanceof CatalogEntry.NewElement claim) {
                 Optional.ofNullable(byName.get(claim.table())).ifPresent(table -> table.grant(claim, entriesRead));
+            } else if (entry instanceof CatalogEntry.ColumnChange change) {
+                Optional.ofNullable(byName.get(change.table()))
+                        .flatMap(table -> table.grant(change))
+                        .ifPresent(view -> takenNames.remove(normalized(view.name())));
+            } else if (entry instanceof CatalogEntry.ChangesMade) {
+                Optional.ofNullable(byName.get(entry.table())).ifPresent(Table::changesMade);
             } else if (entry instanceof CatalogEntry.NewView claim && !isTaken(claim.view())) {
                 viewNames.add(normalized(claim.view()));
             }

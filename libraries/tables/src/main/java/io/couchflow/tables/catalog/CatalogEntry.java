@@ -19,6 +19,9 @@ import org.jspecify.annotations.Nullable;
 public sealed interface CatalogEntry {
     int VERSION = 1;
 
+    /** That of the entries by which a reload changes columns. A release that lacks them must not read on past one. */
+    int CHANGE_VERSION = 2;
+
     /** The name of the table that it is about. */
     String table();
 
@@ -33,6 +36,37 @@ public sealed interface CatalogEntry {
 
     /** Without an element, it claims the column for the values that have none of their own. */
     record NewElement(String table, String column, @Nullable Element element) implements CatalogEntry {}
+
+    /**
+     * Renames, retypes or drops a column. It is void unless the table has a column of that name and kind.
+     *
+     * @param newName null to drop it
+     */
+    record ColumnChange(
+            String table,
+            String column,
+            Kind kind,
+            @Nullable String newName,
+            Kind newKind) implements CatalogEntry {
+        public static ColumnChange drop(Table table, Column column) {
+            return new ColumnChange(table.name(), column.name(), column.kind(), null, column.kind());
+        }
+
+        public boolean drops() {
+            return newName == null;
+        }
+
+        public boolean renames() {
+            return newName != null && !newName.equals(column);
+        }
+
+        public boolean retypes() {
+            return !newKind.equals(kind);
+        }
+    }
+
+    /** Says that the target has followed the table's {@link ColumnChange}s so far. */
+    record ChangesMade(String table) implements CatalogEntry {}
 
     default String toJson() {
         Map<String, @Nullable Object> fields = new LinkedHashMap<>();
@@ -63,6 +97,17 @@ public sealed interface CatalogEntry {
                 fields.put("kind", element.kind().toString());
                 fields.put("path", element.path().keys());
             }
+        } else if (this instanceof ColumnChange change) {
+            fields.put("version", CHANGE_VERSION);
+            fields.put("change", change.column());
+            fields.put("kind", change.kind().toString());
+            if (!change.drops()) {
+                fields.put("new_name", change.newName());
+                fields.put("new_kind", change.newKind().toString());
+            }
+        } else if (this instanceof ChangesMade) {
+            fields.put("version", CHANGE_VERSION);
+            fields.put("changes", "made");
         }
         return new String(new JsonTree(fields).toJson(), UTF_8);
     }
@@ -82,7 +127,19 @@ public sealed interface CatalogEntry {
     private static CatalogEntry of(Map<String, String> fields, FieldPath path) {
         UnaryOperator<String> field =
                 name -> Optional.ofNullable(fields.get(name)).orElseThrow(IllegalArgumentException::new);
-        if (Integer.parseInt(field.apply("version")) != VERSION) {
+        int version = Integer.parseInt(field.apply("version"));
+        if (version == CHANGE_VERSION && fields.containsKey("change")) {
+            return new ColumnChange(
+                    field.apply("table"),
+                    field.apply("change"),
+                    Kind.parse(field.apply("kind")),
+                    fields.get("new_name"),
+                    Kind.parse(fields.getOrDefault("new_kind", field.apply("kind"))));
+        }
+        if (version == CHANGE_VERSION && fields.containsKey("changes")) {
+            return new ChangesMade(field.apply("table"));
+        }
+        if (version != VERSION) {
             throw new CatalogException("The catalog was written by a newer release of Couchflow. Upgrade this one.");
         }
         if (fields.containsKey("view")) {

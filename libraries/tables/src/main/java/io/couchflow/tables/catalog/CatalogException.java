@@ -15,7 +15,7 @@ public final class CatalogException extends InputException {
 
     private final boolean outage;
 
-    CatalogException(String message) {
+    public CatalogException(String message) {
         super(message);
         this.outage = false;
     }

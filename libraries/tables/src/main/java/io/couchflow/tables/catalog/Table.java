@@ -3,16 +3,18 @@ package io.couchflow.tables.catalog;
 
 import io.couchflow.settings.Spelling;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A table of the catalog. Its columns only grow. */
+/** A table of the catalog. Only a reload changes or drops a column. */
 public final class Table {
     /** A place in the documents that has columns, at it or below it. */
     public static final class Node {
@@ -30,6 +32,8 @@ public final class Table {
     private final long logOffset;
     private final List<Long> columnLogOffsets = new ArrayList<>();
     private int arrayEntries;
+    private final List<CatalogEntry.ColumnChange> pendingChanges = new ArrayList<>();
+    private int changeEntries;
 
     Table(CatalogEntry.NewTable entry, long logOffset) {
         this.entry = entry;
@@ -75,7 +79,12 @@ public final class Table {
 
     /** Grows with each entry that the table is granted. */
     public int revision() {
-        return 1 + columns.size() + arrayEntries;
+        return 1 + columns.size() + arrayEntries + 2 * changeEntries;
+    }
+
+    /** The changes that {@link #columns} shows already, and that the target may still lack. */
+    public List<CatalogEntry.ColumnChange> pendingChanges() {
+        return List.copyOf(pendingChanges);
     }
 
     public Node root() {
@@ -130,6 +139,53 @@ public final class Table {
     void grant(CatalogEntry.NewElement claim, long place) {
         ArrayView view = arrays.get(claim.column());
         arrayEntries += view != null && view.grant(claim.element(), place) ? 1 : 0;
+    }
+
+    /** Later columns close up behind a dropped one. Returns the view of the column's arrays, which is given up. */
+    Optional<ArrayView> grant(CatalogEntry.ColumnChange change) {
+        Column old = columns.stream()
+                .filter(column ->
+                        column.name().equals(change.column()) && column.kind().equals(change.kind()))
+                .findFirst()
+                .orElse(null);
+        String name = change.newName();
+        if (old == null
+                || (name != null
+                        && columns.stream()
+                                .anyMatch(other -> !other.equals(old)
+                                        && (Spelling.fold(other.name()).equals(Spelling.fold(name))
+                                                || (other.role() == old.role()
+                                                        && other.path().equals(old.path())
+                                                        && other.kind().equals(change.newKind())))))) {
+            return Optional.empty();
+        }
+        List<Column> before = List.copyOf(columns);
+        List<Long> places = List.copyOf(columnLogOffsets);
+        List.of(columns, columnLogOffsets, siblingColumns, foldedNames, root.columns)
+                .forEach(Collection::clear);
+        ownColumns.clear();
+        root.children.clear();
+        for (Column column : before) {
+            String kept = column.equals(old) ? name : column.name();
+            if (kept != null) {
+                Kind kind = column.equals(old) ? change.newKind() : column.kind();
+                grant(
+                        new Column(columns.size(), kept, column.role(), column.path(), kind),
+                        places.get(column.position()));
+            }
+        }
+        pendingChanges.add(change);
+        changeEntries++;
+        return Optional.ofNullable(arrays.remove(old.name()));
+    }
+
+    /** How many changes the table has ever been granted. */
+    public int changeCount() {
+        return changeEntries;
+    }
+
+    void changesMade() {
+        pendingChanges.clear();
     }
 
     @Override

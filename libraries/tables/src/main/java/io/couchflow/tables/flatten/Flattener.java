@@ -97,7 +97,7 @@ public final class Flattener {
                 }
                 return new Row(table, key.id(), document.rev(), Arrays.asList(document.values));
             } else if (!catalog.catchUp()) {
-                catalog.claim(table, draft(table, key, unplaced));
+                catalog.claim(table, Contradictions.refuse(table, rules, draft(table, key, unplaced)));
             }
         }
     }

@@ -89,7 +89,8 @@ public final class SearchMapping {
         return Map.of(jsonType, Map.of("match_mapping_type", jsonType, "mapping", field(kind)));
     }
 
-    private static Map<String, Object> field(Kind kind) {
+    /** The mapping of one column. */
+    public static Map<String, Object> field(Kind kind) {
         return switch (kind.type()) {
             case TEXT, JSON -> Map.of("type", "text", "fields", Map.of("keyword", KEYWORD));
             case BOOLEAN -> Map.of("type", "boolean");
