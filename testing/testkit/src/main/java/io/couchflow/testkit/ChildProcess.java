@@ -73,6 +73,12 @@ final class ChildProcess implements Server {
     }
 
     @Override
+    public void setFrozen(boolean frozen) {
+        ServerFolder.run(
+                "signal", folder -> new ProcessBuilder("sh", "-c", "kill -" + (frozen ? "STOP " : "CONT ") + pid()));
+    }
+
+    @Override
     public Server resume() {
         return new ChildProcess(command, log, grace);
     }

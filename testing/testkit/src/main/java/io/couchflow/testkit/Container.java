@@ -59,6 +59,16 @@ final class Container implements Server {
     }
 
     @Override
+    public void setFrozen(boolean frozen) {
+        String id = container.getContainerId();
+        if (frozen) {
+            container.getDockerClient().pauseContainerCmd(id).exec();
+        } else {
+            container.getDockerClient().unpauseContainerCmd(id).exec();
+        }
+    }
+
+    @Override
     public void suspend() {
         container.getDockerClient().stopContainerCmd(container.getContainerId()).exec();
     }

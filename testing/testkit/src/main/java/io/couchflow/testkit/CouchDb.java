@@ -33,6 +33,15 @@ public final class CouchDb extends CouchDbClient implements AutoCloseable {
         return SHARED.get();
     }
 
+    /** It still accepts connections, and answers none. */
+    public void freeze() {
+        sandbox.server().setFrozen(true);
+    }
+
+    public void thaw() {
+        sandbox.server().setFrozen(false);
+    }
+
     /** Kills the server and starts it again with the same port and data. */
     public void restart() {
         restart(data -> {});

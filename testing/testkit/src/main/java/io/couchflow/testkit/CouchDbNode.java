@@ -46,11 +46,11 @@ public final class CouchDbNode extends CouchDbClient {
 
     /** Stops the process with SIGSTOP. It still accepts connections. The others give it up after 45 to 75 s. */
     public void freeze() {
-        signal("STOP");
+        sandbox.server().setFrozen(true);
     }
 
     public void thaw() {
-        signal("CONT");
+        sandbox.server().setFrozen(false);
         join();
     }
 
@@ -123,10 +123,5 @@ public final class CouchDbNode extends CouchDbClient {
 
     ServerFolder sandbox() {
         return sandbox;
-    }
-
-    private void signal(String signal) {
-        ChildProcess process = (ChildProcess) sandbox.server();
-        ServerFolder.run("signal", folder -> new ProcessBuilder("sh", "-c", "kill -" + signal + " " + process.pid()));
     }
 }

@@ -9,6 +9,9 @@ interface Server {
 
     void stop();
 
+    /** A frozen server still accepts connections, and answers none. */
+    void setFrozen(boolean frozen);
+
     /** Stops the server but keeps its data. */
     default void suspend() {
         stop();
