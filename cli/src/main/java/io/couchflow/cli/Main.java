@@ -46,6 +46,7 @@ public final class Main {
                     .put("completion", CompletionCommand::new)
                     .put("views", ViewsCommand::new)
                     .put("schema", SchemaCommand::new)
+                    .put("reload", ReloadCommand::new)
                     .put("verify", VerifyCommand::new)
                     .buildOrThrow();
 

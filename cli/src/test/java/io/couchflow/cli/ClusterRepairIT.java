@@ -60,10 +60,10 @@ class ClusterRepairIT {
     }
 
     @Test
-    void aRepairWritesTheRevisionsThatItListedAndListsOnlyOnce() {
+    void aReloadWritesTheRevisionsThatItListedAndListsOnlyOnce() {
         cluster.answeringAlone(0, () -> run("--once").succeeded());
         int before = proxy.requests().size();
-        cluster.answeringAlone(1, () -> run("verify", "--repair").succeeded());
+        cluster.answeringAlone(1, () -> run("reload").succeeded());
         assertThat(rows()).containsExactly("a|2", "b|3");
         assertThat(proxy.requests().stream().skip(before).filter(request -> request.contains("since=0")))
                 .hasSize(1);

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.couchflow.copy.Checkpoint;
 import io.couchflow.copy.CopyPlan;
 import io.couchflow.copy.Target;
 import io.couchflow.copy.elastic.ElasticDestination;
@@ -180,7 +181,8 @@ class ElasticOwnershipIT {
     }
 
     private Position adopt(Target target) {
-        return target.adopt(Set.of(database.name()), Set.of()).get(database.name());
+        Checkpoint stored = target.adopt(Set.of(database.name()), Set.of()).get(database.name());
+        return stored == null ? null : stored.position();
     }
 
     private ChangePage page(Position at, Change change) {

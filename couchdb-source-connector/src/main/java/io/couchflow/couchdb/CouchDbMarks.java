@@ -22,14 +22,11 @@ final class CouchDbMarks {
     /** A hash of the settings and the view that decide which records there are. */
     static final Mark<String> SELECTION = Mark.text("selection");
 
-    /** Any document may have been sent before, under other settings. */
+    /** The feed began again for a copy that had rows, so no document counts as new. */
+    static final Mark<Boolean> RELISTED = Mark.flag("relisted");
+
+    /** Release 0.1.0 had not finished reading the database again. */
     static final Mark<Boolean> REREADING = Mark.flag("rereading");
-
-    /** A repair was writing rows that did not come from this position, and has not finished. All is read again. */
-    static final Mark<Boolean> REPAIRING = Mark.flag("repairing");
-
-    /** Design documents may have been sent. */
-    static final Mark<Boolean> SENT_DESIGN_DOCS = Mark.flag("design.docs");
 
     /** Under a selector, release 0.1.0 sent tombstones from this second seq. Either of the two may be the earlier. */
     static final Mark<String> TOMBSTONE_SEQ = Mark.text("swept");
@@ -37,11 +34,8 @@ final class CouchDbMarks {
     /** The database's purge counter. */
     static final Mark<Long> PURGES = Mark.number("purges");
 
-    /** The purges that are counted but not looked up. While it is present, even as 0, the list must be read again. */
-    static final Mark<Long> PENDING_PURGES = Mark.number("purges.pending");
-
-    /** The purges that the server did not list, whose documents stay in the copy. */
-    static final Mark<Long> UNLISTED_PURGES = Mark.number("purges.unlisted");
+    /** The purge counter of each shard copy, as far as it has been acted on. A replica may purge late. */
+    static final Mark<Map<String, String>> PURGES_BY_COPY = Mark.group("purges.of.");
 
     private CouchDbMarks() {}
 }

@@ -33,16 +33,8 @@ public final class CouchDbSettings {
 
     private final AbstractConfig config;
 
-    /** Whether the documents themselves are read, and not just their ids and revisions. */
-    final boolean bodies;
-
     CouchDbSettings(AbstractConfig config) {
-        this(config, true);
-    }
-
-    CouchDbSettings(AbstractConfig config, boolean bodies) {
         this.config = config;
-        this.bodies = bodies;
     }
 
     public static ConfigDef definition() {
@@ -121,7 +113,7 @@ public final class CouchDbSettings {
                         "fail",
                         Validators.oneOf("fail", "reread"),
                         Importance.LOW,
-                        "For a database that was recreated or restored: `fail`, or `reread` it and keep the documents that vanished.");
+                        "For a database that was recreated or restored: `fail`, or `reread` it and remove the documents that vanished.");
         return FeedSettings.define(def);
     }
 
@@ -168,6 +160,15 @@ public final class CouchDbSettings {
 
     boolean failsWhenReplaced() {
         return text(ON_REPLACED).equalsIgnoreCase("fail");
+    }
+
+    /** False for a design document, unless those are included. */
+    boolean admits(String id) {
+        return !id.startsWith("_design/") || flag(DESIGN_DOCS);
+    }
+
+    boolean selectsByBody() {
+        return !text(SELECTOR).isEmpty() || !text(VIEW).isEmpty();
     }
 
     boolean hasOneDatabase() {

@@ -5,18 +5,14 @@ import com.google.common.base.Suppliers;
 import io.couchflow.couchdb.connection.CouchDbConnection;
 import io.couchflow.couchdb.view.MapFunctions;
 import io.couchflow.errors.ServerException;
-import io.couchflow.feed.Change;
-import io.couchflow.feed.ChangePage;
 import io.couchflow.feed.Feed;
 import io.couchflow.feed.Lag;
+import io.couchflow.feed.Listing;
 import io.couchflow.feed.Position;
 import io.couchflow.feed.Source;
 import io.couchflow.feed.SourceMessages;
 import io.couchflow.feed.TaskAssignment;
-import io.couchflow.feed.changes.PageSize;
 import io.couchflow.json.Json;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
@@ -40,15 +36,7 @@ final class CouchDbSource implements Source {
             TaskAssignment assignment,
             SourceMessages messages,
             Predicate<Set<String>> anyStored) {
-        this(new CouchDbSettings(config), assignment, messages, anyStored);
-    }
-
-    private CouchDbSource(
-            CouchDbSettings settings,
-            TaskAssignment assignment,
-            SourceMessages messages,
-            Predicate<Set<String>> anyStored) {
-        this.settings = settings;
+        this.settings = new CouchDbSettings(config);
         settings.check((name, message) -> {
             throw new ConfigException(message);
         });
@@ -57,34 +45,6 @@ final class CouchDbSource implements Source {
         DatabaseWatch found = new DatabaseWatch(server, settings, assignment);
         this.watch = found;
         this.hasRunBefore = Suppliers.memoize(() -> anyStored.test(found.matchedAtStart()));
-    }
-
-    /**
-     * Gives each document as {@code {}}, which spares the server most of its work. Its positions are the usual ones. It
-     * is not for a selector or a view, which decide by the body.
-     */
-    static CouchDbSource withoutBodies(AbstractConfig config, SourceMessages messages) {
-        return new CouchDbSource(new CouchDbSettings(config, false), TaskAssignment.ALL, messages, databases -> false);
-    }
-
-    /** The documents of the very revisions that a feed has listed, whichever replica it read. Not for a view. */
-    Feed revisions(String database, List<Change> listed) {
-        Revisions revisions = new Revisions(new RemoteDatabase(server, database));
-        StoredCredentials credentials = new StoredCredentials(database, settings);
-        Position nowhere = Position.of(Seqs.BEGINNING);
-        List<Change> left = new ArrayList<>(listed);
-        PageSize size = new PageSize();
-        return (limit, wait) ->
-                size.read(limit, false, server.defaultLimits().silence(), request -> {
-                    List<Change> some = left.subList(0, Math.min(request.limit(), left.size()));
-                    List<Change> changes = revisions
-                            .withBodies(some, settings.flag(CouchDbSettings.ATTACHMENTS), request.requestLimits())
-                            .stream()
-                            .map(credentials::removeFrom)
-                            .toList();
-                    some.clear();
-                    return new ChangePage(database, nowhere, nowhere, changes, left.isEmpty(), left.size());
-                });
     }
 
     /** Connects, and reports each problem with the name of the setting that causes it. */
@@ -127,11 +87,16 @@ final class CouchDbSource implements Source {
         return new DatabaseFeed(
                 remote,
                 settings,
-                Selection.of(remote, settings, functions),
+                new SelectedChanges(remote, settings, Selection.of(remote, settings, functions), true),
                 messages,
                 stored != null ? stored : Position.of(start(database)),
                 stored != null || !watch.isListed(database),
                 info -> watch.seen(database, info));
+    }
+
+    @Override
+    public Listing listing(String database) {
+        return new DatabaseListing(new RemoteDatabase(server, database), settings, functions, messages);
     }
 
     /** Changes that a selection will leave out count too. */
@@ -145,7 +110,7 @@ final class CouchDbSource implements Source {
     @Override
     public Position now(String database) throws InterruptedException {
         DatabaseInfo info = new RemoteDatabase(server, database).info();
-        return Position.of(info.updateSeq()).with(CouchDbMarks.INSTANCE, info.instance());
+        return Purges.counted(Position.of(info.updateSeq()), info).with(CouchDbMarks.INSTANCE, info.instance());
     }
 
     /** A database that has appeared since the connector's first start is read whole: "now" would skip its documents. */

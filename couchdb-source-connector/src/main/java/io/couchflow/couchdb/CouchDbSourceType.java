@@ -5,16 +5,12 @@ import static io.couchflow.couchdb.CouchDbMarks.SELECTION;
 
 import io.couchflow.errors.MissingDependencyException;
 import io.couchflow.errors.TargetException;
-import io.couchflow.feed.Change;
-import io.couchflow.feed.Feed;
 import io.couchflow.feed.Position;
 import io.couchflow.feed.Source;
 import io.couchflow.feed.SourceMessages;
 import io.couchflow.feed.SourceType;
 import io.couchflow.feed.TaskAssignment;
 import io.couchflow.json.Json;
-import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import org.apache.kafka.common.config.AbstractConfig;
@@ -66,34 +62,10 @@ public final class CouchDbSourceType implements SourceType {
 
     @Override
     public Source open(AbstractConfig config, SourceMessages messages) {
-        if (isSet(config, CouchDbSettings.VIEW)) {
+        if (!new CouchDbSettings(config).text(CouchDbSettings.VIEW).isEmpty()) {
             MissingDependencyException.requireJavaScript(CouchDbSettings.VIEW);
         }
         return new CouchDbSource(config, TaskAssignment.ALL, messages, databases -> false);
-    }
-
-    @Override
-    public Optional<Source> openWithoutBodies(AbstractConfig config, SourceMessages messages) {
-        return isSet(config, CouchDbSettings.VIEW) || isSet(config, CouchDbSettings.SELECTOR)
-                ? Optional.empty()
-                : Optional.of(CouchDbSource.withoutBodies(config, messages));
-    }
-
-    @Override
-    public boolean canRepairByRevision(AbstractConfig config, Position stored) {
-        return !stored.has(CouchDbMarks.REREADING)
-                && !config.getBoolean(CouchDbSettings.CONFLICTS)
-                && !isSet(config, CouchDbSettings.VIEW);
-    }
-
-    @Override
-    public Feed revisions(Source source, String database, List<Change> listed) {
-        return ((CouchDbSource) source).revisions(database, listed);
-    }
-
-    @Override
-    public Position duringRepair(Position position) {
-        return position.with(CouchDbMarks.REPAIRING, true);
     }
 
     @Override
@@ -105,9 +77,5 @@ public final class CouchDbSourceType implements SourceType {
                     + " couchdb.include.* settings, or its view has changed since. Give the same settings, or let the"
                     + " copy catch up first.");
         }
-    }
-
-    private static boolean isSet(AbstractConfig config, String setting) {
-        return !new CouchDbSettings(config).text(setting).isEmpty();
     }
 }

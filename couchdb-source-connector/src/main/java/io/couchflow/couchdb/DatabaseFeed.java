@@ -1,27 +1,22 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchdb;
 
-import static io.couchflow.couchdb.CouchDbMarks.PURGES;
-import static io.couchflow.couchdb.CouchDbMarks.REPAIRING;
+import static io.couchflow.couchdb.CouchDbMarks.RELISTED;
 import static io.couchflow.couchdb.CouchDbMarks.REREADING;
 import static io.couchflow.couchdb.CouchDbMarks.SELECTION;
-import static io.couchflow.couchdb.CouchDbMarks.SENT_DESIGN_DOCS;
 import static io.couchflow.couchdb.CouchDbMarks.TOMBSTONE_SEQ;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.hash.Hashing;
 import io.couchflow.errors.ServerException;
 import io.couchflow.feed.Change;
 import io.couchflow.feed.ChangePage;
 import io.couchflow.feed.Feed;
 import io.couchflow.feed.Position;
+import io.couchflow.feed.Reconciliation;
 import io.couchflow.feed.SourceMessages;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One database's feed: it reads a selection page by page, and makes sure that the position still means the same. */
@@ -39,6 +34,7 @@ final class DatabaseFeed implements Feed {
     private final SelectedChanges changes;
     private final RestoreDetector restores;
     private final Purges purges;
+    private final boolean isListing;
     private Position position;
     private boolean mayVanish;
 
@@ -57,27 +53,28 @@ final class DatabaseFeed implements Feed {
     /**
      * Makes no request yet.
      *
-     * @param start a stored position, a seq, or {@link Seqs#NOW}
+     * @param start a stored position, a seq, or {@link Seqs#NOW}; or null for a listing, which leaves purges to the feed that goes on from it
      * @param mayVanish whether a missing database is no mistake in the settings
      * @param aboutToRead is given each state of the database that the next pages will reach
      */
     DatabaseFeed(
             RemoteDatabase database,
             CouchDbSettings settings,
-            Selection selection,
+            SelectedChanges changes,
             SourceMessages messages,
-            Position start,
+            @Nullable Position start,
             boolean mayVanish,
             Consumer<DatabaseInfo> aboutToRead) {
         this.database = database;
         this.settings = settings;
         this.messages = messages;
-        this.position = start;
+        this.position = start != null ? start : Position.of(Seqs.BEGINNING).with(RELISTED, true);
+        this.isListing = start == null;
         this.mayVanish = mayVanish;
         this.aboutToRead = aboutToRead;
-        this.changes = new SelectedChanges(database, settings, selection);
+        this.changes = changes;
         this.restores = new RestoreDetector(database);
-        this.purges = new Purges(database, messages);
+        this.purges = new Purges(database);
     }
 
     @Override
@@ -99,7 +96,7 @@ final class DatabaseFeed implements Feed {
                 idle = false;
             }
             needsCheck |= idle;
-            position = page.to();
+            position = page.to().without(Reconciliation.MARK);
             mayVanish = true;
             return page;
         } catch (ServerException e) {
@@ -114,7 +111,7 @@ final class DatabaseFeed implements Feed {
     /** Returns a page if something other than the feed moves the position. */
     private @Nullable ChangePage check(DatabaseInfo info) throws InterruptedException {
         if (position.seq().equals(Seqs.NOW)) {
-            return emptyPageTo(Position.of(info.updateSeq()));
+            return emptyPageTo(Purges.counted(Position.of(info.updateSeq()), info));
         }
         boolean checkLastSent =
                 lastInfo == null || (needsCheck && System.nanoTime() - checkNanos >= CHECK_INTERVAL_NANOS);
@@ -123,7 +120,20 @@ final class DatabaseFeed implements Feed {
             return replaced(restore.get());
         }
         position = position.with(CouchDbMarks.INSTANCE, info.instance());
-        return purges.next(position, info, idle || lastInfo == null);
+        if (isListing) {
+            position = position.seq().equals(Seqs.BEGINNING) ? Purges.counted(position, info) : position;
+            return null;
+        }
+        ChangePage purged = purges.next(position, info, idle || lastInfo == null);
+        if (purged != null
+                && info.hasReplicas()
+                && !position.seq().equals(Seqs.BEGINNING)
+                && changes.trustsFirstRevisions(position, info)) {
+            // A replica that had yet to count this first purge may have let an id that was used again pass for a new
+            // one.
+            return purged.between(position, Reconciliation.DIFFERENCES.request(purged.to()));
+        }
+        return purged;
     }
 
     private Optional<String> detectRestore(Position from, DatabaseInfo info, boolean checkLastSent)
@@ -136,26 +146,15 @@ final class DatabaseFeed implements Feed {
     }
 
     private ChangePage read(int limit, boolean wait, DatabaseInfo info) throws InterruptedException {
-        List<Boolean> includes = Stream.of(
-                        CouchDbSettings.ATTACHMENTS, CouchDbSettings.CONFLICTS, CouchDbSettings.DESIGN_DOCS)
-                .map(settings::flag)
-                .toList();
-        String fingerprint = Hashing.sha256()
-                .hashString(changes.fingerprint() + includes, UTF_8)
-                .toString()
-                .substring(0, 16);
-        if (!fingerprint.equals(position.get(SELECTION).orElse(fingerprint))) {
-            return reread("The selector, the ids, the view or what is included changed");
+        String fingerprint = changes.fingerprint();
+        if (position.has(REREADING)
+                || !fingerprint.equals(position.get(SELECTION).orElse(fingerprint))) {
+            messages.warn(
+                    "The selector, the ids, the view or what is included changed, so " + database + " is read again.");
+            return emptyPageTo(Reconciliation.EVERYTHING.request(position));
         }
-        if (position.has(REPAIRING)) {
-            return reread("A repair was cut short");
-        }
-        boolean designDocs = settings.flag(CouchDbSettings.DESIGN_DOCS);
-        // The purge counter is stored even as 0: without it, a position counts as one from before the first load.
-        Position from = (designDocs ? position.with(SENT_DESIGN_DOCS, true) : position)
-                .with(PURGES, position.get(PURGES).orElse(0L))
-                .with(SELECTION, fingerprint);
-        ChangePage page = changes.read(from, limit, wait);
+        Position from = position.with(SELECTION, fingerprint);
+        ChangePage page = changes.read(from, info, limit, wait);
         boolean replay = isReplay(page);
         // The position is about to name another last document, so a restore must be detected now.
         if (replay || (needsCheck && !page.changes().isEmpty())) {
@@ -172,28 +171,18 @@ final class DatabaseFeed implements Feed {
                     + " No change is lost (replay " + replays + ").");
             to = to.with(Position.REPLAYS, replays);
         }
-        List<Change> wanted = designDocs ? page.changes() : withoutDesignDocs(page.changes(), from);
+        List<Change> wanted = page.changes().stream()
+                .filter(change -> settings.admits(change.id()))
+                .toList();
         if (page.caughtUp() && from.has(TOMBSTONE_SEQ)) {
             Position second = to.at(from.get(TOMBSTONE_SEQ).orElseThrow()).without(TOMBSTONE_SEQ);
             return new ChangePage(database.name(), from, second, wanted, false, 0);
         }
-        // Among replicas the marks stay: one that lags may still bring a document that was sent under the old settings.
+        // Among replicas the mark stays: one that lags may still bring a document that the copy already has.
         if (page.caughtUp() && !info.hasReplicas()) {
-            to = to.without(REREADING).with(SENT_DESIGN_DOCS, designDocs);
+            to = to.without(RELISTED);
         }
         return new ChangePage(database.name(), from, to, wanted, page.caughtUp(), page.pending());
-    }
-
-    private static List<Change> withoutDesignDocs(List<Change> changes, Position from) {
-        List<Change> kept = new ArrayList<>(changes.size());
-        for (Change change : changes) {
-            if (!change.id().startsWith("_design/")) {
-                kept.add(change);
-            } else if (from.has(SENT_DESIGN_DOCS)) {
-                kept.add(change.withJson(null));
-            }
-        }
-        return kept;
     }
 
     /** Each new change moves a shard's counter by at least one. */
@@ -209,17 +198,8 @@ final class DatabaseFeed implements Feed {
         if (settings.failsWhenReplaced()) {
             throw ServerException.fatal(what + messages.reload());
         }
-        messages.warn(what + "It is read again from the beginning.");
-        return emptyPageTo(Position.of(Seqs.BEGINNING).with(REREADING, true));
-    }
-
-    private ChangePage reread(String cause) {
-        messages.warn(cause + ", so " + database + " is read again.");
-        return emptyPageTo(position.at(Seqs.BEGINNING)
-                .without(SELECTION)
-                .without(REPAIRING)
-                .without(TOMBSTONE_SEQ)
-                .with(REREADING, true));
+        messages.warn(what + "It is read again, and they are removed.");
+        return emptyPageTo(Reconciliation.EVERYTHING.request(position));
     }
 
     private ChangePage emptyPageTo(Position to) {

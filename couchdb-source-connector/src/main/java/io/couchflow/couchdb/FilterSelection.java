@@ -27,8 +27,7 @@ import org.jspecify.annotations.Nullable;
  */
 record FilterSelection(String fingerprint, Selector selector, Set<String> ids, boolean sendsConflicts)
         implements Selection {
-    static Selection of(RemoteDatabase database, CouchDbSettings settings) {
-        String selector = settings.text(CouchDbSettings.SELECTOR);
+    static Selection of(RemoteDatabase database, CouchDbSettings settings, String selector) {
         Set<String> ids = parseIds(settings.text(CouchDbSettings.IDS));
         if (selector.isEmpty() && ids.isEmpty()) {
             return Selection.ALL;

@@ -12,8 +12,10 @@ import io.couchflow.json.Json;
 import io.couchflow.json.JsonFields;
 import io.couchflow.json.JsonTree;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import okhttp3.HttpUrl;
 import org.jspecify.annotations.Nullable;
@@ -82,6 +84,17 @@ record RemoteDatabase(CouchDbConnection server, String name) {
             addRevisions(keys, revisions);
         }
         return revisions;
+    }
+
+    /** The ids that the database does not know, not even as deleted. On a cluster a quorum answers for each. */
+    Set<String> unknown(List<String> ids, boolean hasReplicas) throws InterruptedException {
+        Set<String> unknown = new LinkedHashSet<>(ids);
+        unknown.removeAll(revisions(ids).keySet());
+        if (hasReplicas) {
+            // The feed may have sent it from a replica that is ahead of the quorum.
+            unknown.removeAll(new Revisions(this).onAnyReplica(unknown));
+        }
+        return unknown;
     }
 
     private void addRevisions(List<String> keys, Map<String, String> revisions) throws InterruptedException {

@@ -58,6 +58,12 @@ final class RestoreDetector {
         return sign;
     }
 
+    /** Whether there is no sign of a restore, and a position's own replicas answer. It waits for nothing. */
+    boolean canResume(Position position) throws InterruptedException {
+        DatabaseInfo info = database.info();
+        return findSign(position, info, true).isEmpty() && (!info.hasReplicas() || replicasAreUp(position));
+    }
+
     private Optional<String> findSign(Position position, DatabaseInfo info, boolean checkLastSent)
             throws InterruptedException {
         String instance = position.get(CouchDbMarks.INSTANCE).orElse("");
@@ -71,7 +77,7 @@ final class RestoreDetector {
             return Optional.of("was restored from a backup or created again: it has had " + present + " updates, but "
                     + read + " were read from it");
         }
-        if (Purges.wereUndone(position, info) && info.copies() == 1) {
+        if (info.purges() < Purges.count(position) && info.copies() == 1) {
             return Optional.of("was restored from a backup or created again: it has had fewer purges than before");
         }
         Revision sent = position.get(LAST_SENT).orElse(null);

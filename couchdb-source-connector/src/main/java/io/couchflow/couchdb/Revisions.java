@@ -127,6 +127,11 @@ final class Revisions {
         return found;
     }
 
+    /** Whether bodies can be fetched by revision, which takes a POST that a read-only proxy refuses. */
+    boolean canFetch() throws InterruptedException {
+        return database.post(bulkGet(), request(Map.of()), database.server().defaultLimits()) != null;
+    }
+
     /** The revision before each of the given ones, where there is one. */
     Map<String, String> parents(Map<String, String> revs, RequestLimits limits) throws InterruptedException {
         Map<String, String> parents = new HashMap<>();

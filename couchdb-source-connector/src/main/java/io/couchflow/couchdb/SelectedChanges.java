@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchdb;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hashing;
 import io.couchflow.couchdb.ChangesRequests.Detail;
 import io.couchflow.feed.Change;
 import io.couchflow.feed.ChangePage;
@@ -14,6 +17,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Reads pages of the feed, and gives what a selection makes of each document, or a tombstone. */
 final class SelectedChanges {
@@ -24,6 +28,7 @@ final class SelectedChanges {
     private final RemoteDatabase database;
     private final CouchDbSettings settings;
     private final Selection selection;
+    private final boolean bodies;
     private final ChangesRequests changes;
     private final Revisions revisions;
     private final StoredCredentials credentials;
@@ -34,7 +39,9 @@ final class SelectedChanges {
 
     private boolean hasPurged;
 
-    SelectedChanges(RemoteDatabase database, CouchDbSettings settings, Selection selection) {
+    /** @param bodies whether the documents themselves are read, and not just their ids and revisions */
+    SelectedChanges(RemoteDatabase database, CouchDbSettings settings, Selection selection, boolean bodies) {
+        this.bodies = bodies;
         this.database = database;
         this.settings = settings;
         this.selection = selection;
@@ -45,34 +52,50 @@ final class SelectedChanges {
         this.marksNew = new TransformChain(settings.feed().config()).splitsByField() && settings.failsWhenReplaced();
     }
 
-    /** Differs whenever the same database would give other records, apart from what is included. */
+    /** Differs whenever the same database would give other records. */
     String fingerprint() throws InterruptedException {
-        return selection.fingerprint() + credentials.fingerprint();
+        List<Boolean> includes = Stream.of(
+                        CouchDbSettings.ATTACHMENTS, CouchDbSettings.CONFLICTS, CouchDbSettings.DESIGN_DOCS)
+                .map(settings::flag)
+                .toList();
+        return Hashing.sha256()
+                .hashString(selection.fingerprint() + credentials.fingerprint() + includes, UTF_8)
+                .toString()
+                .substring(0, 16);
     }
 
-    ChangePage read(Position from, int limit, boolean wait) throws InterruptedException {
-        hasPurged |= Purges.anyBefore(from);
+    /** Whether it takes a first revision for a new document, as long as the database has never had a purge. */
+    boolean trustsFirstRevisions(Position from, DatabaseInfo info) {
+        // Among replicas the first purge can go unseen for a while. Mending that would load all that a later start
+        // skipped.
+        return (marksNew || selection != Selection.ALL)
+                && !from.has(CouchDbMarks.RELISTED)
+                && Purges.count(from) == 0
+                && (!info.hasReplicas() || settings.since().equals(Seqs.BEGINNING));
+    }
+
+    ChangePage read(Position from, DatabaseInfo info, int limit, boolean wait) throws InterruptedException {
+        hasPurged |= Purges.count(from) > 0;
         marksNew &= !from.seq().equals(Seqs.BEGINNING);
         return size.read(
                         limit,
                         wait,
                         database.server().defaultLimits().silence(),
-                        request -> read(from, request),
+                        request -> read(from, trustsFirstRevisions(from, info), request),
                         Selected::meanBytes)
                 .page();
     }
 
-    private Selected read(Position from, PageRequest request) throws InterruptedException {
-        boolean rereading = from.has(CouchDbMarks.REREADING);
+    private Selected read(Position from, boolean trustsFirst, PageRequest request) throws InterruptedException {
         Set<Detail> details = details();
-        ChangesRequests.Page page = selection.ids().isEmpty() || rereading
+        ChangesRequests.Page page = selection.ids().isEmpty()
                 ? changes.all(from.seq(), request, details)
                 : changes.of(selection.ids(), from.seq(), request, details);
         boolean knowsNew = details.contains(Detail.LEAVES)
-                && !rereading
+                && trustsFirst
                 && page.rows().stream().anyMatch(ChangeRow::isFirstState)
                 && hasNeverPurged();
-        Map<String, byte[]> lastBodies = settings.flag(CouchDbSettings.DELETED_BODY)
+        Map<String, byte[]> lastBodies = includes(CouchDbSettings.DELETED_BODY)
                 ? DeletedBodies.of(revisions, page.rows(), request.requestLimits())
                 : Map.of();
 
@@ -102,7 +125,7 @@ final class SelectedChanges {
     private Set<Detail> details() {
         Set<Detail> details = EnumSet.noneOf(Detail.class);
         details.addAll(selection.details());
-        if (settings.bodies) {
+        if (bodies) {
             details.add(Detail.BODIES);
         }
         if (includes(CouchDbSettings.CONFLICTS)) {
@@ -118,7 +141,7 @@ final class SelectedChanges {
     }
 
     private boolean includes(String setting) {
-        return settings.bodies && settings.flag(setting);
+        return bodies && settings.flag(setting);
     }
 
     /** A purged id starts again at its first revision. Asked after the page, so that no purge slips in between. */

@@ -37,7 +37,7 @@ interface Selection {
     static Selection of(RemoteDatabase database, CouchDbSettings settings, MapFunctions functions) {
         String view = settings.text(CouchDbSettings.VIEW);
         return view.isEmpty()
-                ? FilterSelection.of(database, settings)
+                ? FilterSelection.of(database, settings, settings.text(CouchDbSettings.SELECTOR))
                 : new ViewSelection(database, ViewName.parse(view), functions);
     }
 }

@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.jr.ob.JSON;
+import com.google.common.collect.HashBasedTable;
+import com.google.common.collect.Table;
 import io.couchflow.feed.Change;
 import io.couchflow.feed.ChangePage;
 import io.couchflow.feed.FeedReader;
@@ -16,6 +18,8 @@ import io.couchflow.feed.ReaderListener;
 import io.couchflow.feed.ReaderSettings;
 import io.couchflow.feed.SourceMessages;
 import io.couchflow.feed.TaskAssignment;
+import io.couchflow.feed.reconcile.Observation;
+import io.couchflow.feed.reconcile.ReconcilingSource;
 import io.couchflow.testkit.CouchDb;
 import io.couchflow.testkit.CouchDbClient;
 import io.couchflow.testkit.Database;
@@ -31,6 +35,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.config.AbstractConfig;
@@ -47,7 +52,9 @@ final class Mirror implements AutoCloseable {
     final List<String> warnings = new CopyOnWriteArrayList<>();
     final Map<String, Position> positions = new ConcurrentHashMap<>();
 
+    private final Table<String, String, String> revisions = HashBasedTable.create();
     private final Map<String, String> settings = new HashMap<>();
+    private ReconcilingSource source;
     private FeedReader reader;
 
     /** Follows a database of the shared server. The further texts are the names and values of settings. */
@@ -157,12 +164,17 @@ final class Mirror implements AutoCloseable {
         if (reader == null) {
             AbstractConfig config = new AbstractConfig(CouchDbSettings.definition(), settings, false);
             FeedSettings feed = new FeedSettings(config);
-            reader = new FeedReader(
+            source = new ReconcilingSource(
                     new CouchDbSource(
                             config,
                             TaskAssignment.ALL,
                             new SourceMessages(warnings::add, "Reload it."),
                             names -> names.stream().anyMatch(positions::containsKey)),
+                    this::readRows,
+                    feed.retryTimeout(),
+                    warnings::add);
+            reader = new FeedReader(
+                    source,
                     names -> positions,
                     new ReaderSettings(feed.connections(), feed::batchSize, feed.retryTimeout()),
                     warnings::add,
@@ -172,6 +184,7 @@ final class Mirror implements AutoCloseable {
             ChangePage page = reader.poll(timeout);
             if (page != null) {
                 apply(page);
+                source.written(page);
             }
             return page;
         } catch (InterruptedException e) {
@@ -179,9 +192,18 @@ final class Mirror implements AutoCloseable {
         }
     }
 
-    private void apply(ChangePage page) {
+    private synchronized void readRows(String database, Consumer<Observation> rows) {
+        revisions
+                .row(database)
+                .forEach((id, rev) -> rows.accept(Observation.row(database, id, id, rev, "", "topic", false)));
+    }
+
+    private synchronized void apply(ChangePage page) {
         changes.addAll(page.changes());
         for (Change change : page.changes()) {
+            revisions
+                    .row(page.database())
+                    .compute(change.id(), (id, old) -> change.json() == null ? null : change.rev());
             documents(page.database())
                     .compute(
                             change.id(),

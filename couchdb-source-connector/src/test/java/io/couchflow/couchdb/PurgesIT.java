@@ -5,8 +5,12 @@ import static io.couchflow.couchdb.Mirror.doc;
 import static io.couchflow.couchdb.Mirror.docs;
 import static java.util.stream.Collectors.partitioningBy;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.couchflow.feed.Change;
+import io.couchflow.feed.Position;
+import io.couchflow.feed.Reconciliation;
 import io.couchflow.testkit.CouchDb;
 import io.couchflow.testkit.Database;
 import io.couchflow.testkit.Fault;
@@ -41,6 +45,7 @@ class PurgesIT {
 
         assertThat(mirror.catchUp().documents()).isEqualTo(database.documents());
         assertThat(mirror.tombstones()).containsExactly("gone");
+        assertThat(listings()).isZero();
         assertThat(mirror.warnings).isEmpty();
     }
 
@@ -60,15 +65,61 @@ class PurgesIT {
     }
 
     @Test
-    void aPurgeThatTheServerDoesNotListIsReportedOnce() {
-        database.put(doc("a", ""));
+    void aPurgeThatTheServerDoesNotListIsFoundByOneListing() {
+        database.put(doc("a", ""), doc("stays", ""));
         mirror.catchUp().close();
         purge("a");
         answerList(Fault.reply(400, "{\"error\":\"illegal_docid\"}", Map.of()));
 
-        mirror.catchUp().catchUp();
-        assertThat(mirror.warnings).singleElement().asString().contains("had 1 purges that the server does not list");
-        assertThat(mirror.position().marks().get("purges.unlisted")).isEqualTo("1");
+        assertThat(mirror.catchUp().catchUp().documents()).isEqualTo(database.documents());
+        assertThat(mirror.changes)
+                .filteredOn(Change::purged)
+                .extracting(Change::id)
+                .containsExactly("a");
+        assertThat(listings()).isEqualTo(1);
+        assertThat(mirror.warnings).isEmpty();
+        assertThat(mirror.position().has(Reconciliation.MARK)).isFalse();
+    }
+
+    @Test
+    void aSteadyPurgeJobWithoutAListHoldsUpNoChangeAndCostsNoListingEach() {
+        database.put(docs(5, i -> ""));
+        mirror.catchUp();
+        for (int i = 0; i < 5; i++) {
+            String id = "new" + i;
+            purgeUnlisted("d" + i);
+            database.put(doc(id, ""));
+            mirror.readUntil(() ->
+                    mirror.documents().containsKey(id) && !mirror.documents().containsKey("d0"));
+        }
+        mirror.readUntil(() -> mirror.position().marks().get("purges").equals("5"));
+
+        assertThat(listings()).isBetween(1L, 2L);
+        assertThat(mirror.catchUp().documents()).isEqualTo(database.documents());
+    }
+
+    @Test
+    void aDatabaseThatIsRecreatedWhileAPurgeIsBeingMendedDoesNotEmptyTheCopy() {
+        database.put(docs(3, i -> ""));
+        mirror.catchUp().close();
+        mirror.positions.put(database.name(), Reconciliation.GONE.request(mirror.position()));
+        couch.request("DELETE", database.path(), null);
+        couch.request("PUT", database.path(), null);
+
+        assertThatThrownBy(mirror::catchUp).hasMessageContaining("created again");
+        assertThat(mirror.documents()).hasSize(3);
+    }
+
+    @Test
+    void aPositionOfAnEarlierReleaseLosesTheRowsOfThePurgesThatItOnlyCounted() {
+        database.put(doc("a", ""), doc("b", ""));
+        mirror.catchUp().close();
+        purgeUnlisted("a");
+        mirror.positions.put(
+                database.name(),
+                Position.fromOffset(Map.of("seq", mirror.position().seq(), "purges", "1", "purges.unlisted", "1")));
+
+        assertThat(mirror.catchUp().documents()).containsOnlyKeys("b");
     }
 
     @Test
@@ -87,23 +138,18 @@ class PurgesIT {
         purged.subList(2, 4).clear();
         answerList(list());
 
-        assertThat(mirror.catchUp().warnings).singleElement().asString().contains("up to 2 purges");
+        assertThat(mirror.catchUp().documents()).isEqualTo(database.documents());
     }
 
     @ParameterizedTest
     @CsvSource({"500, unknown_error", "412, nodedown"})
-    void aListThatKeepsFailingHoldsUpNoChangeAndIsReadOnceItWorks(int status, String error) {
+    void aListThatKeepsFailingIsDoneWithout(int status, String error) {
         database.put(doc("a", ""));
         mirror.catchUp().close();
         purge("a");
         answerList(Fault.reply(status, "{\"error\":\"" + error + "\"}", Map.of()));
         database.put(doc("b", ""));
-        assertThat(mirror.catchUp().documents()).containsOnlyKeys("a", "b");
-        assertThat(mirror.warnings).anyMatch(warning -> warning.contains("cannot be listed"));
-
-        answerList(list());
         assertThat(mirror.catchUp().documents()).containsOnlyKeys("b");
-        assertThat(mirror.position().marks()).doesNotContainKeys("purges.pending", "purges.unlisted");
     }
 
     @Test
@@ -113,6 +159,21 @@ class PurgesIT {
         purge("a");
         database.put(doc("a", "'on':false"));
         assertThat(mirror.catchUp().documents()).isEmpty();
+    }
+
+    /** The first load asks for bodies, and a listing does not. */
+    private long listings() {
+        return proxy.requests().stream()
+                .filter(request -> request.contains("since=0&") && !request.contains("include_docs"))
+                .count();
+    }
+
+    private void purgeUnlisted(String id) {
+        answerList(Fault.reply(400, "{\"error\":\"illegal_docid\"}", Map.of()));
+        couch.request(
+                "POST",
+                database.path() + "/_purge",
+                Map.of(id, List.of(database.documents().get(id).path("_rev").asText())));
     }
 
     private void purge(String... ids) {

@@ -29,7 +29,6 @@ public final class FlagNames {
             .put(OptionNames.TRANSFORM, "--transform")
             .put(OptionNames.METASCHEMA, "--metaschema")
             .put(OptionNames.RESET, "--reset")
-            .put(OptionNames.REPAIR, "couchflow verify --repair")
             .put(OptionNames.CATALOG, "--catalog-servers")
             .put(TableSettings.CATALOG_SERVERS, "--catalog-servers")
             .put(TableSettings.CATALOG_TOPIC, "--catalog-topic")

@@ -7,9 +7,9 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Strings;
 import io.couchflow.cli.console.Console;
-import io.couchflow.copy.verify.DocumentComparison;
-import io.couchflow.copy.verify.Observation;
 import io.couchflow.copy.verify.Verification;
+import io.couchflow.feed.reconcile.DocumentComparison;
+import io.couchflow.feed.reconcile.Observation;
 import io.couchflow.json.Json;
 import java.io.PrintWriter;
 import java.util.EnumMap;

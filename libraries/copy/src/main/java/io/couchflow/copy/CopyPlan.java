@@ -20,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.IntSupplier;
@@ -47,6 +48,14 @@ public record CopyPlan(
 
     public CopyPlan with(Metaschema views) {
         return new CopyPlan(sourceType, config, transform, views);
+    }
+
+    /** The same plan for some of its databases. */
+    public CopyPlan only(Set<String> databases) {
+        Map<String, String> settings = new HashMap<>(config.originalsStrings());
+        settings.remove(sourceType.databasePatternSetting());
+        settings.put(sourceType.databasesSetting(), String.join(",", databases));
+        return of(sourceType, settings, transform).with(metaschema);
     }
 
     /** Goes through the proxy that the environment names, where the settings do not say otherwise. */
@@ -77,11 +86,7 @@ public record CopyPlan(
 
     public Source open(Consumer<String> warnings) {
         return sourceType.open(
-                config,
-                new SourceMessages(
-                        warnings,
-                        "To load it anew, run again with the " + OptionNames.RESET + ". To mend it, use the "
-                                + OptionNames.REPAIR + "."));
+                config, new SourceMessages(warnings, "To make the copy equal to it, run " + OptionNames.RELOAD + "."));
     }
 
     /** For reading the source once, after {@link #check}. */

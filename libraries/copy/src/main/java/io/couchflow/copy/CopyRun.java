@@ -9,6 +9,8 @@ import io.couchflow.feed.ChangePage;
 import io.couchflow.feed.FeedReader;
 import io.couchflow.feed.Position;
 import io.couchflow.feed.ReaderSettings;
+import io.couchflow.feed.Reconciliation;
+import io.couchflow.feed.reconcile.ReconcilingSource;
 import io.couchflow.retry.RetryPolicy;
 import io.couchflow.tables.catalog.Table;
 import io.couchflow.tables.routing.Split;
@@ -20,6 +22,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** One run: it follows a source into a destination, and starts over from the checkpoints after an outage of the target. */
 public final class CopyRun {
@@ -57,8 +60,15 @@ public final class CopyRun {
      *
      * @param reset whether each database's copy is dropped first
      * @param once whether the run ends on catching up
+     * @param reload the least that each database's copy is first reconciled by, under the plan's settings, or null
+     * @param repairs whether that reload keeps to the stored settings, and leaves columns and views alone
      */
-    public record Mode(boolean reset, boolean once) {}
+    public record Mode(
+            boolean reset, boolean once, @Nullable Reconciliation reload, boolean repairs) {
+        public Mode(boolean reset, boolean once) {
+            this(reset, once, null, false);
+        }
+    }
 
     private final CopyPlan plan;
     private final Destination destination;
@@ -66,6 +76,7 @@ public final class CopyRun {
     private final Listener listener;
     private final Set<String> adopted = ConcurrentHashMap.newKeySet();
     private final PathWatch paths;
+    private final Reloads reloads;
     private final SchemaChanges schema;
     private final CopyMetrics metrics = new CopyMetrics(System::nanoTime);
     private volatile int mostTables = 1;
@@ -79,6 +90,7 @@ public final class CopyRun {
         this.mode = mode;
         this.listener = listener;
         this.paths = new PathWatch(plan);
+        this.reloads = new Reloads(plan, mode, listener);
         this.schema = new SchemaChanges(listener);
     }
 
@@ -116,24 +128,25 @@ public final class CopyRun {
     private void follow(ScriptTransform transform, RetryPolicy retry, BooleanSupplier stop)
             throws InterruptedException {
         ReaderSettings settings = plan.readerSettings(mode.once(), () -> MAX_DELETES_PER_PAGE / mostTables);
-        try (Target target = destination.open(plan, listener::warn)) {
+        try (Target target = mode.repairs()
+                        ? destination.openToRepair(plan, listener::warn)
+                        : destination.open(plan, listener::warn);
+                TargetContents contents = new TargetContents(destination, plan)) {
             if (!opened) {
                 opened = true;
                 retry.succeeded();
             }
             CatchUpTracker tracker = new CatchUpTracker();
-            try (FeedReader reader = new FeedReader(
-                    plan.open(listener::warn),
-                    found -> adopt(target, found),
-                    settings,
-                    listener::warn,
-                    tracker,
-                    metrics)) {
+            ReconcilingSource source =
+                    new ReconcilingSource(plan.open(listener::warn), contents, settings.retryTimeout(), listener::warn);
+            try (FeedReader reader =
+                    new FeedReader(source, found -> adopt(target, found), settings, listener::warn, tracker, metrics)) {
                 while (!stop.getAsBoolean() && !(caughtUp && mode.once())) {
                     metrics.polling();
                     ChangePage page = reader.poll(POLL_WAIT);
                     if (page != null) {
                         write(target, transform.apply(page), retry);
+                        source.written(page);
                         tracker.wrote(page);
                         metrics.wrote(page, target.metrics());
                     }
@@ -149,8 +162,9 @@ public final class CopyRun {
     private synchronized Map<String, Position> adopt(Target target, Set<String> databases) {
         Set<String> reset = mode.reset() ? Set.copyOf(Sets.difference(databases, adopted)) : Set.of();
         try {
-            Map<String, Position> positions = target.adopt(databases, reset);
+            Map<String, Checkpoint> stored = target.adopt(databases, reset);
             adopted.addAll(databases);
+            Map<String, Position> positions = reloads.resume(target, databases, stored);
             databases.forEach(database -> schema.adopted(database, target.tables(database)));
             databases.forEach(database -> countTables(target, database));
             return Map.copyOf(Maps.transformValues(positions, paths::resume));
@@ -166,7 +180,8 @@ public final class CopyRun {
     }
 
     private synchronized void write(Target target, ChangePage page, RetryPolicy retry) {
-        target.write(paths.observe(page));
+        target.write(reloads.beforeWrite(target, paths.observe(page)));
+        reloads.wrote(page);
         countTables(target, page.database());
         schema.written(target.tables(page.database()));
         // An empty page at the same position is not written, so it does not show that the target is back.

@@ -5,6 +5,7 @@ import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.couchflow.errors.SettingsException;
+import io.couchflow.feed.Reconciliation;
 import io.couchflow.feed.SourceType;
 import io.couchflow.sql.SqlSession;
 import io.couchflow.sql.views.Metaschema;
@@ -35,9 +36,9 @@ public final class Couchflow implements AutoCloseable {
     private volatile boolean closed;
     private volatile @Nullable Throwable failure;
 
-    private Couchflow(CopyPlan plan, Destination destination, boolean reset, Consumer<String> warnings) {
+    private Couchflow(CopyPlan plan, Destination destination, CopyRun.Mode mode, Consumer<String> warnings) {
         this.destination = destination;
-        CopyRun run = new CopyRun(plan, destination, new CopyRun.Mode(reset, false), new CopyRun.Listener() {
+        CopyRun run = new CopyRun(plan, destination, mode, new CopyRun.Listener() {
             @Override
             public void warn(String line) {
                 warnings.accept(line);
@@ -137,6 +138,7 @@ public final class Couchflow implements AutoCloseable {
         private @Nullable UserFile transform;
         private Metaschema metaschema = Metaschema.NONE;
         private boolean reset;
+        private @Nullable Reconciliation reload;
         private Consumer<String> warnings =
                 line -> System.getLogger(Couchflow.class.getName()).log(System.Logger.Level.WARNING, line);
 
@@ -193,6 +195,20 @@ public final class Couchflow implements AutoCloseable {
             return this;
         }
 
+        /** Begins as {@code couchflow reload} does, and then follows the source. It has caught up once the reload is done. */
+        @CanIgnoreReturnValue
+        public Builder reload() {
+            reload = Reconciliation.DIFFERENCES.and(reload);
+            return this;
+        }
+
+        /** A {@link #reload} that writes every row, even if no setting has changed. */
+        @CanIgnoreReturnValue
+        public Builder rewrite() {
+            reload = Reconciliation.EVERYTHING;
+            return this;
+        }
+
         /** Hears of outages and other things that do not end the copy. By default they go to the system logger. */
         @CanIgnoreReturnValue
         public Builder onWarning(Consumer<String> listener) {
@@ -209,13 +225,17 @@ public final class Couchflow implements AutoCloseable {
 
         /** Returns at once. Only wrong settings throw here. */
         public Couchflow start() {
+            if (reset && reload != null) {
+                throw new SettingsException("reset drops the tables that reload would keep. Call one of the two.");
+            }
             try {
                 CopyPlan plan = CopyPlan.of(
                                 sourceType, settings.toMap(UserText.requireWhole(System.getenv())), transform)
                         .with(metaschema);
                 Destination destination = Destinations.of("", output, UserText.requireWhole(System.getenv()));
                 UnusedSettings.refuseInOwnCopy(plan, destination);
-                Couchflow copy = new Couchflow(plan, destination, reset, warnings);
+                Couchflow copy =
+                        new Couchflow(plan, destination, new CopyRun.Mode(reset, false, reload, false), warnings);
                 copy.thread.start();
                 return copy;
             } catch (ConfigException e) {

@@ -28,6 +28,11 @@ public interface Destination {
         throw new UnsupportedOperationException(this + " has no sink.");
     }
 
+    /** Whether there is anything to {@link #inspect}. */
+    default boolean keepsRows() {
+        return true;
+    }
+
     /** Runs a user's own statements, on a connection of their own. */
     default <T> T query(SqlSession.Work<T> work) throws SQLException {
         throw new IllegalStateException(this + " takes no SQL. Use its own client.");

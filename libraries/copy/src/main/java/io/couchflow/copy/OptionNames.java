@@ -7,7 +7,7 @@ public final class OptionNames {
     public static final String TRANSFORM = "transform option";
     public static final String METASCHEMA = "metaschema option";
     public static final String RESET = "reset option";
-    public static final String REPAIR = "repair option of the command's verify";
+    public static final String RELOAD = "couchflow reload (in the Java API, reload())";
     public static final String CATALOG = "catalog's brokers";
 
     private OptionNames() {}

@@ -5,6 +5,7 @@ import io.couchflow.feed.Change;
 import io.couchflow.feed.ChangePage;
 import io.couchflow.feed.Mark;
 import io.couchflow.feed.Position;
+import io.couchflow.feed.Reconciliation;
 import io.couchflow.tables.TableSettings;
 import io.couchflow.tables.flatten.ColumnRules;
 import io.couchflow.tables.flatten.UnmatchedPaths;
@@ -24,7 +25,10 @@ final class PathWatch {
 
     /** Returns a stored position as its source made it. */
     Position resume(Position stored) {
-        paths.resume(stored.get(UNMATCHED).orElse(Map.of()));
+        // Before every document is read again, perhaps under other settings, no path counts as found.
+        if (stored.get(Reconciliation.MARK).orElse(null) != Reconciliation.EVERYTHING) {
+            paths.resume(stored.get(UNMATCHED).orElse(Map.of()));
+        }
         return stored.without(UNMATCHED);
     }
 

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Groups a page's changes by the tables that the {@link Router} picks. */
 public final class Placement {
-    /** What a page does to one table. No id is there twice. */
+    /** What a page does to one table. No id is both put and deleted. */
     public record Edits(List<Change> puts, List<RowKey> deletes) {}
 
     private final Supplier<Catalog> reader;
@@ -72,6 +72,10 @@ public final class Placement {
             Edits unused = in.apply(catalog.table(Route.of(database, null)));
         }
         for (Change change : Change.latestOfEachId(page.changes())) {
+            if (change.table() != null) {
+                in.apply(catalog.tableNamed(change.table())).deletes().add(RowKey.stored(change.id()));
+                continue;
+            }
             Table table = router().tableOf(database, change.id(), change.json());
             RowKey key = RowKey.of(change.id());
             for (Table left : router().move(database, key, table, change.isNew())) {

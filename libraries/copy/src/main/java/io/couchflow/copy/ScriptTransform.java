@@ -33,7 +33,7 @@ public final class ScriptTransform implements AutoCloseable {
                         ? change
                         : change.withJson(script.apply(change.id(), change.json())))
                 .toList();
-        return new ChangePage(page.database(), page.from(), page.to(), changes, page.caughtUp(), page.pending());
+        return page.with(changes);
     }
 
     @Override

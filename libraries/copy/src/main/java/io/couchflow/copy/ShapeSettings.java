@@ -18,7 +18,7 @@ import java.util.Objects;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 
-/** The settings that decide which rows a copy has and what they look like. A copy keeps them until it is reset. */
+/** The settings that decide which rows a copy has and what they look like. A copy keeps them until it is reloaded. */
 public record ShapeSettings(Map<String, String> settings) {
     /** The key under which checkpoints store the script's hash. */
     private static final String TRANSFORM = "--transform";
@@ -28,6 +28,7 @@ public record ShapeSettings(Map<String, String> settings) {
     public static ShapeSettings of(CopyPlan plan) {
         SourceType source = plan.sourceType();
         Map<String, String> settings = new TreeMap<>();
+        settings.put(TableSettings.MAX_COLUMNS, plan.text(TableSettings.MAX_COLUMNS));
         settings.put(
                 TableSettings.SPLIT_FIELD,
                 String.join(",", FieldPath.split(plan.text(TableSettings.SPLIT_FIELD), ',')));
@@ -73,18 +74,31 @@ public record ShapeSettings(Map<String, String> settings) {
         return new ShapeSettings(Maps.filterKeys(settings, name -> !name.equals(setting)));
     }
 
+    /** The settings that differ from a checkpoint's. Release 0.1.0 did not store {@code max.columns}. */
+    List<String> changedFrom(ShapeSettings stored) {
+        return Sets.union(settings.keySet(), stored.settings.keySet()).stream()
+                .filter(name -> !Objects.equals(stored.settings.get(name), settings.get(name)))
+                .filter(name -> stored.settings.containsKey(name) || !name.equals(TableSettings.MAX_COLUMNS))
+                .toList();
+    }
+
+    /** Whether a reload under a plan must write every row of a copy that these settings made. */
+    public boolean mayDifferFrom(CopyPlan plan) {
+        return !of(plan).changedFrom(this).isEmpty()
+                || (!settings.containsKey(TableSettings.MAX_COLUMNS)
+                        && plan.config().originals().containsKey(TableSettings.MAX_COLUMNS));
+    }
+
     /** Refuses to go on with other settings than those that the database's tables were made with. */
     public void require(ShapeSettings stored, String database) {
-        for (String name : Sets.union(settings.keySet(), stored.settings.keySet())) {
+        for (String name : changedFrom(stored)) {
             String old = stored.settings.get(name);
-            if (!Objects.equals(old, settings.get(name))) {
-                String shown = name.equals(TRANSFORM) ? OptionNames.TRANSFORM : name;
-                String made = old == null
-                        ? shown + " unset"
-                        : HASH.matcher(old).matches() ? "another " + shown : shown + " " + Json.quote(old);
-                throw TargetException.refused("The tables of " + Json.quote(database) + " were made with " + made
-                        + ". Keep to that, or load them anew with the " + OptionNames.RESET + ".");
-            }
+            String shown = name.equals(TRANSFORM) ? OptionNames.TRANSFORM : name;
+            String made = old == null
+                    ? shown + " unset"
+                    : HASH.matcher(old).matches() ? "another " + shown : shown + " " + Json.quote(old);
+            throw TargetException.refused("The tables of " + Json.quote(database) + " were made with " + made
+                    + ". Keep to that, or apply the change with " + OptionNames.RELOAD + ".");
         }
     }
 }

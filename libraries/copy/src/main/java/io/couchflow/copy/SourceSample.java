@@ -6,7 +6,6 @@ import io.couchflow.errors.TargetException;
 import io.couchflow.feed.Change;
 import io.couchflow.feed.ChangePage;
 import io.couchflow.feed.FeedSettings;
-import io.couchflow.feed.Position;
 import io.couchflow.json.FieldPath;
 import io.couchflow.tables.TableSettings;
 import io.couchflow.tables.catalog.Catalog;
@@ -83,7 +82,7 @@ public final class SourceSample implements Destination, Target {
     }
 
     @Override
-    public Map<String, Position> adopt(Set<String> databases, Set<String> reset) {
+    public Map<String, Checkpoint> adopt(Set<String> databases, Set<String> reset) {
         databases.forEach(database -> remaining.put(database, size));
         return Map.of();
     }
@@ -112,10 +111,6 @@ public final class SourceSample implements Destination, Target {
         return TableNames.topic(topicPrefix, sharedTopic.isEmpty() ? database : sharedTopic);
     }
 
-    /** A sample keeps no rows. */
-    @Override
-    public void delete(Table table, List<String> ids) {}
-
     @Override
     public List<Table> tables(String database) {
         return catalog.tablesOf(topic(database));
@@ -124,6 +119,11 @@ public final class SourceSample implements Destination, Target {
     @Override
     public Target open(CopyPlan plan, Consumer<String> warnings) {
         return this;
+    }
+
+    @Override
+    public boolean keepsRows() {
+        return false;
     }
 
     @Override

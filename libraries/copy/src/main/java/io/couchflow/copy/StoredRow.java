@@ -12,8 +12,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param rev empty if the row has none
  * @param misplaced whether its own value of the split field belongs to another table
+ * @param kept whether it is only what the copy keeps of a deleted document
  */
-public record StoredRow(String id, String rev, boolean misplaced) {
+public record StoredRow(String id, String rev, boolean misplaced, boolean kept) {
+    public StoredRow(String id, String rev, boolean misplaced) {
+        this(id, rev, misplaced, false);
+    }
+
     /** Whether a row with this text in the split field belongs elsewhere. */
     public static boolean isMisplaced(Table table, @Nullable String text) {
         Route route = table.route();

@@ -2,7 +2,6 @@
 package io.couchflow.copy;
 
 import io.couchflow.feed.ChangePage;
-import io.couchflow.feed.Position;
 import io.couchflow.tables.catalog.Table;
 import io.couchflow.tables.flatten.FlattenMetrics;
 import java.util.List;
@@ -13,19 +12,17 @@ import org.jspecify.annotations.Nullable;
 /** An open destination. One thread at a time uses it. After a {@code TargetException} it can only be closed. */
 public interface Target extends AutoCloseable {
     /**
-     * Takes databases for this run alone, and returns the positions of those that have one.
+     * Takes databases for this run alone, and returns the checkpoints of those that have one, whatever settings made
+     * them.
      *
      * @param reset those of them whose copy is dropped first
      */
-    Map<String, Position> adopt(Set<String> databases, Set<String> reset);
+    Map<String, Checkpoint> adopt(Set<String> databases, Set<String> reset);
 
     /** Stores the changes of an adopted database, and with them or after them the position. */
     void write(ChangePage page);
 
-    /** Removes rows from a table of an adopted database, by their ids as they are stored. */
-    void delete(Table table, List<String> ids);
-
-    /** Describes how a reload would change an adopted database's columns, as {@link Reshape#plan} does. */
+    /** Describes how a reload would change a database's columns, as {@link Reshape#plan} does. It needs no adoption. */
     default List<String> planReshape(String database) {
         return List.of();
     }

@@ -145,7 +145,7 @@ class CopyRunTest {
     private static void assertRefused(Couchflow.Builder builder, String cause) {
         assertThatExceptionOfType(TargetException.class)
                 .isThrownBy(() -> drain(builder))
-                .withMessageContainingAll("made with " + cause, "the reset option")
+                .withMessageContainingAll("made with " + cause, "couchflow reload")
                 .withMessageNotContainingAny("--", "hunter2")
                 .matches(failure -> failure.reason() == TargetException.Reason.REFUSED);
     }

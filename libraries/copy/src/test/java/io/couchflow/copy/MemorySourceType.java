@@ -8,6 +8,7 @@ import io.couchflow.feed.ChangePage;
 import io.couchflow.feed.Feed;
 import io.couchflow.feed.FeedSettings;
 import io.couchflow.feed.Lag;
+import io.couchflow.feed.Listing;
 import io.couchflow.feed.Position;
 import io.couchflow.feed.Source;
 import io.couchflow.feed.SourceMessages;
@@ -123,6 +124,41 @@ public final class MemorySourceType implements SourceType {
 
         private static Position at(int count) {
             return Position.of(Integer.toString(count));
+        }
+
+        @Override
+        public Listing listing(String name) {
+            return new Listing() {
+                @Override
+                public Feed read(boolean bodies) {
+                    return feed(name, null);
+                }
+
+                @Override
+                public boolean selectsByBody() {
+                    return false;
+                }
+
+                @Override
+                public boolean comparesRevisions(Position stored) {
+                    return false;
+                }
+
+                @Override
+                public Feed fetch(List<Change> listed) {
+                    throw new UnsupportedOperationException();
+                }
+
+                @Override
+                public Set<String> gone(List<String> ids) {
+                    return Set.copyOf(ids);
+                }
+
+                @Override
+                public boolean canResume(Position stored) {
+                    return true;
+                }
+            };
         }
 
         @Override

@@ -4,7 +4,6 @@ package io.couchflow.copy;
 import io.couchflow.errors.TargetException;
 import io.couchflow.feed.Change;
 import io.couchflow.feed.ChangePage;
-import io.couchflow.feed.Position;
 import io.couchflow.tables.catalog.Table;
 import java.util.List;
 import java.util.Map;
@@ -59,7 +58,7 @@ public final class MemoryTargetType implements TargetType {
             ShapeSettings shape = ShapeSettings.of(plan);
             return new Target() {
                 @Override
-                public Map<String, Position> adopt(Set<String> databases, Set<String> reset) {
+                public Map<String, Checkpoint> adopt(Set<String> databases, Set<String> reset) {
                     if (!reset.isEmpty()) {
                         checkpoint = null;
                         revisions.clear();
@@ -68,9 +67,7 @@ public final class MemoryTargetType implements TargetType {
                         return Map.of();
                     }
                     String database = databases.iterator().next();
-                    Checkpoint stored = Checkpoint.parse(checkpoint);
-                    shape.require(stored.shape(), database);
-                    return Map.of(database, stored.position());
+                    return Map.of(database, Checkpoint.parse(checkpoint));
                 }
 
                 @Override
@@ -82,11 +79,6 @@ public final class MemoryTargetType implements TargetType {
                     }
                     failIfDown();
                     checkpoint = new Checkpoint(page.to(), shape).toJson();
-                }
-
-                @Override
-                public void delete(Table table, List<String> ids) {
-                    ids.forEach(revisions::remove);
                 }
 
                 @Override

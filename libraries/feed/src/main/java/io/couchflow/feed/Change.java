@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  * @param json the document, or null if it is deleted or no longer wanted
  * @param seq the change's own sequence, where the server sent one
  * @param headers extra headers for its Kafka records
+ * @param purged whether the source no longer knows the id at all, so that no kept row or history of it may stay
+ * @param table the one table that a tombstone is for. The id is then as that table stores it.
  * @param isNew whether the id has surely never had another state, so that no other table can hold it
  */
 @SuppressWarnings("ArrayRecordComponent") // raw bytes from end to end; changes are never compared
@@ -22,25 +24,47 @@ public record Change(
         byte @Nullable [] json,
         @Nullable String seq,
         Map<String, String> headers,
-        boolean isNew) {
+        boolean isNew,
+        boolean purged,
+        @Nullable String table) {
     private static final long OVERHEAD_BYTES = 200;
 
     public Change(String id, @Nullable String rev, byte @Nullable [] json, @Nullable String seq) {
         this(id, rev, json, seq, Map.of(), false);
     }
 
+    public Change(
+            String id,
+            @Nullable String rev,
+            byte @Nullable [] json,
+            @Nullable String seq,
+            Map<String, String> headers,
+            boolean isNew) {
+        this(id, rev, json, seq, headers, isNew, false, null);
+    }
+
+    public static Change purged(String id) {
+        return new Change(id, null, null, null, Map.of(), false, true, null);
+    }
+
+    /** Removes one row that a tombstone for its document would not reach. */
+    public static Change removalFrom(String table, String storedId, boolean purged) {
+        return new Change(storedId, null, null, null, Map.of(), false, purged, table);
+    }
+
     public Change asNew() {
-        return new Change(id, rev, json, seq, headers, true);
+        return new Change(id, rev, json, seq, headers, true, purged, table);
     }
 
     public static Collection<Change> latestOfEachId(List<Change> changes) {
-        Map<String, Change> latest = new LinkedHashMap<>();
-        changes.forEach(change -> latest.put(change.id(), change));
+        Map<Object, Change> latest = new LinkedHashMap<>();
+        changes.forEach(change ->
+                latest.put(change.table() == null ? change.id() : List.of(change.table(), change.id()), change));
         return latest.values();
     }
 
     public Change withJson(byte @Nullable [] replacement) {
-        return new Change(id, rev, replacement, seq, headers, false);
+        return new Change(id, rev, replacement, seq, headers, false, purged, table);
     }
 
     public static long bytesOf(List<Change> changes) {

@@ -21,6 +21,10 @@ public record ChangePage(
         return new ChangePage(database, start, end, changes, caughtUp, pending);
     }
 
+    public ChangePage with(List<Change> others) {
+        return new ChangePage(database, from, to, others, caughtUp, pending);
+    }
+
     public long bytes() {
         return OVERHEAD_BYTES + Change.bytesOf(changes);
     }

@@ -1,6 +1,11 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.feed;
 
+import io.couchflow.errors.ServerException;
+import io.couchflow.json.Json;
+import io.couchflow.retry.RetryPolicy;
+import java.util.function.Consumer;
+
 /** One database's changes, page after page. One thread at a time reads it. */
 public interface Feed {
     /**
@@ -11,4 +16,17 @@ public interface Feed {
      * @throws ServerException if the server cannot be read
      */
     ChangePage next(int limit, boolean wait) throws InterruptedException;
+
+    /** Hands over pages until it has caught up, and retries what fails. */
+    default void drain(int limit, RetryPolicy retry, Consumer<ChangePage> pages) throws InterruptedException {
+        for (boolean caughtUp = false; !caughtUp; ) {
+            ChangePage page = retry.call(() -> next(limit, false));
+            if (page.to().get(Reconciliation.MARK).orElse(null) == Reconciliation.EVERYTHING) {
+                throw ServerException.retriable(
+                        Json.quote(page.database()) + " was replaced, or its view changed, while it was being listed.");
+            }
+            pages.accept(page);
+            caughtUp = page.caughtUp();
+        }
+    }
 }

@@ -17,6 +17,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -38,7 +39,7 @@ public final class FeedReader implements AutoCloseable {
     /** A view's engine parses a document by recursion, and overflows the usual stack at 2,000 levels. */
     private static final long STACK_BYTES = 16L << 20;
 
-    /** How often a missing database is looked for. */
+    /** How often a missing database is looked for, and one that waits to be reconciled is asked. */
     private static final long GONE_MS = 10_000;
     /** Keeps a server or proxy that does not hold requests open from being asked in a tight loop. */
     private static final long MIN_POLL_INTERVAL_MS = 250;
@@ -72,13 +73,7 @@ public final class FeedReader implements AutoCloseable {
         this.warnings = warnings;
         // One more than the feeds use, for Source.awaitChanged.
         this.threads = new ScheduledThreadPoolExecutor(
-                settings.connections() + 1,
-                new ThreadFactoryBuilder()
-                        .setNameFormat("couchflow-feed-%d")
-                        .setDaemon(true)
-                        .setThreadFactory(work -> new Thread(null, work, "", STACK_BYTES))
-                        .build(),
-                new ThreadPoolExecutor.DiscardPolicy());
+                settings.connections() + 1, threads("couchflow-feed-%d"), new ThreadPoolExecutor.DiscardPolicy());
         threads.setRemoveOnCancelPolicy(true);
         schedule(this::watch, 0);
     }
@@ -98,6 +93,15 @@ public final class FeedReader implements AutoCloseable {
         threads.shutdownNow();
         source.close();
         boolean unused = Uninterruptibles.awaitTerminationUninterruptibly(threads, CLOSE_TIMEOUT);
+    }
+
+    /** Makes threads on which a feed can be read. */
+    public static ThreadFactory threads(String nameFormat) {
+        return new ThreadFactoryBuilder()
+                .setNameFormat(nameFormat)
+                .setDaemon(true)
+                .setThreadFactory(work -> new Thread(null, work, "", STACK_BYTES))
+                .build();
     }
 
     private void watch() throws InterruptedException {
@@ -233,9 +237,11 @@ public final class FeedReader implements AutoCloseable {
             listeners.forEach(listener -> listener.read(page));
             queue.put(page);
             if (caughtUp && !mayWait) {
-                park(PARKED_MS);
+                park(Reconciliation.isUnderWay(page.to()) ? GONE_MS : PARKED_MS);
             } else {
-                boolean idle = wait && page.changes().isEmpty() && page.to().equals(page.from());
+                boolean idle = (wait || !caughtUp)
+                        && page.changes().isEmpty()
+                        && page.to().equals(page.from());
                 schedule(this::read, idle ? MIN_POLL_INTERVAL_MS - (System.nanoTime() - start) / 1_000_000 : 0);
             }
         }

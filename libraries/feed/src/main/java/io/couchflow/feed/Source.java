@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.feed;
 
-import io.couchflow.errors.ServerException;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +33,9 @@ public interface Source extends AutoCloseable {
      * @throws ServerException if the server cannot be read
      */
     Position now(String database) throws InterruptedException;
+
+    /** Makes no request yet. */
+    Listing listing(String database);
 
     /** Cancels the requests that are under way. */
     @Override

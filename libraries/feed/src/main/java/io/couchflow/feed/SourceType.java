@@ -3,7 +3,6 @@ package io.couchflow.feed;
 
 import com.google.common.collect.ImmutableList;
 import java.util.List;
-import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.function.BiConsumer;
@@ -69,26 +68,6 @@ public interface SourceType {
 
     /** Makes no request yet, but refuses settings that are wrong together. */
     Source open(AbstractConfig config, SourceMessages messages);
-
-    /** A source that gives each document as {@code {}}. Empty if bodies decide which documents there are. */
-    default Optional<Source> openWithoutBodies(AbstractConfig config, SourceMessages messages) {
-        return Optional.empty();
-    }
-
-    /** Whether {@link #revisions} works, and a row that has the listed revision is right in a copy at this position. */
-    default boolean canRepairByRevision(AbstractConfig config, Position stored) {
-        return false;
-    }
-
-    /** The documents of the very revisions that were listed, from a source that {@link #open} returned. */
-    default Feed revisions(Source source, String database, List<Change> listed) {
-        throw new UnsupportedOperationException(name() + " cannot fetch revisions.");
-    }
-
-    /** The position to store while rows are written that did not come from it. */
-    default Position duringRepair(Position position) {
-        return position;
-    }
 
     /** Throws if a listing selects documents otherwise than the copy did, in a way that only their positions show. */
     default void requireSameSelection(String database, Position stored, Position listed) {}

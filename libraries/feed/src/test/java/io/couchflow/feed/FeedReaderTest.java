@@ -40,6 +40,11 @@ class FeedReaderTest {
             }
 
             @Override
+            public Listing listing(String database) {
+                throw new UnsupportedOperationException();
+            }
+
+            @Override
             public boolean hasForgotten(String database) {
                 return false;
             }

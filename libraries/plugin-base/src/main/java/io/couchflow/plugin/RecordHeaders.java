@@ -12,6 +12,9 @@ public final class RecordHeaders {
     public static final String HEARTBEAT = "couchflow.heartbeat";
     /** Present when databases share a topic, so that the key is {@code <database>:<id>}. */
     public static final String SHARED = "couchflow.shared";
+    /** Present on a tombstone whose id the source no longer knows at all, as after a purge. */
+    public static final String PURGED = "couchflow.purged";
+
     /** The table, where the source has chosen it. */
     public static final String TABLE = "couchflow.table";
     /** The {@code Route#source}, where the source leaves the choice of table to a transform and clears them all. */

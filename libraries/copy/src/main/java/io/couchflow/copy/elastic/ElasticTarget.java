@@ -13,7 +13,6 @@ import io.couchflow.copy.TableEditor;
 import io.couchflow.copy.Target;
 import io.couchflow.errors.TargetException;
 import io.couchflow.feed.ChangePage;
-import io.couchflow.feed.Position;
 import io.couchflow.json.Json;
 import io.couchflow.tables.TableSettings;
 import io.couchflow.tables.catalog.Table;
@@ -53,8 +52,7 @@ final class ElasticTarget implements Target {
         this.client = client;
         this.warnings = warnings;
         this.placement = new Placement(client::catalog, plan.split());
-        // An index has no columns, but a checkpoint of 0.1.0 may name some.
-        this.shape = ShapeSettings.of(plan).without(TableSettings.COLUMNS);
+        this.shape = ShapeSettings.of(plan);
         this.rules = TableSettings.columns(plan.config());
         this.state = new StateIndex(client);
         this.bulks = new BulkWriter(client, warnings);
@@ -63,26 +61,29 @@ final class ElasticTarget implements Target {
     }
 
     @Override
-    public Map<String, Position> adopt(Set<String> databases, Set<String> reset) {
-        Map<String, Position> positions = new HashMap<>();
+    public Map<String, Checkpoint> adopt(Set<String> databases, Set<String> reset) {
+        Map<String, Checkpoint> found = new HashMap<>();
         for (String database : new TreeSet<>(databases)) {
             CheckpointLease lease = CheckpointLease.take(state, database, heartbeat)
                     .orElseThrow(() -> TargetException.secondRun(Json.quote(database), client.destination()));
             adopted.put(database, new Adopted(lease, new Indices(client, database)));
             if (!reset.contains(database)) {
-                lease.checkpoint().ifPresent(checkpoint -> {
-                    shape.require(checkpoint.shape().without(TableSettings.COLUMNS), database);
-                    positions.put(database, checkpoint.position());
-                });
+                // An index has no columns, but a checkpoint of 0.1.0 may name some.
+                lease.checkpoint()
+                        .ifPresent(checkpoint -> found.put(
+                                database,
+                                new Checkpoint(
+                                        checkpoint.position(),
+                                        checkpoint.shape().without(TableSettings.COLUMNS))));
             }
         }
         placement.adopted(databases);
-        for (String database : positions.keySet()) {
+        for (String database : found.keySet()) {
             Adopted copy = copyOf(database);
             copy.indices().require(tables(database), copy.lease().indices());
         }
-        drop(Sets.difference(databases, positions.keySet()));
-        return positions;
+        drop(Sets.difference(databases, found.keySet()));
+        return found;
     }
 
     /** Clears the checkpoint before the indices, so that after a kill the next start drops the rest. */
@@ -122,17 +123,6 @@ final class ElasticTarget implements Target {
         if (page.caughtUp() && caughtUp.add(database) && written.contains(database)) {
             indices.refresh();
         }
-    }
-
-    @Override
-    public void delete(Table table, List<String> ids) {
-        Adopted copy = copyOf(table.route().source());
-        copy.indices().prepare(tables(table.route().source()), copy.lease());
-        String alias = copy.indices().aliasOf(table);
-        bulks.send(
-                ids.stream().map(id -> BulkAction.delete(alias, id)),
-                copy.lease().version());
-        copy.indices().refresh();
     }
 
     private Stream<BulkAction> actions(String alias, Placement.Edits edits) {

@@ -33,17 +33,14 @@ final class SqlCheckpoints {
                         + " NOT NULL");
     }
 
-    /** Refuses a checkpoint that other settings made. */
     @Nullable
-    Position load(String database) {
+    Checkpoint load(String database) {
         String text = text(database).orElse(null);
         if (text == null) {
             return null;
         }
-        Checkpoint checkpoint = Checkpoint.parse(text);
-        shape.require(checkpoint.shape(), database);
         stored.put(database, text);
-        return checkpoint.position();
+        return Checkpoint.parse(text);
     }
 
     boolean isAt(String database, Position position) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
+import io.couchflow.copy.Checkpoint;
 import io.couchflow.copy.CopyPlan;
 import io.couchflow.copy.Placement;
 import io.couchflow.copy.Reshape;
@@ -14,7 +15,6 @@ import io.couchflow.copy.TableEditor;
 import io.couchflow.copy.Target;
 import io.couchflow.feed.Change;
 import io.couchflow.feed.ChangePage;
-import io.couchflow.feed.Position;
 import io.couchflow.json.FieldPath;
 import io.couchflow.sql.Lease;
 import io.couchflow.sql.LeaseRenewer;
@@ -88,23 +88,23 @@ final class SqlTarget implements Target {
     }
 
     @Override
-    public Map<String, Position> adopt(Set<String> databases, Set<String> reset) {
+    public Map<String, Checkpoint> adopt(Set<String> databases, Set<String> reset) {
         lease.take(databases);
-        Map<String, Position> positions = new HashMap<>();
+        Map<String, Checkpoint> found = new HashMap<>();
         for (String database : Sets.difference(databases, reset)) {
-            positions.compute(database, (name, none) -> checkpoints.load(name));
+            found.compute(database, (name, none) -> checkpoints.load(name));
         }
         placement.adopted(databases);
         // Without a checkpoint there are no rows, but there may be empty tables that other settings made.
-        drop(Sets.difference(databases, positions.keySet()), !reset.isEmpty() && !hasReset);
+        drop(Sets.difference(databases, found.keySet()), !reset.isEmpty() && !hasReset);
         hasReset |= !reset.isEmpty();
-        for (String database : positions.keySet()) {
+        for (String database : found.keySet()) {
             reshape(database).resume();
             tables(database).forEach(tables::ensure);
         }
         adopted.addAll(databases);
         refreshViews(databases);
-        return positions;
+        return found;
     }
 
     private void refreshViews(Set<String> databases) {
@@ -137,11 +137,6 @@ final class SqlTarget implements Target {
             checkpoints.save(page.database(), page.to());
             session.database().write(session, edits);
         });
-    }
-
-    @Override
-    public void delete(Table table, List<String> ids) {
-        session.write(() -> session.database().write(session, Map.of(table, new RowEdits(ids, List.of()))));
     }
 
     private List<Row> flatten(Table table, Placement.Edits edits) {

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.copy.verify;
 
-import static java.util.Objects.requireNonNullElse;
-
-import com.google.common.base.Throwables;
+import io.couchflow.copy.CopyLayout;
+import io.couchflow.copy.TargetListing;
 import io.couchflow.copy.TargetReader;
 import io.couchflow.feed.ChangePage;
-import io.couchflow.feed.Position;
+import io.couchflow.feed.reconcile.DocumentComparison;
+import io.couchflow.feed.reconcile.Observation;
+import io.couchflow.feed.reconcile.ObservationStore;
 import io.couchflow.json.FieldPath;
 import io.couchflow.tables.routing.Split;
 import java.time.Duration;
@@ -15,10 +16,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.CancellationException;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
@@ -54,35 +51,14 @@ final class CopyComparison implements AutoCloseable {
         this.target = new TargetListing(reader, layout, databases, path);
     }
 
-    /**
-     * Reads both sides whole. The check sees each page of the source first.
-     *
-     * @param targetFirst whether the check changes the target, so that the two cannot be read at the same time
-     */
-    void compareAll(Consumer<ChangePage> check, boolean targetFirst) throws InterruptedException {
+    /** Reads both sides whole. The check sees each page of the source first. */
+    void compareAll(Consumer<ChangePage> check) throws InterruptedException {
         try (ObservationStore seen = new ObservationStore()) {
-            AtomicBoolean abandoned = new AtomicBoolean();
-            CompletableFuture<Void> rows = CompletableFuture.runAsync(() -> target.readAll(observation -> {
-                if (abandoned.get()) {
-                    throw new CancellationException();
-                }
-                seen.add(observation);
-            }));
-            try {
-                if (targetFirst) {
-                    rows.join();
-                }
+            seen.addAll(target::readAll, documents -> {
                 for (String database : databases) {
-                    readSource(database, seen, check.andThen(page -> rows.getNow(null)));
+                    readSource(database, documents, check);
                 }
-                rows.join();
-            } catch (CompletionException e) {
-                Throwables.throwIfUnchecked(requireNonNullElse(e.getCause(), e));
-                throw e;
-            } finally {
-                abandoned.set(true);
-                rows.exceptionally(reported -> null).join();
-            }
+            });
             keepDifferences(seen, document -> {
                 listener.compared(document);
                 return document.difference() != null;
@@ -127,7 +103,7 @@ final class CopyComparison implements AutoCloseable {
                 target.readAll(seen::add);
             }
             for (String database : ids.keySet()) {
-                readSource(database, seen, page -> {});
+                readSource(database, seen::add, page -> {});
             }
             keepDifferences(
                     seen,
@@ -137,12 +113,12 @@ final class CopyComparison implements AutoCloseable {
         }
     }
 
-    private void readSource(String database, ObservationStore seen, Consumer<ChangePage> check)
+    private void readSource(String database, Consumer<Observation> seen, Consumer<ChangePage> check)
             throws InterruptedException {
         source.read(
                 database,
                 check.andThen(page ->
-                        page.changes().forEach(change -> seen.add(source.observation(database, change, layout)))));
+                        page.changes().forEach(change -> seen.accept(source.observation(database, change, layout)))));
     }
 
     private void keepDifferences(ObservationStore seen, Predicate<DocumentComparison> differs)
@@ -168,11 +144,6 @@ final class CopyComparison implements AutoCloseable {
 
     void forEachDifference(ObservationStore.Visitor action) throws InterruptedException {
         differences.forEach(action);
-    }
-
-    /** The position up to which a database was compared. */
-    Position reached(String database) {
-        return source.reached(database);
     }
 
     @Override

@@ -1,26 +1,23 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.copy.verify;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.base.Strings;
+import io.couchflow.copy.CopyLayout;
 import io.couchflow.copy.CopyPlan;
 import io.couchflow.copy.ScriptTransform;
 import io.couchflow.feed.Change;
 import io.couchflow.feed.ChangePage;
 import io.couchflow.feed.Feed;
-import io.couchflow.feed.Position;
 import io.couchflow.feed.ReaderSettings;
 import io.couchflow.feed.Source;
-import io.couchflow.feed.SourceMessages;
+import io.couchflow.feed.reconcile.Observation;
 import io.couchflow.retry.RetryPolicy;
 import io.couchflow.tables.flatten.Document;
 import io.couchflow.tables.routing.Router;
 import io.couchflow.tables.routing.Split;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /** The source's databases, each read from its beginning as a copy would read it. */
@@ -32,22 +29,18 @@ final class SourceListing implements AutoCloseable {
     private final ScriptTransform transform;
     private final Source source;
     private final Map<String, Feed> feeds = new HashMap<>();
-    private final Map<String, Position> reached = new HashMap<>();
 
     /** Bodies are read if they are wanted, or if they decide which rows there are. */
-    SourceListing(CopyPlan plan, Consumer<String> warnings, boolean wantsBodies) {
+    SourceListing(CopyPlan plan, Set<String> databases, Consumer<String> warnings, boolean wantsBodies) {
         this.plan = plan;
         this.warnings = warnings;
         this.split = plan.split();
         this.transform = new ScriptTransform(plan);
-        Optional<Source> listing = wantsBodies
-                        || plan.transform() != null
-                        || (split instanceof Split.ByField byField
-                                && byField.paths().size() > 1)
-                ? Optional.empty()
-                : plan.sourceType().openWithoutBodies(plan.config(), new SourceMessages(warnings, "Verify again."));
-        this.bodies = listing.isEmpty();
-        this.source = listing.orElseGet(() -> plan.open(warnings));
+        this.source = plan.open(warnings);
+        this.bodies = wantsBodies
+                || plan.transform() != null
+                || (split instanceof Split.ByField byField && byField.paths().size() > 1)
+                || databases.stream().anyMatch(name -> source.listing(name).selectsByBody());
     }
 
     boolean readsBodies() {
@@ -56,28 +49,12 @@ final class SourceListing implements AutoCloseable {
 
     /** Continues from where the last call ended, until the feed has caught up. */
     void read(String database, Consumer<ChangePage> pages) throws InterruptedException {
-        drain(
-                feeds.computeIfAbsent(database, name -> source.feed(name, null)),
-                pages.andThen(page -> reached.put(database, page.to())));
-    }
-
-    /** Reads the documents of revisions that the source has listed. */
-    void fetch(String database, List<Change> listed, Consumer<ChangePage> pages) throws InterruptedException {
-        drain(plan.sourceType().revisions(source, database, listed), pages);
-    }
-
-    private void drain(Feed feed, Consumer<ChangePage> pages) throws InterruptedException {
         ReaderSettings settings = plan.onePass();
-        RetryPolicy retry = new RetryPolicy(settings.retryTimeout(), warnings);
-        for (boolean caughtUp = false; !caughtUp; ) {
-            ChangePage page = retry.call(() -> feed.next(settings.pageLimit().getAsInt(), false));
-            pages.accept(transform.apply(page));
-            caughtUp = page.caughtUp();
-        }
-    }
-
-    Position reached(String database) {
-        return requireNonNull(reached.get(database));
+        feeds.computeIfAbsent(database, name -> source.listing(name).read(bodies))
+                .drain(
+                        settings.pageLimit().getAsInt(),
+                        new RetryPolicy(settings.retryTimeout(), warnings),
+                        page -> pages.accept(transform.apply(page)));
     }
 
     Observation observation(String database, Change change, CopyLayout layout) {

@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.copy.verify;
 
+import static java.util.Objects.requireNonNull;
+
 import io.couchflow.copy.Checkpoint;
+import io.couchflow.copy.CopyLayout;
 import io.couchflow.copy.CopyPlan;
+import io.couchflow.copy.CopyRun;
 import io.couchflow.copy.Destination;
 import io.couchflow.copy.OptionNames;
 import io.couchflow.copy.ShapeSettings;
@@ -10,13 +14,17 @@ import io.couchflow.copy.TargetReader;
 import io.couchflow.errors.ServerException;
 import io.couchflow.errors.TargetException;
 import io.couchflow.feed.ChangePage;
+import io.couchflow.feed.Reconciliation;
 import io.couchflow.feed.Source;
+import io.couchflow.feed.reconcile.DocumentComparison;
 import io.couchflow.json.Json;
 import io.couchflow.retry.RetryPolicy;
 import io.couchflow.tables.catalog.Catalog;
+import io.couchflow.tables.routing.Split;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
@@ -55,6 +63,12 @@ public record Verification(Destination destination, TargetReader reader, Listene
         if (Collections.disjoint(checkpoints.keySet(), databases)) {
             throw noCopy(databases.iterator().next());
         }
+        checkpoints.forEach((database, stored) -> {
+            if (stored.position().has(Reconciliation.RELOADING)) {
+                throw TargetException.refused(
+                        "The reload of " + Json.quote(database) + " has not finished. Wait for it, or run it again.");
+            }
+        });
         for (Group group : groups(given, databases, checkpoints)) {
             compare(group, CopyLayout.own(reader.ownCatalog()), wait, sameSelection(given, checkpoints));
         }
@@ -65,7 +79,7 @@ public record Verification(Destination destination, TargetReader reader, Listene
         compare(new Group(plan, databases), CopyLayout.ofStockSink(catalog, plan, databases), wait, page -> {});
     }
 
-    /** A repair holds the copy's locks, so no live run can change a row, and differences need no recheck. */
+    /** Reports the differences, and then reloads under the stored settings. */
     public void repair(CopyPlan given, Set<String> databases) throws InterruptedException {
         Map<String, Checkpoint> checkpoints = reader.checkpoints(databases);
         for (String database : databases) {
@@ -74,22 +88,33 @@ public record Verification(Destination destination, TargetReader reader, Listene
             }
         }
         for (Group group : groups(given, databases, checkpoints)) {
-            try (Repair repair = new Repair(group.plan(), group.databases(), destination, warnings)) {
-                CopyLayout layout = CopyLayout.own(reader.ownCatalog());
-                try (CopyComparison comparison = comparison(group, layout, repair.writesAll())) {
-                    comparison.compareAll(
-                            sameSelection(given, checkpoints).andThen(repair::listed), repair.writesAll());
-                    comparison.forEachDifference(listener::differs);
-                    repair.mend(comparison, layout);
-                }
+            Set<DocumentComparison.Difference> found = EnumSet.noneOf(DocumentComparison.Difference.class);
+            try (CopyComparison comparison = comparison(group, CopyLayout.own(reader.ownCatalog()))) {
+                comparison.compareAll(sameSelection(given, checkpoints));
+                comparison.forEachDifference(document -> {
+                    found.add(requireNonNull(document.difference()));
+                    listener.differs(document);
+                });
             }
+            // Without a body, a reload cannot always tell that a row is in the wrong table, or what a transform makes
+            // of it.
+            boolean byBody = group.plan().transform() != null
+                    || (found.contains(DocumentComparison.Difference.MISPLACED)
+                            && group.plan().split() instanceof Split.ByField);
+            Reconciliation mode = byBody ? Reconciliation.EVERYTHING : Reconciliation.DIFFERENCES;
+            new CopyRun(
+                            group.plan().only(group.databases()),
+                            destination,
+                            new CopyRun.Mode(false, true, mode, true),
+                            warnings::accept)
+                    .run(() -> false);
         }
     }
 
     private void compare(Group group, CopyLayout layout, Duration wait, Consumer<ChangePage> check)
             throws InterruptedException {
-        try (CopyComparison comparison = comparison(group, layout, false)) {
-            comparison.compareAll(check, false);
+        try (CopyComparison comparison = comparison(group, layout)) {
+            comparison.compareAll(check);
             comparison.awaitLiveCopy(wait);
             comparison.forEachDifference(listener::differs);
             if (comparison.count() > 0) {
@@ -111,9 +136,9 @@ public record Verification(Destination destination, TargetReader reader, Listene
         };
     }
 
-    private CopyComparison comparison(Group group, CopyLayout layout, boolean wantsBodies) {
+    private CopyComparison comparison(Group group, CopyLayout layout) {
         CopyPlan plan = group.plan();
-        SourceListing source = new SourceListing(plan, warnings, wantsBodies);
+        SourceListing source = new SourceListing(plan, group.databases(), warnings, false);
         return new CopyComparison(source, plan.split(), group.databases(), reader, layout, listener);
     }
 

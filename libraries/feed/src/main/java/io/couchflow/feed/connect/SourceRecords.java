@@ -180,6 +180,9 @@ final class SourceRecords {
             headers.addString(RecordHeaders.REV, change.rev());
         }
         change.headers().forEach(headers::addString);
+        if (change.purged()) {
+            headers.addBoolean(RecordHeaders.PURGED, true);
+        }
         if (shared) {
             headers.addBoolean(RecordHeaders.SHARED, true);
         }

@@ -7,6 +7,10 @@ import io.couchflow.feed.FeedSettings;
 import io.couchflow.feed.Position;
 import io.couchflow.feed.ReaderSettings;
 import io.couchflow.feed.Source;
+import io.couchflow.feed.SourceMessages;
+import io.couchflow.feed.reconcile.CopyContents;
+import io.couchflow.feed.reconcile.ReconcilingSource;
+import io.couchflow.feed.reconcile.UnreadableCopyException;
 import io.couchflow.metrics.TaskMetrics;
 import io.couchflow.tables.catalog.CatalogRetry;
 import io.couchflow.tables.routing.TopicCreator;
@@ -26,6 +30,7 @@ final class StartedSourceTask implements RecordPoller {
     /** A heartbeat may fall due while no page comes. */
     private static final Duration POLL_WAIT = Duration.ofMillis(200);
 
+    private final ReconcilingSource source;
     private final FeedReader reader;
     private final @Nullable TopicRouter router;
     private final @Nullable TopicCreator topics;
@@ -59,8 +64,12 @@ final class StartedSourceTask implements RecordPoller {
                 () -> router == null ? batchSize : Math.min(batchSize, router.pageLimit()),
                 settings.retryTimeout());
         this.metrics = new SourceMetrics(published);
+        CopyContents topicContents = (database, rows) -> {
+            throw new UnreadableCopyException(SourceMessages.RELOAD_ON_WORKER);
+        };
+        this.source = new ReconcilingSource(source, topicContents, settings.retryTimeout(), warnings);
         this.reader = new FeedReader(
-                source,
+                this.source,
                 databases -> {
                     Map<String, Position> stored = storedPositions.apply(databases);
                     stored.forEach(made::checkSplit);
@@ -82,6 +91,7 @@ final class StartedSourceTask implements RecordPoller {
             }
         }
         if (page != null) {
+            source.written(page);
             metrics.handedOver(page, batch.size());
         }
         if (page != null && !batch.isEmpty()) {

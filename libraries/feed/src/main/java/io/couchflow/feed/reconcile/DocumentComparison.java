@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-package io.couchflow.copy.verify;
+package io.couchflow.feed.reconcile;
 
 import static java.util.stream.Collectors.toSet;
 
@@ -72,7 +72,7 @@ public record DocumentComparison(List<Observation> observations) {
         if (!row.rev().equals(inSource().rev()) && !lacksRevision()) {
             return Difference.STALE;
         }
-        return row.type() == Observation.Type.MISPLACED_ROW || shouldDelete(row) ? Difference.MISPLACED : null;
+        return row.type() == Observation.Type.MISPLACED_ROW || isInOtherTable(row) ? Difference.MISPLACED : null;
     }
 
     /** Whether the row rightly has no revision, so that only its presence can be checked. */
@@ -81,17 +81,17 @@ public record DocumentComparison(List<Observation> observations) {
                 && rows().stream().anyMatch(row -> row.rev().isEmpty());
     }
 
-    /** Whether the source says that this row's table should not have the id. */
-    boolean shouldDelete(Observation row) {
+    /** Whether the source says that a row's table is not the document's. */
+    boolean isInOtherTable(Observation row) {
         String splitValue = inSource().splitValue();
-        return !isLive() || (splitValue != null && !splitValue.equals(row.splitValue()));
+        return splitValue != null && !splitValue.equals(row.splitValue());
     }
 
-    boolean has(Observation.Type type) {
+    public boolean has(Observation.Type type) {
         return observations.stream().anyMatch(observation -> observation.type() == type);
     }
 
-    boolean hasChangedInSource() {
+    public boolean hasChangedInSource() {
         return has(Observation.Type.CHANGED)
                 || observations.stream()
                                 .filter(Observation::isOfSource)
@@ -101,7 +101,7 @@ public record DocumentComparison(List<Observation> observations) {
     }
 
     /** A document that is rewritten all the time may never be seen equal, but its row is seen to follow it. */
-    boolean isBeingCopied() {
+    public boolean isBeingCopied() {
         Set<Observation> earlier = observations.stream()
                 .filter(observation -> observation.type() == Observation.Type.EARLIER_ROW)
                 .collect(toSet());

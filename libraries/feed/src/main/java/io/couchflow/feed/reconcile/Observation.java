@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: Apache-2.0
-package io.couchflow.copy.verify;
+package io.couchflow.feed.reconcile;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Strings;
+import io.couchflow.feed.Change;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -27,15 +28,17 @@ public record Observation(
         @Nullable String splitValue,
         String table,
         @Nullable String sourceId) {
-    enum Type {
+    public enum Type {
         DOCUMENT,
         /** One without a {@code _rev} in its body, as from a view. A stock sink's row then has no revision. */
         BARE_DOCUMENT,
         /** The source has no such document, or the copy is not to have it. */
         ABSENCE,
         ROW,
-        /** See {@link io.couchflow.copy.StoredRow#misplaced}. */
+        /** Its own value of the split field belongs to another table. */
         MISPLACED_ROW,
+        /** What a copy keeps of a deleted document: a marked row, or its history. */
+        KEPT_ROW,
         /** A row as the previous pass saw it. */
         EARLIER_ROW,
         /** The previous pass found a difference. */
@@ -46,23 +49,53 @@ public record Observation(
 
     private static final List<Type> TYPES = List.of(Type.values());
 
-    static Observation of(Type type, String database, String id) {
+    public static Observation of(Type type, String database, String id) {
         return new Observation(type, database, id, "", null, "", null);
     }
 
-    Observation as(Type other) {
+    /** A change of a listing, judged without its body. */
+    public static Observation listed(String database, String storedId, Change change, @Nullable String splitValue) {
+        return new Observation(
+                change.json() == null ? Type.ABSENCE : Type.DOCUMENT,
+                database,
+                storedId,
+                Strings.nullToEmpty(change.rev()),
+                splitValue,
+                "",
+                storedId.equals(change.id()) ? null : change.id());
+    }
+
+    public static Observation row(
+            String database,
+            String storedId,
+            String documentId,
+            String rev,
+            String splitValue,
+            String table,
+            boolean kept) {
+        return new Observation(
+                kept ? Type.KEPT_ROW : Type.ROW,
+                database,
+                storedId,
+                rev,
+                splitValue,
+                table,
+                storedId.equals(documentId) ? null : documentId);
+    }
+
+    public Observation as(Type other) {
         return new Observation(other, database, id, rev, splitValue, table, sourceId);
     }
 
-    String documentId() {
+    public String documentId() {
         return sourceId == null ? id : sourceId;
     }
 
-    boolean isOfSource() {
+    public boolean isOfSource() {
         return type == Type.DOCUMENT || type == Type.BARE_DOCUMENT || type == Type.ABSENCE;
     }
 
-    boolean isRow() {
+    public boolean isRow() {
         return type == Type.ROW || type == Type.MISPLACED_ROW;
     }
 

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0
-package io.couchflow.copy.verify;
+package io.couchflow.copy;
 
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import io.couchflow.copy.CopyPlan;
 import io.couchflow.errors.TargetException;
 import io.couchflow.feed.FeedSettings;
 import io.couchflow.json.Json;
@@ -21,13 +20,13 @@ import java.util.function.UnaryOperator;
  * @param sourceOf the catalog's name for a database: its own, or on a cluster its topic's
  * @param shared whether the databases share their tables
  */
-record CopyLayout(Catalog catalog, UnaryOperator<String> sourceOf, boolean shared) {
-    static CopyLayout own(Catalog catalog) {
+public record CopyLayout(Catalog catalog, UnaryOperator<String> sourceOf, boolean shared) {
+    public static CopyLayout own(Catalog catalog) {
         return new CopyLayout(catalog, database -> database, false);
     }
 
     /** Refuses settings under which the catalog knows none of the databases: every row would seem missing. */
-    static CopyLayout ofStockSink(Catalog catalog, CopyPlan plan, Set<String> databases) {
+    public static CopyLayout ofStockSink(Catalog catalog, CopyPlan plan, Set<String> databases) {
         FeedSettings settings = new FeedSettings(plan.config());
         CopyLayout layout = new CopyLayout(catalog, settings::topic, settings.sharesTopic());
         if (databases.stream().allMatch(database -> layout.tables(database).isEmpty())) {
@@ -45,11 +44,11 @@ record CopyLayout(Catalog catalog, UnaryOperator<String> sourceOf, boolean share
         return layout;
     }
 
-    List<Table> tables(String database) {
+    public List<Table> tables(String database) {
         return List.copyOf(catalog.tablesOf(sourceOf.apply(database)));
     }
 
-    String storedId(String database, String documentId) {
+    public String storedId(String database, String documentId) {
         return new RowKey(shared ? database : null, documentId).id();
     }
 

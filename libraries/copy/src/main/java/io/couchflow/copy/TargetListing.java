@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
-package io.couchflow.copy.verify;
+package io.couchflow.copy;
 
 import com.google.common.base.Strings;
-import io.couchflow.copy.TargetReader;
+import io.couchflow.feed.reconcile.Observation;
 import io.couchflow.json.FieldPath;
 import io.couchflow.tables.catalog.Table;
 import java.util.HashSet;
@@ -13,21 +13,21 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The target's rows of some databases. */
-final class TargetListing {
+public final class TargetListing {
     private final TargetReader reader;
     private final CopyLayout layout;
     private final Set<String> databases;
     private final @Nullable FieldPath split;
 
     /** With a split field, each row's own value of it is checked against its table. */
-    TargetListing(TargetReader reader, CopyLayout layout, Set<String> databases, @Nullable FieldPath split) {
+    public TargetListing(TargetReader reader, CopyLayout layout, Set<String> databases, @Nullable FieldPath split) {
         this.reader = reader;
         this.layout = layout;
         this.databases = databases;
         this.split = split;
     }
 
-    void readAll(Consumer<Observation> observations) {
+    public void readAll(Consumer<Observation> observations) {
         layout.catalog().catchUp();
         Set<Table> done = new HashSet<>();
         for (String database : databases) {
@@ -38,7 +38,7 @@ final class TargetListing {
     }
 
     /** Looks for each database's ids in all of its tables. */
-    void read(Map<String, List<String>> ids, Consumer<Observation> observations) {
+    public void read(Map<String, List<String>> ids, Consumer<Observation> observations) {
         layout.catalog().catchUp();
         ids.forEach((database, some) -> {
             // A stock sink's table may ignore case, and would then give one row for several ids.
@@ -60,7 +60,9 @@ final class TargetListing {
         reader.read(table, ids, split, row -> {
             String database = layout.databaseOf(row.id(), databaseOfTable);
             if (databases.contains(database) && (ids == null || seen.add(row.id()))) {
-                Observation.Type type = row.misplaced() ? Observation.Type.MISPLACED_ROW : Observation.Type.ROW;
+                Observation.Type type = row.kept()
+                        ? Observation.Type.KEPT_ROW
+                        : row.misplaced() ? Observation.Type.MISPLACED_ROW : Observation.Type.ROW;
                 observations.accept(new Observation(type, database, row.id(), row.rev(), place, table.name(), null));
             }
         });

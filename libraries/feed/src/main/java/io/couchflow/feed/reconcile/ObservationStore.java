@@ -1,9 +1,15 @@
 // SPDX-License-Identifier: Apache-2.0
-package io.couchflow.copy.verify;
+package io.couchflow.feed.reconcile;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.base.Throwables;
+import com.google.common.util.concurrent.Futures;
+import com.google.common.util.concurrent.UncheckedExecutionException;
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.couchflow.errors.CouchflowException;
+import io.couchflow.feed.FeedReader;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -14,6 +20,10 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -21,12 +31,17 @@ import org.jspecify.annotations.Nullable;
  * Observations, which are added in any order and read back by id. They are dealt into buckets by a hash of the id and spill into
  * a temporary file, so only one bucket is ever in memory, and no server's sort order matters.
  */
-final class ObservationStore implements AutoCloseable {
+public final class ObservationStore implements AutoCloseable {
     private static final int BUCKET_BITS = 10;
     private static final int CHUNK_BYTES = 15_000;
 
-    interface Visitor {
+    public interface Visitor {
         void visit(DocumentComparison document) throws InterruptedException;
+    }
+
+    /** A source or a copy. */
+    public interface Side {
+        void read(Consumer<Observation> observations) throws InterruptedException;
     }
 
     private record Chunk(long start, int length) {}
@@ -40,7 +55,7 @@ final class ObservationStore implements AutoCloseable {
     private @Nullable FileChannel file;
 
     /** Any thread may call. */
-    synchronized void add(Observation observation) {
+    public synchronized void add(Observation observation) {
         // Multiplying spreads ids that differ only at their end.
         int hash = (31 * observation.database().hashCode() + observation.id().hashCode()) * 0x9E3779B9;
         Bucket bucket = buckets.get(hash >>> (Integer.SIZE - BUCKET_BITS));
@@ -54,8 +69,38 @@ final class ObservationStore implements AutoCloseable {
         }
     }
 
+    /** Reads a copy on a thread of its own while it reads the source. A failure of either ends both. */
+    public void addAll(Side copy, Side source) throws InterruptedException {
+        FutureTask<Boolean> rows = new FutureTask<>(() -> {
+            copy.read(observation -> {
+                if (Thread.currentThread().isInterrupted()) {
+                    throw new CancellationException();
+                }
+                add(observation);
+            });
+            return true;
+        });
+        Thread thread = FeedReader.threads("couchflow-rows").newThread(rows);
+        thread.start();
+        try {
+            source.read(observation -> {
+                if (rows.isDone()) {
+                    Futures.getUnchecked(rows);
+                }
+                add(observation);
+            });
+            rows.get();
+        } catch (ExecutionException | UncheckedExecutionException e) {
+            Throwables.throwIfUnchecked(requireNonNullElse(e.getCause(), e));
+            throw new IllegalStateException(e);
+        } finally {
+            thread.interrupt();
+            Uninterruptibles.joinUninterruptibly(thread);
+        }
+    }
+
     /** Each id's observations are in the order in which they were added. */
-    synchronized void forEach(Visitor action) throws InterruptedException {
+    public synchronized void forEach(Visitor action) throws InterruptedException {
         for (Bucket bucket : buckets) {
             Map<String, Map<String, List<Observation>>> byDatabase = new HashMap<>();
             for (ByteBuffer bytes = load(bucket); bytes.hasRemaining(); ) {
@@ -77,7 +122,7 @@ final class ObservationStore implements AutoCloseable {
         if (file == null) {
             // Unix unlinks it at once, so not even a kill leaves it behind.
             file = FileChannel.open(
-                    Files.createTempFile("couchflow-verify", null),
+                    Files.createTempFile("couchflow-ids", null),
                     StandardOpenOption.READ,
                     StandardOpenOption.WRITE,
                     StandardOpenOption.DELETE_ON_CLOSE);

@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.feed;
+
+import java.util.List;
+import java.util.Set;
+
+/** What one database holds, for comparing a copy with it. Each method may throw a {@code ServerException}. */
+public interface Listing {
+    /**
+     * Every document from the beginning, with a tombstone for each that is deleted or not selected. {@link Source#feed}
+     * resumes from its positions. Makes no request yet.
+     *
+     * @param bodies without them each document may be {@code {}}, and none is left out for its body
+     */
+    Feed read(boolean bodies);
+
+    /** Whether bodies decide which documents a copy has. */
+    boolean selectsByBody();
+
+    /** Whether a row that has the listed revision is right, in a copy at this position. */
+    boolean comparesRevisions(Position stored) throws InterruptedException;
+
+    /** The documents of the very revisions that were listed. Its positions mean nothing. Makes no request yet. */
+    Feed fetch(List<Change> listed);
+
+    /** Those of some unlisted ids that the server confirms it does not know, or that cannot be selected. */
+    Set<String> gone(List<String> ids) throws InterruptedException;
+
+    /** Whether what answers now is what a position was read from: not restored or recreated, nor other replicas. */
+    boolean canResume(Position stored) throws InterruptedException;
+}

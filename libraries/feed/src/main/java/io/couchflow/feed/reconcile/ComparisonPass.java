@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.feed.reconcile;
+
+import com.google.common.base.Throwables;
+import io.couchflow.feed.Change;
+import io.couchflow.feed.ChangePage;
+import io.couchflow.feed.Position;
+import io.couchflow.feed.Reconciliation;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One comparison of a database's listing with its copy. It runs in the background, and hands over corrections only as
+ * fast as they are taken.
+ */
+final class ComparisonPass {
+    private static final int IDS_PER_BATCH = 1000;
+
+    /** No longer than a reader leaves between two empty pages anyway. */
+    private static final Duration WAIT = Duration.ofMillis(250);
+
+    final Reconciliation mode;
+    private final BlockingQueue<Optional<Corrections>> batches = new ArrayBlockingQueue<>(1);
+    private final Future<?> work;
+    private Corrections batch = new Corrections();
+    private volatile boolean started;
+    private volatile boolean anyRow;
+    private volatile @Nullable ChangePage listed;
+    private volatile @Nullable String doubt;
+    private volatile @Nullable Throwable failure;
+    private boolean ended;
+
+    /** Reads a listing to its end. */
+    interface Reading {
+        void read(Consumer<ChangePage> pages) throws InterruptedException;
+    }
+
+    /** @param needsRows whether to give up if none of the copy's rows can be read, rather than take all for missing */
+    ComparisonPass(
+            Reconciliation mode,
+            Reading listing,
+            Function<Change, Observation> observe,
+            ObservationStore.Side copy,
+            boolean needsRows,
+            ExecutorService threads) {
+        this.mode = mode;
+        this.work = threads.submit(() -> {
+            started = true;
+            try (ObservationStore seen = new ObservationStore()) {
+                seen.addAll(
+                        rows -> read(copy, needsRows, rows),
+                        documents -> listing.read(page -> {
+                            page.changes().forEach(change -> documents.accept(observe.apply(change)));
+                            listed = page.with(List.of());
+                        }));
+                seen.forEach(this::correct);
+                batches.put(Optional.of(batch));
+            } catch (UnreadableCopyException e) {
+                listed = null;
+            } catch (RuntimeException | Error e) {
+                failure = e;
+            }
+            batches.put(Optional.empty());
+            return true;
+        });
+    }
+
+    private void read(ObservationStore.Side copy, boolean needsRows, Consumer<Observation> rows)
+            throws InterruptedException {
+        try {
+            copy.read(rows.andThen(row -> anyRow = true));
+        } catch (UnreadableCopyException e) {
+            doubt = e.getMessage();
+            if (needsRows && !anyRow) {
+                throw e;
+            }
+        }
+    }
+
+    private void correct(DocumentComparison document) throws InterruptedException {
+        batch.add(document, mode);
+        if (batch.size() >= IDS_PER_BATCH) {
+            batches.put(Optional.of(batch));
+            batch = new Corrections();
+        }
+    }
+
+    /** The next corrections, or null if none are ready. Only a pass that has a thread is waited for. */
+    @Nullable
+    Corrections poll(boolean wait) throws InterruptedException {
+        Optional<Corrections> next = batches.poll(wait && started ? WAIT.toMillis() : 0, TimeUnit.MILLISECONDS);
+        if (next == null) {
+            return null;
+        }
+        ended = next.isEmpty();
+        return next.orElse(null);
+    }
+
+    /** Whether all corrections have been taken. */
+    boolean hasEnded() {
+        return ended;
+    }
+
+    /** The position at the end of the listing, or null if the pass gave up. Throws what ended it, if it failed. */
+    @Nullable
+    Position result() {
+        Throwable cause = failure;
+        if (cause != null) {
+            Throwables.throwIfUnchecked(cause);
+        }
+        ChangePage last = listed;
+        return last == null ? null : last.to();
+    }
+
+    /** How many changes the listing has yet to read. */
+    long pending() {
+        ChangePage last = listed;
+        return last == null ? 0 : last.pending();
+    }
+
+    /** Why not all of the copy could be read, or null. */
+    @Nullable
+    String doubt() {
+        return doubt;
+    }
+
+    void cancel() {
+        work.cancel(true);
+    }
+}

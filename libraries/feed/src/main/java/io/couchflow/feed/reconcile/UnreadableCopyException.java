@@ -1,0 +1,9 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.feed.reconcile;
+
+/** A copy's rows cannot be read, or not all of them, and waiting will not help. The message names the cure. */
+public final class UnreadableCopyException extends RuntimeException {
+    public UnreadableCopyException(String message) {
+        super(message);
+    }
+}
