@@ -6,6 +6,7 @@ import io.couchflow.tables.TableSettings;
 import io.couchflow.tables.catalog.CatalogTopic;
 import io.couchflow.tables.flatten.ColumnRules;
 import io.couchflow.tables.flatten.Flattener;
+import io.couchflow.tables.flatten.SystemColumns;
 import io.couchflow.tables.routing.Split;
 import io.couchflow.tables.routing.TopicCreator;
 import java.util.Arrays;
@@ -40,12 +41,12 @@ record FlattenSettings(
 
     enum Deletes {
         TOMBSTONE,
-        ROW
+        ROW,
+        KEEP
     }
 
     static final String KEY_FORMAT = "key.format";
     static final String VALUE_FORMAT = "value.format";
-    static final String DELETES = "deletes";
     static final String APPEND_ONLY = "split.append.only";
 
     static ConfigDef definition() {
@@ -74,12 +75,13 @@ record FlattenSettings(
                         "The value: a `struct` with every column, a schemaless `map` without the nulls, or a JSON"
                                 + " `message` around the whole document.")
                 .define(
-                        DELETES,
+                        TableSettings.DELETES,
                         ConfigDef.Type.STRING,
                         "tombstone",
                         oneOf(Deletes.class),
                         Importance.MEDIUM,
-                        "A delete becomes a `tombstone`, or for an append-only target a `row` marked `_deleted`.");
+                        "A delete becomes a `tombstone`, or for an append-only target a `row` marked `_deleted`."
+                                + " With `keep`, it sets `_deleted` in the document's row.");
     }
 
     static FlattenSettings parse(Map<String, ?> properties) {
@@ -92,10 +94,15 @@ record FlattenSettings(
                 TableSettings.catalog(config).orElse(null),
                 choice(config, KEY_FORMAT, KeyFormat.class),
                 choice(config, VALUE_FORMAT, ValueFormat.class),
-                choice(config, DELETES, Deletes.class),
+                choice(config, TableSettings.DELETES, Deletes.class),
                 config);
         if (settings.valueFormat() == ValueFormat.MESSAGE) {
             refuseTableRules(config);
+            if (!settings.columns().system().equals(SystemColumns.NONE)) {
+                throw new ConfigException(
+                        VALUE_FORMAT + "=message has no columns, so it takes none of " + TableSettings.SYNCED_AT + ", "
+                                + TableSettings.RAW_COLUMN + " and " + TableSettings.DELETES + "=keep.");
+            }
         } else if (settings.catalog() == null) {
             if (settings.columns().declarations().isEmpty()) {
                 throw new ConfigException("FlattenDocument needs columns that outlive the task. Set "

@@ -5,6 +5,7 @@ import io.couchflow.plugin.RecordHeaders;
 import io.couchflow.smt.FlattenSettings.Deletes;
 import io.couchflow.smt.FlattenSettings.ValueFormat;
 import io.couchflow.tables.catalog.Column;
+import io.couchflow.tables.catalog.Column.Role;
 import io.couchflow.tables.catalog.Kind;
 import io.couchflow.tables.catalog.Table;
 import io.couchflow.tables.flatten.AsciiNames;
@@ -14,6 +15,7 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.time.temporal.Temporal;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -21,6 +23,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.kafka.connect.connector.ConnectRecord;
 import org.apache.kafka.connect.data.Date;
 import org.apache.kafka.connect.data.Decimal;
@@ -31,7 +35,6 @@ import org.apache.kafka.connect.data.SchemaBuilder;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.data.Timestamp;
 import org.apache.kafka.connect.sink.SinkRecord;
-import org.jspecify.annotations.Nullable;
 
 /** Rows and deletes as the values of records. */
 final class RowValues {
@@ -40,16 +43,47 @@ final class RowValues {
 
     private record Built(int revision, Schema schema) {}
 
+    /** By this name and parameter, Debezium's sink makes a column jsonb or JSON. Other sinks see a string. */
+    private static final Schema NATIVE_JSON = SchemaBuilder.string()
+            .name("io.debezium.data.Json")
+            .parameter("__debezium.source.column.type", "JSONB")
+            .optional()
+            .build();
+
+    private final Schema markSchema;
     private final boolean asciiNames;
     private final boolean asMaps;
     private final boolean deletesAsRows;
     private final Map<Table, Built> schemas = new HashMap<>();
     private final Set<Table> tablesWithADelete = new HashSet<>();
+    private long lastMillis;
 
     RowValues(FlattenSettings settings) {
         asMaps = settings.valueFormat() == ValueFormat.MAP;
         deletesAsRows = settings.deletes() == Deletes.ROW;
         asciiNames = settings.columns().asciiNames();
+        SchemaBuilder mark = SchemaBuilder.struct().name("io.couchflow.Mark").field(Column.ID, Schema.STRING_SCHEMA);
+        Stream.of(Role.SYNCED_AT, Role.DELETED)
+                .filter(settings.columns().system()::has)
+                .forEach(role -> mark.field(role.columnName, schemaOf(role.kind)));
+        markSchema = mark.build();
+    }
+
+    /** A JDBC sink leaves the columns that a record's schema lacks as they are, except in SQLite. */
+    SchemaAndValue ofMark(String id) {
+        return value(markSchema, put -> {
+            put.accept(markSchema.field(Column.ID), id);
+            put.accept(markSchema.field(Column.DELETED), true);
+            Field syncedAt = markSchema.field(Role.SYNCED_AT.columnName);
+            if (syncedAt != null) {
+                put.accept(syncedAt, now());
+            }
+        });
+    }
+
+    private Instant now() {
+        lastMillis = Math.max(lastMillis, System.currentTimeMillis());
+        return Instant.ofEpochMilli(lastMillis);
     }
 
     /**
@@ -60,7 +94,11 @@ final class RowValues {
     SchemaAndValue ofDelete(Table table, DocumentRecord change, ConnectRecord<?> record) {
         if (deletesAsRows) {
             return of(
-                    new Row(table, change.key().id(), DocumentRecord.header(record, RecordHeaders.REV), List.of()),
+                    new Row(
+                            table,
+                            change.key().id(),
+                            DocumentRecord.header(record, RecordHeaders.REV),
+                            Arrays.asList(new Object[table.columns().size()])),
                     true,
                     record);
         }
@@ -71,13 +109,20 @@ final class RowValues {
 
     SchemaAndValue of(Row row, boolean deleted, ConnectRecord<?> record) {
         Schema schema = schemaOf(row.table());
+        if (row.table().column(Role.SYNCED_AT) != null) {
+            row.stamp(now());
+        }
+        return value(schema, put -> fill(schema, row, deleted, record, put));
+    }
+
+    private SchemaAndValue value(Schema schema, Consumer<BiConsumer<Field, Object>> filling) {
         if (asMaps) {
             Map<String, Object> map = new LinkedHashMap<>();
-            fill(schema, row, deleted, record, (field, value) -> map.put(field.name(), schemaless(value)));
+            filling.accept((field, value) -> map.put(field.name(), schemaless(value)));
             return new SchemaAndValue(null, map);
         }
         Struct struct = new Struct(schema);
-        fill(schema, row, deleted, record, (field, value) -> struct.put(field, logical(value)));
+        filling.accept((field, value) -> struct.put(field, logical(value)));
         return new SchemaAndValue(schema, struct);
     }
 
@@ -93,18 +138,26 @@ final class RowValues {
                 put.accept(schema.field(Column.SEQUENCE), consumed.originalKafkaOffset());
             }
         }
-        int first = firstColumn();
-        List<@Nullable Object> values = row.values();
-        for (int i = 0; i < values.size(); i++) {
-            Object value = values.get(i);
-            if (value != null) {
-                put.accept(fields.get(first + i), value);
+        int next = firstColumn();
+        List<Column> columns = row.table().columns();
+        for (int i = 0; i < row.values().size(); i++) {
+            if (isShown(columns.get(i))) {
+                Object value = row.values().get(i);
+                Field field = fields.get(next++);
+                if (value != null) {
+                    put.accept(field, value);
+                }
             }
         }
     }
 
     private int firstColumn() {
         return NO_COLUMNS.fields().size() + (deletesAsRows ? 2 : 0);
+    }
+
+    /** Another sink of the same catalog may keep deleted rows, where this one has a {@code _deleted} of its own. */
+    private boolean isShown(Column column) {
+        return !deletesAsRows || column.role() != Role.DELETED;
     }
 
     /** Built anew only when the table changes, so sinks keep their batches. */
@@ -120,7 +173,11 @@ final class RowValues {
                 struct.field(Column.DELETED, Schema.BOOLEAN_SCHEMA)
                         .field(Column.SEQUENCE, Schema.OPTIONAL_INT64_SCHEMA);
             }
-            columns.forEach(column -> struct.field(names.get(column.position()), schemaOf(column.kind())));
+            columns.stream()
+                    .filter(this::isShown)
+                    .forEach(column -> struct.field(
+                            names.get(column.position()),
+                            column.role() == Role.RAW ? NATIVE_JSON : schemaOf(column.kind())));
             built = new Built(table.revision(), struct.build());
             schemas.put(table, built);
         }

@@ -23,7 +23,10 @@ import io.couchflow.tables.flatten.UnmatchedPaths;
 import io.couchflow.tables.routing.Split;
 import io.couchflow.tables.routing.TopicCreator;
 import java.util.Map;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.kafka.connect.connector.ConnectRecord;
+import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -91,7 +94,7 @@ final class StartedTransform implements AutoCloseable {
         byte[] json = change.json();
         Table table = tableOf(record, key, json, json == null);
         if (json != null) {
-            boolean firstOfItsTable = table.columns().isEmpty();
+            boolean firstOfItsTable = table.fieldCount() == 0;
             Row row = flattener.flatten(table, key, json);
             if (row != null) {
                 paths.observe(firstOfItsTable, json);
@@ -105,7 +108,24 @@ final class StartedTransform implements AutoCloseable {
             // The body is that of a delete, which an append-only split must refuse.
             table = tableOf(record, key, json, true);
         }
-        return settings.keyFormat().record(record, table.name(), key.id(), values.ofDelete(table, change, record));
+        SchemaAndValue value;
+        if (settings.deletes() != FlattenSettings.Deletes.TOMBSTONE) {
+            flattener.prepare(table);
+        }
+        if (settings.deletes() == FlattenSettings.Deletes.KEEP && (json != null || isDeletion(record))) {
+            value = values.ofMark(key.id());
+        } else {
+            value = values.ofDelete(table, change, record);
+        }
+        return settings.keyFormat().record(record, table.name(), key.id(), value);
+    }
+
+    /** A source that splits also sends tombstones to the tables that a document may have left. */
+    private static boolean isDeletion(ConnectRecord<?> tombstone) {
+        Predicate<String> has = name -> tombstone.headers().lastWithName(name) != null;
+        return has.test(RecordHeaders.DELETED)
+                || Stream.of(RecordHeaders.PURGED, RecordHeaders.TABLE, RecordHeaders.SOURCE)
+                        .noneMatch(has);
     }
 
     private Table tableOf(ConnectRecord<?> record, RowKey key, byte @Nullable [] json, boolean delete) {

@@ -5,6 +5,7 @@ import io.couchflow.cli.console.Console;
 import io.couchflow.cli.options.SourceOptions;
 import io.couchflow.cli.options.TargetOptions;
 import io.couchflow.copy.CopyPlan;
+import io.couchflow.copy.UnusedSettings;
 import io.couchflow.sql.views.Metaschema;
 import io.couchflow.tables.TableSettings;
 import java.util.List;
@@ -34,6 +35,7 @@ final class PipelineOptions {
 
     List<Payload> payloads(Console console) {
         CopyPlan plan = source.planAsGiven(console);
+        UnusedSettings.refuseOnCluster(plan);
         SinkPayload sink = SinkPayload.of(target.destination(console));
         if (!plan.metaschema().equals(Metaschema.NONE)) {
             throw new ConfigException(

@@ -89,6 +89,8 @@ final class PipelinePayloads {
                     TableSettings.MASK_KEY,
                     Secrets.isReference(key) ? key : "${env:" + TableSettings.MASK_KEY_VARIABLE + "}");
         }
+        move(TableSettings.DELETES, sink);
+        source.remove(CopyPlan.HISTORY);
         for (String setting : TableSettings.defineColumns(new ConfigDef()).names()) {
             if (!REDACTION.contains(setting)) {
                 move(setting, sink);

@@ -25,7 +25,9 @@ record BigQueryDdl(String dataset) {
         List<String> columns = new ArrayList<>(List.of(
                 "id STRING NOT NULL", "rev STRING", Column.DELETED + " BOOL NOT NULL", Column.SEQUENCE + " INT64"));
         List<String> names = AsciiNames.of(table.columns());
-        table.columns().forEach(column -> columns.add("`" + names.get(column.position()) + "` " + type(column.kind())));
+        table.columns().stream()
+                .filter(column -> column.role() != Column.Role.DELETED)
+                .forEach(column -> columns.add("`" + names.get(column.position()) + "` " + type(column.kind())));
         return tableAndView(table.name(), columns, "id", Column.SEQUENCE, Column.DELETED);
     }
 

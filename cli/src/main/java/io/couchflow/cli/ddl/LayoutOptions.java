@@ -1,20 +1,25 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.cli.ddl;
 
+import static java.util.stream.Collectors.partitioningBy;
+
 import io.couchflow.cli.console.Console;
 import io.couchflow.cli.options.CatalogOptions;
 import io.couchflow.cli.options.SourceOptions;
 import io.couchflow.copy.CopyPlan;
 import io.couchflow.copy.SourceSample;
+import io.couchflow.copy.UnusedSettings;
 import io.couchflow.errors.CouchflowException;
 import io.couchflow.feed.FeedSettings;
 import io.couchflow.json.Json;
 import io.couchflow.tables.catalog.Catalog;
 import io.couchflow.tables.catalog.CatalogTopic;
+import io.couchflow.tables.catalog.Column;
 import io.couchflow.tables.catalog.MemoryCatalogLog;
 import io.couchflow.tables.catalog.TableNames;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.apache.kafka.common.config.ConfigException;
 import picocli.CommandLine.Mixin;
@@ -108,6 +113,7 @@ final class LayoutOptions {
             throw new ConfigException("--metaschema does nothing here. Give it to couchflow views.");
         }
         CatalogOptions.refuseTaskSettings(plan);
+        UnusedSettings.refuseOnCluster(plan);
         // Before a topic is created.
         plan.check(console::warn, () -> false);
         try (Catalog found = catalog.isGiven()
@@ -121,9 +127,14 @@ final class LayoutOptions {
     private List<SinkTable> layouts(Catalog found, List<String> sources) {
         return sources.stream()
                 .flatMap(topic -> found.tablesOf(topic).stream())
-                .map(table -> catalog.isGiven()
-                        ? new SinkTable(table.name(), table.columns(), List.of())
-                        : new SinkTable(table.name(), List.of(), table.columns()))
+                .map(table -> {
+                    Map<Boolean, List<Column>> bySureName = table.columns().stream()
+                            .collect(partitioningBy(column -> catalog.isGiven() || column.role() != Column.Role.FIELD));
+                    return new SinkTable(
+                            table.name(),
+                            bySureName.getOrDefault(true, List.of()),
+                            bySureName.getOrDefault(false, List.of()));
+                })
                 .sorted(Comparator.comparing(SinkTable::name))
                 .toList();
     }

@@ -15,6 +15,7 @@ import io.couchflow.feed.SourceType;
 import io.couchflow.tables.TableSettings;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -89,6 +90,27 @@ public final class SourceOptions {
     private List<String> channels = new ArrayList<>();
 
     @Option(
+            names = "--into",
+            paramLabel = "NAME",
+            description = "Put all the databases in one set of tables, with a database column.")
+    private String into = "";
+
+    @Option(names = "--synced-at", description = "Add _synced_at, the time at which each row was last written.")
+    private boolean syncedAt;
+
+    @Option(
+            names = "--deletes",
+            paramLabel = "keep",
+            description = "Keep a deleted document's row, and mark it in _deleted.")
+    private String deletes = "";
+
+    @Option(names = "--history", description = "Keep each version of a row in <table>_history.")
+    private boolean history;
+
+    @Option(names = "--raw", paramLabel = "COLUMN", description = "Add a JSON column with the whole document.")
+    private String raw = "";
+
+    @Option(
             names = "--set",
             paramLabel = "NAME=VALUE",
             description =
@@ -117,7 +139,7 @@ public final class SourceOptions {
             }
             given.add(parts.get(0), parts.get(1));
         }
-        Map<String, String> flagged = Map.of(
+        Map<String, String> flagged = new HashMap<>(Map.of(
                 source.urlSetting(),
                 url,
                 source.databasesSetting(),
@@ -133,7 +155,12 @@ public final class SourceOptions {
                 CouchDbSettings.VIEW,
                 view,
                 GatewaySettings.CHANNELS,
-                String.join(",", channels));
+                String.join(",", channels)));
+        flagged.put(TableSettings.SHARED_TOPIC, into);
+        flagged.put(TableSettings.SYNCED_AT, syncedAt ? "true" : "");
+        flagged.put(TableSettings.DELETES, deletes);
+        flagged.put(CopyPlan.HISTORY, history ? "true" : "");
+        flagged.put(TableSettings.RAW_COLUMN, raw);
         flagged.forEach((setting, value) -> {
             if (!value.isBlank()) {
                 refuseIfForeign(setting);

@@ -21,8 +21,8 @@ import java.util.function.UnaryOperator;
  * @param shared whether the databases share their tables
  */
 public record CopyLayout(Catalog catalog, UnaryOperator<String> sourceOf, boolean shared) {
-    public static CopyLayout own(Catalog catalog) {
-        return new CopyLayout(catalog, database -> database, false);
+    public static CopyLayout own(Catalog catalog, CopyPlan plan) {
+        return new CopyLayout(catalog, plan::sourceOf, plan.sharesTables());
     }
 
     /** Refuses settings under which the catalog knows none of the databases: every row would seem missing. */

@@ -14,6 +14,7 @@ import io.couchflow.retry.RetryPolicy;
 import io.couchflow.settings.Validators;
 import io.couchflow.sql.views.Metaschema;
 import io.couchflow.tables.TableSettings;
+import io.couchflow.tables.flatten.RowKey;
 import io.couchflow.tables.routing.Split;
 import java.time.Duration;
 import java.util.HashMap;
@@ -25,6 +26,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.IntSupplier;
 import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.ConfigDef;
 import org.jspecify.annotations.Nullable;
 
 /** What to read, and how to shape it into tables. */
@@ -33,6 +35,9 @@ public record CopyPlan(
         AbstractConfig config,
         @Nullable UserFile transform,
         Metaschema metaschema) {
+    /** Keeps each row's versions in a second table. */
+    public static final String HISTORY = "history";
+
     /** A cluster takes over a minute to give up on a frozen node, and may answer nothing until then. */
     private static final Duration CHECK_TIMEOUT = Duration.ofMinutes(3);
     /** A script that waits for a single pass should hear of an outage. */
@@ -40,9 +45,21 @@ public record CopyPlan(
     /** A server that is slow over the first page fails by timing out, until the request's timeout has grown. */
     private static final Duration SLOW_ONCE_TIMEOUT = Duration.ofHours(1);
 
-    /** Takes the source connector's settings and the column settings. */
+    /** The source connector's settings, the column settings, and {@link #HISTORY}. */
+    static ConfigDef definition(SourceType sourceType) {
+        return TableSettings.defineColumns(sourceType.definition())
+                .define(
+                        TableSettings.DELETES,
+                        ConfigDef.Type.STRING,
+                        "tombstone",
+                        ConfigDef.CaseInsensitiveValidString.in("tombstone", "keep"),
+                        ConfigDef.Importance.LOW,
+                        "")
+                .define(HISTORY, ConfigDef.Type.BOOLEAN, false, ConfigDef.Importance.LOW, "");
+    }
+
     public static CopyPlan of(SourceType sourceType, Map<String, String> settings, @Nullable UserFile transform) {
-        AbstractConfig config = Validators.parse(TableSettings.defineColumns(sourceType.definition()), settings);
+        AbstractConfig config = Validators.parse(definition(sourceType), settings);
         return new CopyPlan(sourceType, config, transform, Metaschema.NONE);
     }
 
@@ -110,6 +127,24 @@ public record CopyPlan(
 
     public String noDatabaseMatches() {
         return "No database matches " + sourceType.databasePatternSetting() + ", which must match a whole name.";
+    }
+
+    public boolean keepsHistory() {
+        return config.getBoolean(HISTORY);
+    }
+
+    /** Whether all databases go into one set of tables. */
+    public boolean sharesTables() {
+        return !config.getString(FeedSettings.SHARED_TOPIC).isEmpty();
+    }
+
+    /** The name under which the catalog of Couchflow's own copy has a database's tables. */
+    public String sourceOf(String database) {
+        return sharesTables() ? config.getString(FeedSettings.SHARED_TOPIC) : database;
+    }
+
+    public RowKey keyOf(String database, String id) {
+        return new RowKey(sharesTables() ? database : null, id);
     }
 
     public Split split() {

@@ -198,6 +198,7 @@ public final class CopyRun {
     private synchronized void reportCaughtUp(Target target, Set<String> databases) {
         List<Table> tables = databases.stream()
                 .flatMap(database -> target.tables(database).stream())
+                .distinct()
                 .sorted(Comparator.comparing(Table::name))
                 .toList();
         List<String> notes = new ArrayList<>(target.notes());

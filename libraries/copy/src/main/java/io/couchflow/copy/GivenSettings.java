@@ -31,7 +31,7 @@ public final class GivenSettings {
     private final Map<String, String> settings = new TreeMap<>();
 
     public GivenSettings(SourceType source) {
-        definition = TableSettings.defineColumns(source.definition());
+        definition = CopyPlan.definition(source);
         urlSetting = source.urlSetting();
         dataNames = Sets.union(
                 source.settingsWith(SourceType.Trait.DATA_NAMES),
@@ -75,7 +75,7 @@ public final class GivenSettings {
 
     public static List<String> allNames() {
         return SourceType.all().stream()
-                .flatMap(source -> TableSettings.defineColumns(source.definition()).names().stream())
+                .flatMap(source -> CopyPlan.definition(source).names().stream())
                 .toList();
     }
 

@@ -42,6 +42,15 @@ public record ShapeSettings(Map<String, String> settings) {
                 Sets.union(source.settingsWith(Trait.SHAPES_COPY), source.settingsWith(Trait.SHAPES_COPY_PRIVATELY))) {
             settings.put(name, source.normalize(name, plan.text(name)));
         }
+        TableSettings.columns(plan.config()).system().names().forEach((role, name) -> {
+            switch (role) {
+                case SYNCED_AT -> settings.put(TableSettings.SYNCED_AT, "true");
+                case DELETED -> settings.put(TableSettings.DELETES, "keep");
+                case RAW -> settings.put(TableSettings.RAW_COLUMN, name);
+                default -> settings.put(TableSettings.SHARED_TOPIC, plan.text(TableSettings.SHARED_TOPIC));
+            }
+        });
+        settings.put(CopyPlan.HISTORY, plan.keepsHistory() ? "true" : "");
         UserFile transform = plan.transform();
         settings.put(
                 TRANSFORM,

@@ -5,7 +5,6 @@ import com.google.common.base.Suppliers;
 import io.couchflow.errors.TargetException;
 import io.couchflow.feed.Change;
 import io.couchflow.feed.ChangePage;
-import io.couchflow.feed.FeedSettings;
 import io.couchflow.json.FieldPath;
 import io.couchflow.tables.TableSettings;
 import io.couchflow.tables.catalog.Catalog;
@@ -15,7 +14,6 @@ import io.couchflow.tables.catalog.MemoryCatalogLog;
 import io.couchflow.tables.catalog.Table;
 import io.couchflow.tables.catalog.TableNames;
 import io.couchflow.tables.flatten.Flattener;
-import io.couchflow.tables.flatten.RowKey;
 import io.couchflow.tables.routing.Router;
 import io.couchflow.tables.routing.Split;
 import java.util.List;
@@ -34,7 +32,6 @@ public final class SourceSample implements Destination, Target {
     private final CopyPlan plan;
     private final Catalog catalog;
     private final String topicPrefix;
-    private final String sharedTopic;
     private final int size;
     private final Consumer<String> warnings;
     private final Split split;
@@ -46,7 +43,6 @@ public final class SourceSample implements Destination, Target {
         this.plan = plan;
         this.catalog = catalog;
         this.topicPrefix = topicPrefix;
-        this.sharedTopic = plan.text(FeedSettings.SHARED_TOPIC);
         this.size = size;
         this.warnings = warnings;
         this.split = plan.split();
@@ -91,7 +87,7 @@ public final class SourceSample implements Destination, Target {
     public void write(ChangePage page) {
         String topic = topic(page.database());
         if (split instanceof Split.None) {
-            catalog.tableOfTopic(topic);
+            flattener.prepare(catalog.tableOfTopic(topic));
         }
         int left = remaining.getOrDefault(page.database(), 0);
         for (Change change : page.changes()) {
@@ -100,7 +96,7 @@ public final class SourceSample implements Destination, Target {
                 left--;
                 flattener.flatten(
                         catalog.table(Router.routeOf(split, topic, change.id(), json)),
-                        new RowKey(sharedTopic.isEmpty() ? null : page.database(), change.id()),
+                        plan.keyOf(page.database(), change.id()),
                         json);
             }
         }
@@ -108,7 +104,7 @@ public final class SourceSample implements Destination, Target {
     }
 
     private String topic(String database) {
-        return TableNames.topic(topicPrefix, sharedTopic.isEmpty() ? database : sharedTopic);
+        return TableNames.topic(topicPrefix, plan.sourceOf(database));
     }
 
     @Override

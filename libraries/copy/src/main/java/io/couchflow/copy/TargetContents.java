@@ -7,7 +7,6 @@ import io.couchflow.feed.Change;
 import io.couchflow.feed.reconcile.CopyContents;
 import io.couchflow.feed.reconcile.Observation;
 import io.couchflow.json.FieldPath;
-import io.couchflow.tables.flatten.RowKey;
 import io.couchflow.tables.routing.Router;
 import io.couchflow.tables.routing.Split;
 import java.time.Duration;
@@ -23,11 +22,13 @@ final class TargetContents implements CopyContents, AutoCloseable {
     private record Opened(TargetReader reader, CopyLayout layout, Stopwatch age) {}
 
     private final Destination destination;
+    private final CopyPlan plan;
     private final Split split;
     private @Nullable Opened opened;
 
     TargetContents(Destination destination, CopyPlan plan) {
         this.destination = destination;
+        this.plan = plan;
         this.split = plan.split();
     }
 
@@ -54,7 +55,7 @@ final class TargetContents implements CopyContents, AutoCloseable {
             close();
             TargetReader reader = destination.inspect(false);
             try {
-                opened = new Opened(reader, CopyLayout.own(reader.ownCatalog()), Stopwatch.createStarted());
+                opened = new Opened(reader, CopyLayout.own(reader.ownCatalog(), plan), Stopwatch.createStarted());
             } catch (RuntimeException e) {
                 reader.close();
                 throw e;
@@ -69,7 +70,7 @@ final class TargetContents implements CopyContents, AutoCloseable {
                 ? null
                 : Strings.nullToEmpty(
                         Router.routeOf(split, database, listed.id(), null).value());
-        return Observation.listed(database, RowKey.of(listed.id()).id(), listed, value);
+        return Observation.listed(database, plan.keyOf(database, listed.id()).id(), listed, value);
     }
 
     @Override

@@ -57,7 +57,7 @@ public final class TargetListing {
             String databaseOfTable, Table table, @Nullable List<String> ids, Consumer<Observation> observations) {
         String place = Strings.nullToEmpty(table.route().value());
         Set<String> seen = new HashSet<>();
-        reader.read(table, ids, split, row -> {
+        Consumer<StoredRow> rows = row -> {
             String database = layout.databaseOf(row.id(), databaseOfTable);
             if (databases.contains(database) && (ids == null || seen.add(row.id()))) {
                 Observation.Type type = row.kept()
@@ -65,6 +65,11 @@ public final class TargetListing {
                         : row.misplaced() ? Observation.Type.MISPLACED_ROW : Observation.Type.ROW;
                 observations.accept(new Observation(type, database, row.id(), row.rev(), place, table.name(), null));
             }
-        });
+        };
+        if (ids == null && layout.shared() && databases.size() == 1) {
+            reader.readDatabase(table, databaseOfTable, split, rows);
+        } else {
+            reader.read(table, ids, split, rows);
+        }
     }
 }

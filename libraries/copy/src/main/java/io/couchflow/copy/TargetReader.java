@@ -28,6 +28,11 @@ public interface TargetReader extends AutoCloseable {
      */
     void read(Table table, @Nullable List<String> ids, @Nullable FieldPath split, Consumer<StoredRow> rows);
 
+    /** Reads at least one database's rows of a table that several share. */
+    default void readDatabase(Table table, String database, @Nullable FieldPath split, Consumer<StoredRow> rows) {
+        read(table, null, split, rows);
+    }
+
     /** Counts the values of a table that is there. */
     TableUsage usage(Table table);
 

@@ -15,9 +15,16 @@ public final class UnusedSettings {
 
     /** For a copy that Couchflow writes itself. */
     public static void refuseInOwnCopy(CopyPlan plan, Destination destination) {
-        refuse(plan, CLUSTER_ONLY, List.of(FeedSettings.TOPIC_PREFIX, FeedSettings.SHARED_TOPIC));
+        refuse(plan, CLUSTER_ONLY, List.of(FeedSettings.TOPIC_PREFIX));
         refuseTaskSettings(plan, CLUSTER_ONLY);
         destination.refuseUnusedSettings(plan);
+    }
+
+    /** For a pipeline on Kafka Connect. */
+    public static void refuseOnCluster(CopyPlan plan) {
+        if (plan.keepsHistory()) {
+            throw unused(CopyPlan.HISTORY, "A stock sink cannot keep one. The command does, in SQL databases.");
+        }
     }
 
     /** Refuses what only a source connector would use. The remedy is for a {@code catalog.*} setting. */

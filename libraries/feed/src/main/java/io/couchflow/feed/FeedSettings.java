@@ -16,7 +16,7 @@ import org.apache.kafka.common.config.ConfigDef.Importance;
 /** The settings that all sources share. */
 public final class FeedSettings {
     public static final String TOPIC_PREFIX = "topic.prefix";
-    public static final String SHARED_TOPIC = "topic.shared";
+    public static final String SHARED_TOPIC = TableSettings.SHARED_TOPIC;
     public static final String BATCH_SIZE = "batch.size";
     public static final String CONNECTIONS = "connections";
     public static final String RETRY_TIMEOUT = "retry.timeout";

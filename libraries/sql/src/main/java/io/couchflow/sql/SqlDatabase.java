@@ -3,6 +3,7 @@ package io.couchflow.sql;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.base.Joiner;
 import com.google.common.collect.Lists;
 import io.couchflow.errors.TargetException;
 import io.couchflow.errors.TargetException.Reason;
@@ -15,6 +16,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * A SQL database at an address, with all that Couchflow does differently there. No other code asks which database it
@@ -55,7 +57,19 @@ public abstract class SqlDatabase {
     public record SinkConnection(
             String type, String template, String jdbcUrl, Map<String, String> options, String user, String password) {}
 
-    private static final int IDS_PER_DELETE = 1000;
+    /**
+     * Some ids, for one statement.
+     *
+     * @param test what follows a column to say that it has one of them
+     */
+    public record IdList(String test, List<?> parameters) {
+        /** A statement's parameters, of which these are the last. */
+        Object[] after(Object... first) {
+            return Stream.concat(Stream.of(first), parameters.stream()).toArray();
+        }
+    }
+
+    private static final int IDS_PER_STATEMENT = 1000;
 
     private final Syntax syntax;
 
@@ -75,11 +89,26 @@ public abstract class SqlDatabase {
     /** JSON is text everywhere, as the stock sinks write it. A timestamp is in UTC. */
     public abstract String type(Kind kind);
 
+    /** The type that holds JSON and lets a query look into it. */
+    public abstract String jsonType();
+
+    public String type(Column column) {
+        return switch (column.role()) {
+            case RAW -> jsonType();
+            case DATABASE -> syntax.keyType();
+            default -> type(column.kind());
+        };
+    }
+
     /** Any {@code idAttributes} go into the definition of the id, and begin with a space. */
     public String createTable(String table, String idAttributes, List<Column> columns) {
+        return createTable(table, idAttributes + " PRIMARY KEY", columns, "");
+    }
+
+    String createTable(String table, String idAttributes, List<Column> columns, String further) {
         return "CREATE TABLE " + quote(table) + " (" + quote(Column.ID) + " " + syntax.keyType() + " NOT NULL"
-                + idAttributes + " PRIMARY KEY, " + quote(Column.REV) + " " + type(Kind.TEXT)
-                + columns.stream().map(column -> ", " + definition(column)).collect(joining()) + ")"
+                + idAttributes + ", " + quote(Column.REV) + " " + type(Kind.TEXT)
+                + columns.stream().map(column -> ", " + definition(column)).collect(joining()) + further + ")"
                 + syntax.tableOptions();
     }
 
@@ -93,10 +122,10 @@ public abstract class SqlDatabase {
     }
 
     private String definition(Column column) {
-        return quote(column.name()) + " " + type(column.kind());
+        return quote(column.name()) + " " + type(column);
     }
 
-    /** The statements that widen the columns that a stock sink has made too narrow for their values. */
+    /** The statements that retype the columns that a stock sink has made too narrow, or as text where JSON is wanted. */
     public List<String> widenColumns(SqlSession session, String table, List<Column> columns) {
         return List.of();
     }
@@ -115,13 +144,34 @@ public abstract class SqlDatabase {
     /** Makes a page's edits, inside its transaction. */
     public void write(SqlSession session, Map<Table, RowEdits> edits) {
         edits.forEach((table, edit) -> {
-            for (List<String> some : Lists.partition(edit.deletes(), IDS_PER_DELETE)) {
-                session.update(
-                        "DELETE FROM " + quote(table.name()) + " WHERE id IN " + SqlSession.placeholders(some.size()),
-                        some.toArray());
-            }
+            new RowsById(session, table.name(), edit.deletes()).delete();
             new Upsert(session, table).write(edit.puts());
         });
+    }
+
+    protected List<IdList> idLists(List<String> ids) {
+        return Lists.transform(
+                Lists.partition(ids, IDS_PER_STATEMENT),
+                some -> new IdList(" IN " + SqlSession.placeholders(some.size()), some));
+    }
+
+    /** Follows an UPDATE or DELETE that was to leave no row with this condition, and has changed so many. */
+    protected void afterEdit(SqlSession session, String table, String where, Object[] values, int changed) {}
+
+    /** An UPDATE, up to its WHERE, that sets columns of a table {@code h} from another, {@code t}. Names are quoted. */
+    protected String updateFrom(String table, String other, Map<String, String> values) {
+        return "UPDATE " + table + " AS h SET "
+                + Joiner.on(", ").withKeyValueSeparator(" = ").join(values) + " FROM " + other + " t";
+    }
+
+    /** What follows a SELECT so that its rows stay as they are until the transaction ends. */
+    public String forUpdate() {
+        return " FOR UPDATE";
+    }
+
+    /** Binds JSON text, for a column of either type. */
+    protected void bindJson(PreparedStatement statement, int index, String json) throws SQLException {
+        statement.setString(index, json);
     }
 
     /**

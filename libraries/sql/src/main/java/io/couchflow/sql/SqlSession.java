@@ -4,11 +4,13 @@ package io.couchflow.sql;
 import static java.util.stream.Collectors.toCollection;
 
 import com.google.common.base.Strings;
+import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.couchflow.errors.TargetException;
 import io.couchflow.errors.TargetException.Reason;
 import io.couchflow.retry.RetryPolicy;
 import io.couchflow.sql.SqlDatabase.ErrorKind;
+import io.couchflow.tables.catalog.Kind;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -17,6 +19,7 @@ import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -220,6 +223,44 @@ public final class SqlSession implements AutoCloseable {
     /** The names of a table's columns. There are none if it does not exist. */
     public Set<String> columnsOf(String table) {
         return values(database.syntax().columnsQuery(), table);
+    }
+
+    /** Those of a table's columns that have the database's JSON type. They keep it until the transaction ends. */
+    public Set<String> nativeJson(String table, List<String> columns) {
+        if (columns.isEmpty() || database.jsonType().equals(database.type(Kind.JSON))) {
+            return Set.of();
+        }
+        String sql = "SELECT " + String.join(", ", Lists.transform(columns, database::quote)) + " FROM "
+                + database.quote(table) + " LIMIT 0";
+        return read(connection -> {
+            try (PreparedStatement statement = connection.prepareStatement(sql);
+                    ResultSet result = statement.executeQuery()) {
+                Set<String> found = new HashSet<>();
+                for (int i = 0; i < columns.size(); i++) {
+                    if (result.getMetaData().getColumnTypeName(i + 1).matches("(?i)jsonb?")) {
+                        found.add(columns.get(i));
+                    }
+                }
+                return found;
+            }
+        });
+    }
+
+    /** The names of a table's indexes that begin with this column. */
+    public Set<String> indexesOn(String table, String column) {
+        return read(connection -> {
+            try (ResultSet index = connection
+                    .getMetaData()
+                    .getIndexInfo(connection.getCatalog(), connection.getSchema(), table, false, true)) {
+                Set<String> names = new HashSet<>();
+                while (index.next()) {
+                    if (index.getInt("ORDINAL_POSITION") == 1 && column.equals(index.getString("COLUMN_NAME"))) {
+                        names.add(index.getString("INDEX_NAME"));
+                    }
+                }
+                return names;
+            }
+        });
     }
 
     /** Makes one of Couchflow's own tables if it is missing. Even IF NOT EXISTS needs the right to create. */

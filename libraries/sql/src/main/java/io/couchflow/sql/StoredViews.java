@@ -63,6 +63,11 @@ public abstract class StoredViews {
         return session.values(columnsQuery, name);
     }
 
+    /** Those of a table's columns that have the database's JSON type. */
+    public Set<String> nativeJson(String table, List<String> columns) {
+        return session.nativeJson(table, columns);
+    }
+
     /** Whether a table's id is bytes, as a stock sink may make it. */
     public boolean hasBinaryKey(String table) {
         return false;

@@ -4,6 +4,7 @@ package io.couchflow.sql;
 import static java.util.stream.Collectors.joining;
 
 import io.couchflow.tables.catalog.Column;
+import io.couchflow.tables.catalog.Kind;
 import io.couchflow.tables.catalog.Table;
 import io.couchflow.tables.flatten.Row;
 import java.sql.Connection;
@@ -106,13 +107,19 @@ public final class Upsert {
 
     /** A row that was flattened before the table's last columns came has no values for them. */
     private void bind(PreparedStatement statement, List<Row> rows) throws SQLException {
+        List<Column> columns = table.columns();
         int index = 1;
         for (Row row : rows) {
             statement.setString(index++, row.id());
             statement.setString(index++, row.rev());
             List<@Nullable Object> values = row.values();
             for (int i = 0; i < width - OWN_COLUMNS; i++) {
-                bind(statement, index++, i < values.size() ? values.get(i) : null);
+                Object value = i < values.size() ? values.get(i) : null;
+                if (value instanceof String text && columns.get(i).kind().type() == Kind.Type.JSON) {
+                    database.bindJson(statement, index++, text);
+                } else {
+                    bind(statement, index++, value);
+                }
             }
         }
     }

@@ -44,6 +44,16 @@ public interface ViewSql {
     /** An element that is an object, as JSON text, without those of the values that are not NULL. */
     String elementWithout(List<Shown> values);
 
+    /** The same, for the elements of a column that a user has changed to the database's JSON type. */
+    default ViewSql overNativeJson() {
+        return this;
+    }
+
+    /** A JSON column as text. */
+    default String jsonText(String column) {
+        return column;
+    }
+
     /** A table's column, in the one form that views show of its kind. */
     default String stored(String column, Kind kind) {
         return column;

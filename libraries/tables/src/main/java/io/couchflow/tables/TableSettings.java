@@ -8,11 +8,13 @@ import io.couchflow.settings.Validators;
 import io.couchflow.tables.catalog.CatalogTopic;
 import io.couchflow.tables.flatten.ColumnRules;
 import io.couchflow.tables.flatten.Redactor;
+import io.couchflow.tables.flatten.SystemColumns;
 import io.couchflow.tables.routing.Split;
 import io.couchflow.tables.routing.TopicCreator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.apache.kafka.common.config.AbstractConfig;
@@ -35,6 +37,10 @@ public final class TableSettings {
 
     public static final String MAX_COLUMNS = "max.columns";
     public static final String ASCII_NAMES = "ascii.names";
+    public static final String SYNCED_AT = "synced.at";
+    public static final String RAW_COLUMN = "raw.column";
+    public static final String DELETES = "deletes";
+    public static final String SHARED_TOPIC = "topic.shared";
 
     private TableSettings() {}
 
@@ -99,7 +105,20 @@ public final class TableSettings {
                         ConfigDef.Type.BOOLEAN,
                         false,
                         Importance.LOW,
-                        "Spells the names of columns in ASCII, as Avro and BigQuery need.");
+                        "Spells the names of columns in ASCII, as Avro and BigQuery need.")
+                .define(
+                        SYNCED_AT,
+                        ConfigDef.Type.BOOLEAN,
+                        false,
+                        Importance.MEDIUM,
+                        "Adds the column `_synced_at`, the time at which a row was last written.")
+                .define(
+                        RAW_COLUMN,
+                        ConfigDef.Type.STRING,
+                        "",
+                        parsedBy(SystemColumns::parseName),
+                        Importance.MEDIUM,
+                        "The name of a column for the whole document, such as `doc`.");
     }
 
     /** Both groups need these, since a masked value must not name a table either. */
@@ -173,6 +192,16 @@ public final class TableSettings {
                 ColumnRules.parseDeclarations(config.getString(COLUMNS)),
                 redactor(config),
                 config.getInt(MAX_COLUMNS),
-                config.getBoolean(ASCII_NAMES));
+                config.getBoolean(ASCII_NAMES),
+                SystemColumns.of(
+                        config.getBoolean(SYNCED_AT),
+                        keepsDeleted(config),
+                        config.getString(RAW_COLUMN),
+                        !Objects.toString(config.values().get(SHARED_TOPIC), "").isEmpty()));
+    }
+
+    /** Each of those that take {@link #DELETES} defines it, since their choices differ. */
+    public static boolean keepsDeleted(AbstractConfig config) {
+        return "keep".equalsIgnoreCase(String.valueOf(config.values().get(DELETES)));
     }
 }

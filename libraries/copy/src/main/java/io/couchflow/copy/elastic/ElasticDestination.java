@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.couchflow.copy.CopyPlan;
 import io.couchflow.copy.Destination;
 import io.couchflow.copy.OptionNames;
+import io.couchflow.copy.ShapeSettings;
 import io.couchflow.copy.TableEditor;
 import io.couchflow.copy.Target;
 import io.couchflow.copy.TargetReader;
@@ -21,6 +22,7 @@ import io.couchflow.tables.catalog.Table;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
@@ -104,7 +106,19 @@ public final class ElasticDestination implements Destination {
         UnusedSettings.refuse(
                 plan,
                 "In Elasticsearch, documents stay nested and have no columns.",
-                List.of(TableSettings.COLUMNS, TableSettings.MAX_COLUMNS, TableSettings.ASCII_NAMES));
+                List.of(
+                        TableSettings.COLUMNS,
+                        TableSettings.MAX_COLUMNS,
+                        TableSettings.ASCII_NAMES,
+                        TableSettings.RAW_COLUMN));
+        Set<String> given = ShapeSettings.of(plan).settings().keySet();
+        for (String setting :
+                List.of(CopyPlan.HISTORY, TableSettings.SYNCED_AT, TableSettings.DELETES, TableSettings.SHARED_TOPIC)) {
+            if (given.contains(setting)) {
+                throw new SettingsException(
+                        setting + " needs transactions, which Elasticsearch does not have. Use a SQL database.");
+            }
+        }
     }
 
     @Override

@@ -51,7 +51,7 @@ final class ElasticTarget implements Target {
     ElasticTarget(SearchClient client, CopyPlan plan, Consumer<String> warnings) {
         this.client = client;
         this.warnings = warnings;
-        this.placement = new Placement(client::catalog, plan.split());
+        this.placement = new Placement(client::catalog, plan);
         this.shape = ShapeSettings.of(plan);
         this.rules = TableSettings.columns(plan.config());
         this.state = new StateIndex(client);

@@ -3,13 +3,18 @@ package io.couchflow.copy.sql;
 
 import io.couchflow.copy.Checkpoint;
 import io.couchflow.copy.ShapeSettings;
+import io.couchflow.errors.TargetException;
 import io.couchflow.errors.TargetException.Reason;
 import io.couchflow.feed.Position;
 import io.couchflow.json.Json;
+import io.couchflow.sql.RowsById;
 import io.couchflow.sql.SqlDatabase;
 import io.couchflow.sql.SqlSession;
+import io.couchflow.tables.TableSettings;
 import io.couchflow.tables.catalog.Kind;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -76,8 +81,25 @@ final class SqlCheckpoints {
                 .findFirst();
     }
 
-    void delete(String database) {
-        session.update("DELETE FROM couchflow_checkpoints WHERE source = ?", database);
+    /** For each database that has a checkpoint, {@link #into}. */
+    Map<String, String> intoOfEach() {
+        Map<String, String> all = new HashMap<>();
+        session.query("SELECT source, checkpoint FROM couchflow_checkpoints WHERE source NOT LIKE ':%'")
+                .forEach(row -> all.put(row.get(0), into(row.get(1))));
+        return all;
+    }
+
+    /** The name of the tables that a checkpoint's database shares, or nothing. A reset must get past a damaged one. */
+    static String into(String checkpoint) {
+        try {
+            return Checkpoint.parse(checkpoint).shape().settings().getOrDefault(TableSettings.SHARED_TOPIC, "");
+        } catch (TargetException unreadable) {
+            return "";
+        }
+    }
+
+    void delete(Collection<String> databases) {
+        new RowsById(session, "couchflow_checkpoints", "source", List.copyOf(databases)).delete();
     }
 
     /** Puts back one that was deleted. */

@@ -71,22 +71,62 @@ final class SqlReader implements TargetReader {
 
     @Override
     public void read(Table table, @Nullable List<String> ids, @Nullable FieldPath split, Consumer<StoredRow> rows) {
+        read(table, Column.ID, ids, split, rows);
+    }
+
+    @Override
+    public void readDatabase(Table table, String name, @Nullable FieldPath split, Consumer<StoredRow> rows) {
+        Column column = table.column(Column.Role.DATABASE);
+        boolean present = column != null && session.columnsOf(table.name()).contains(column.name());
+        read(table, column == null ? Column.ID : column.name(), present ? List.of(name) : null, split, rows);
+    }
+
+    /** Reads the rows that have one of some values in a column, or all. */
+    private void read(
+            Table table,
+            String column,
+            @Nullable List<String> values,
+            @Nullable FieldPath split,
+            Consumer<StoredRow> rows) {
         Set<String> present = session.columnsOf(table.name());
         if (present.isEmpty()) {
             return;
         }
-        String sql = "SELECT id, " + (present.contains(Column.REV) ? Column.REV : "NULL") + ", "
-                + splitValue(table, split, present) + " FROM " + database.quote(table.name());
-        RowHandler handler = row -> rows.accept(new StoredRow(
-                Strings.nullToEmpty(row.getString(1)),
-                Strings.nullToEmpty(row.getString(2)),
-                row.getInt(3) == 1 && StoredRow.isMisplaced(table, row.getString(4))));
-        if (ids == null) {
+        String name = database.quote(table.name());
+        String kept = table.column(Column.Role.DELETED) != null && present.contains(Column.DELETED)
+                ? Column.DELETED
+                : "FALSE";
+        streamMatching(
+                "SELECT id, " + (present.contains(Column.REV) ? Column.REV : "NULL") + ", "
+                        + splitValue(table, split, present) + ", " + kept + " FROM " + name + " WHERE 1 = 1",
+                column,
+                values,
+                row -> rows.accept(new StoredRow(
+                        Strings.nullToEmpty(row.getString(1)),
+                        Strings.nullToEmpty(row.getString(2)),
+                        !row.getBoolean(5) && row.getInt(3) == 1 && StoredRow.isMisplaced(table, row.getString(4)),
+                        row.getBoolean(5))));
+        String history = table.history();
+        if (history != null && session.columnsOf(history).contains(Column.VALID_TO)) {
+            streamMatching(
+                    "SELECT DISTINCT id FROM " + database.quote(history) + " h WHERE NOT EXISTS (SELECT 1 FROM " + name
+                            + " t WHERE t.id = h.id)",
+                    column,
+                    values,
+                    row -> rows.accept(new StoredRow(row.getString(1), "", false, true)));
+        }
+    }
+
+    private void streamMatching(String sql, String column, @Nullable List<String> values, RowHandler handler) {
+        if (values == null) {
             stream(sql, List.of(), handler);
         } else {
-            Lists.partition(ids, IDS_PER_STATEMENT)
-                    .forEach(some ->
-                            stream(sql + " WHERE id IN " + SqlSession.placeholders(some.size()), some, handler));
+            for (List<String> some : Lists.partition(values, IDS_PER_STATEMENT)) {
+                stream(
+                        sql + " AND " + database.quote(column) + " IN " + SqlSession.placeholders(some.size()),
+                        some,
+                        handler);
+            }
         }
     }
 

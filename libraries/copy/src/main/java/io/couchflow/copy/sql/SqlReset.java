@@ -31,11 +31,12 @@ record SqlReset(
     /**
      * Says whether the catalog has lost entries.
      *
+     * @param sources those of the catalog whose tables go
      * @param mayBeRetry whether an earlier attempt may have dropped the tables, and failed to clear up after them
      */
-    boolean drop(Catalog catalog, Set<String> databases, boolean mayBeRetry) {
-        List<Table> old = databases.stream()
-                .flatMap(database -> catalog.tablesOf(database).stream())
+    boolean drop(Catalog catalog, Set<String> databases, Set<String> sources, boolean mayBeRetry) {
+        List<Table> old = sources.stream()
+                .flatMap(source -> catalog.tablesOf(source).stream())
                 .toList();
         List<Table> ours = old.stream().filter(tables::isOurs).toList();
         announce(ours);
@@ -52,8 +53,8 @@ record SqlReset(
                 ours.forEach(table -> session.database().prepareToAlter(session, table.name()));
                 // The checkpoints go first. If each DROP commits, as in MySQL, the next start finishes what a kill
                 // left.
-                databases.forEach(checkpoints::delete);
-                databases.forEach(this::dropViews);
+                checkpoints.delete(databases);
+                sources.forEach(this::dropViews);
                 tables.drop(old, ours);
                 if (!old.isEmpty()) {
                     new SqlCatalogLog(session)

@@ -2,8 +2,8 @@
 package io.couchflow.copy.sql;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
-import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
 import io.couchflow.copy.Checkpoint;
 import io.couchflow.copy.CopyPlan;
@@ -13,12 +13,12 @@ import io.couchflow.copy.ShapeSettings;
 import io.couchflow.copy.SourceSample;
 import io.couchflow.copy.TableEditor;
 import io.couchflow.copy.Target;
+import io.couchflow.errors.TargetException;
 import io.couchflow.feed.Change;
 import io.couchflow.feed.ChangePage;
 import io.couchflow.json.FieldPath;
 import io.couchflow.sql.Lease;
 import io.couchflow.sql.LeaseRenewer;
-import io.couchflow.sql.RowEdits;
 import io.couchflow.sql.SqlSession;
 import io.couchflow.sql.views.ViewKeeper;
 import io.couchflow.tables.TableSettings;
@@ -31,10 +31,10 @@ import io.couchflow.tables.flatten.FlattenMetrics;
 import io.couchflow.tables.flatten.Flattener;
 import io.couchflow.tables.flatten.Row;
 import io.couchflow.tables.flatten.RowKey;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -45,9 +45,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The writer for every SQL database. A page's rows and its checkpoint commit together. */
 final class SqlTarget implements Target {
+    private static final int SHARED_ATTEMPTS = 5;
+
     private final SqlSession session;
-    private final Placement placement;
     private final CopyPlan plan;
+    private final Placement placement;
     private final Consumer<String> warnings;
     private final Function<FieldPath, Optional<Kind>> valueKinds;
     private final ColumnRules rules;
@@ -55,11 +57,13 @@ final class SqlTarget implements Target {
     private final SqlTables tables;
     private final Lease lease;
     private final LeaseRenewer renewer;
-    private final ViewKeeper views;
+    private final SqlRows rows;
+    private final SharedTables shared;
     private final boolean keepsViews;
     private final Set<String> adopted = new HashSet<>();
     private @Nullable Flattener flattener;
     private @Nullable FlattenMetrics metrics;
+    private ViewKeeper views;
     private boolean hasReset;
 
     SqlTarget(SqlSession session, CopyPlan plan, Consumer<String> warnings, boolean keepsViews) {
@@ -68,12 +72,14 @@ final class SqlTarget implements Target {
         this.plan = plan;
         this.warnings = warnings;
         this.valueKinds = SourceSample.valueKinds(plan);
-        this.placement = new Placement(() -> new Catalog(new SqlCatalogLog(session), TableNames.LOCAL), plan.split());
+        this.placement = new Placement(() -> new Catalog(new SqlCatalogLog(session), TableNames.LOCAL), plan);
         this.rules = TableSettings.columns(plan.config());
         SqlCatalogLog.create(session);
         SqlCheckpoints.create(session);
         this.checkpoints = new SqlCheckpoints(session, ShapeSettings.of(plan));
-        this.tables = new SqlTables(session);
+        this.tables = new SqlTables(session, plan.keepsHistory());
+        this.rows = new SqlRows(session, plan.keepsHistory());
+        this.shared = new SharedTables(session, checkpoints, tables, plan);
         this.views = new ViewKeeper(session, plan.metaschema());
         this.lease = session.database().lease(session);
         this.renewer = new LeaseRenewer(lease::renew, lease::release);
@@ -94,31 +100,60 @@ final class SqlTarget implements Target {
         for (String database : Sets.difference(databases, reset)) {
             found.compute(database, (name, none) -> checkpoints.load(name));
         }
+        found.forEach(shared::requireSameTables);
         placement.adopted(databases);
         // Without a checkpoint there are no rows, but there may be empty tables that other settings made.
-        drop(Sets.difference(databases, found.keySet()), !reset.isEmpty() && !hasReset);
-        hasReset |= !reset.isEmpty();
-        for (String database : found.keySet()) {
-            reshape(database).resume();
-            tables(database).forEach(tables::ensure);
-        }
-        adopted.addAll(databases);
-        refreshViews(databases);
+        drop(Sets.difference(databases, found.keySet()), !reset.isEmpty());
+        shared.requireOwnName(placement.catalog(), databases);
+        Set<String> sources = databases.stream().map(plan::sourceOf).collect(toSet());
+        adopted.addAll(sources);
+        sources.forEach(source -> reshape(source).resume());
+        ensureSchema(sources);
         return found;
     }
 
-    private void refreshViews(Set<String> databases) {
-        if (keepsViews) {
-            views.refresh(placement.catalog(), databases);
+    /** Runs that share tables may make the same change at once. Then one of them fails, and looks again. */
+    private void ensureSchema(Set<String> sources) {
+        Catalog catalog = placement.catalog();
+        for (int attempt = 1; ; attempt++) {
+            try {
+                for (String source : sources) {
+                    List.copyOf(catalog.tablesOf(source)).forEach(tables::ensure);
+                }
+                // A view that was made from an older catalog may have replaced another run's.
+                if (!keepsViews
+                        || views.refresh(catalog, sources).isEmpty()
+                        || !plan.sharesTables()
+                        || !catalog.catchUp()) {
+                    return;
+                }
+            } catch (TargetException e) {
+                if (!plan.sharesTables() || attempt >= SHARED_ATTEMPTS || e.reason() == TargetException.Reason.OUTAGE) {
+                    throw e;
+                }
+                session.pause(Duration.ofMillis(100L * attempt));
+                catalog.catchUp();
+                views = new ViewKeeper(session, plan.metaschema());
+            }
         }
     }
 
-    private void drop(Set<String> databases, boolean mayBeRetry) {
-        if (!databases.isEmpty()
+    /** Not before the settings are known to be the copy's own. */
+    private void prepare(Table table) {
+        flattener().prepare(table);
+        if (plan.keepsHistory()) {
+            placement.catalog().claimHistory(table);
+        }
+    }
+
+    private void drop(Set<String> databases, boolean reset) {
+        Set<String> sources = shared.clear(placement.catalog(), databases, reset);
+        if (!sources.isEmpty()
                 && new SqlReset(session, checkpoints, tables, views, warnings)
-                        .drop(placement.catalog(), databases, mayBeRetry)) {
+                        .drop(placement.catalog(), databases, sources, reset && !hasReset)) {
             placement.forget();
         }
+        hasReset |= reset;
     }
 
     @Override
@@ -126,33 +161,31 @@ final class SqlTarget implements Target {
         if (page.changes().isEmpty() && checkpoints.isAt(page.database(), page.to())) {
             return;
         }
-        Map<Table, RowEdits> edits = new LinkedHashMap<>();
+        List<SqlRows.Edits> edits = new ArrayList<>();
         placement.of(page).forEach((table, edit) -> {
-            List<Row> puts = flatten(table, edit);
-            edits.put(table, new RowEdits(Lists.transform(edit.deletes(), RowKey::id), puts));
+            if (!edit.isEmpty() || table.columns().isEmpty()) {
+                prepare(table);
+            }
+            edits.add(new SqlRows.Edits(table, flatten(page.database(), table, edit), edit));
         });
-        edits.keySet().forEach(tables::ensure);
-        refreshViews(Set.of(page.database()));
-        session.write(() -> {
-            checkpoints.save(page.database(), page.to());
-            session.database().write(session, edits);
-        });
+        ensureSchema(Set.of(plan.sourceOf(page.database())));
+        rows.write(edits, () -> checkpoints.save(page.database(), page.to()));
     }
 
-    private List<Row> flatten(Table table, Placement.Edits edits) {
-        List<Row> rows = new ArrayList<>(edits.puts().size());
+    private List<Row> flatten(String database, Table table, Placement.Edits edits) {
+        List<Row> puts = new ArrayList<>(edits.puts().size());
         for (Change change : edits.puts()) {
-            RowKey key = RowKey.of(change.id());
+            RowKey key = plan.keyOf(database, change.id());
             Row row = flattener().flatten(table, key, requireNonNull(change.json()));
             if (row == null) {
-                edits.deletes().add(key);
+                placement.removals(edits).add(key);
             } else {
                 // A view's row has no _rev, and without the document's nobody could tell that it is stale.
-                rows.add(row.rev() != null ? row : new Row(table, row.id(), change.rev(), row.values()));
+                puts.add(row.rev() != null ? row : new Row(table, row.id(), change.rev(), row.values()));
             }
         }
-        rows.forEach(row -> requireNonNull(metrics).counted(row));
-        return rows;
+        puts.forEach(row -> requireNonNull(metrics).counted(row));
+        return puts;
     }
 
     @Override
@@ -168,8 +201,8 @@ final class SqlTarget implements Target {
     @Override
     public void beginReshape(String database) {
         reshape(database).begin();
-        tables(database).forEach(tables::ensure);
-        refreshViews(Set.of(database));
+        List.copyOf(tables(database)).forEach(this::prepare);
+        ensureSchema(Set.of(plan.sourceOf(database)));
     }
 
     @Override
@@ -187,7 +220,7 @@ final class SqlTarget implements Target {
 
     @Override
     public List<Table> tables(String database) {
-        return placement.catalog().tablesOf(database);
+        return placement.catalog().tablesOf(plan.sourceOf(database));
     }
 
     @Override

@@ -52,7 +52,7 @@ public record ReloadPreview(CopyPlan plan, Destination destination, Consumer<Str
             if (checkpoints.isEmpty()) {
                 throw TargetException.refused("Couchflow has made no copy of these databases in " + destination + ".");
             }
-            CopyLayout layout = CopyLayout.own(reader.ownCatalog());
+            CopyLayout layout = CopyLayout.own(reader.ownCatalog(), plan);
             try (Target target = destination.openToRepair(plan, warnings);
                     Source source = plan.open(warnings)) {
                 for (String database : databases) {

@@ -70,7 +70,7 @@ public record Verification(Destination destination, TargetReader reader, Listene
             }
         });
         for (Group group : groups(given, databases, checkpoints)) {
-            compare(group, CopyLayout.own(reader.ownCatalog()), wait, sameSelection(given, checkpoints));
+            compare(group, CopyLayout.own(reader.ownCatalog(), group.plan()), wait, sameSelection(given, checkpoints));
         }
     }
 
@@ -89,7 +89,7 @@ public record Verification(Destination destination, TargetReader reader, Listene
         }
         for (Group group : groups(given, databases, checkpoints)) {
             Set<DocumentComparison.Difference> found = EnumSet.noneOf(DocumentComparison.Difference.class);
-            try (CopyComparison comparison = comparison(group, CopyLayout.own(reader.ownCatalog()))) {
+            try (CopyComparison comparison = comparison(group, CopyLayout.own(reader.ownCatalog(), group.plan()))) {
                 comparison.compareAll(sameSelection(given, checkpoints));
                 comparison.forEachDifference(document -> {
                     found.add(requireNonNull(document.difference()));

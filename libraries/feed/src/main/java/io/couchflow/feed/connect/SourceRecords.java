@@ -87,7 +87,7 @@ final class SourceRecords {
         String topic = settings.topic(page.database());
         Function<String, RowKey> keyOfId = id -> new RowKey(shared ? page.database() : null, id);
         List<TopicRouter.Delivery> deliveries = router == null
-                ? Lists.transform(page.changes(), change -> new TopicRouter.Delivery(change, topic, null))
+                ? Lists.transform(page.changes(), change -> new TopicRouter.Delivery(change, topic, null, false))
                 : router.route(topic, page.changes(), keyOfId);
         Map<String, String> partition = partition(page.database());
         Map<String, String> before = offset(page.from());
@@ -180,6 +180,9 @@ final class SourceRecords {
             headers.addString(RecordHeaders.REV, change.rev());
         }
         change.headers().forEach(headers::addString);
+        if (delivery.deleted()) {
+            headers.addBoolean(RecordHeaders.DELETED, true);
+        }
         if (change.purged()) {
             headers.addBoolean(RecordHeaders.PURGED, true);
         }

@@ -21,8 +21,9 @@ final class TopicRouter implements AutoCloseable {
      * One record to be.
      *
      * @param table where the source has chosen it
+     * @param deleted whether it tells of the document's deletion
      */
-    record Delivery(Change change, String topic, @Nullable Table table) {}
+    record Delivery(Change change, String topic, @Nullable Table table, boolean deleted) {}
 
     private final TransformChain.Splitting splitting;
     private final Catalog catalog;
@@ -56,10 +57,11 @@ final class TopicRouter implements AutoCloseable {
         for (Change change : splitting.deferred() ? Change.latestOfEachId(changes) : changes) {
             Table table = splitting.deferred() ? null : router.tableOf(source, change.id(), change.json());
             for (Table left : router.move(source, keyOfId.apply(change.id()), table, change.isNew())) {
-                deliveries.add(delivery(source, change.withJson(null), left));
+                deliveries.add(
+                        delivery(source, change.withJson(null), left, change.json() == null && !change.purged()));
             }
             if (change.json() != null) {
-                deliveries.add(delivery(source, change, table));
+                deliveries.add(delivery(source, change, table, false));
             }
         }
         if (splitting.readable()) {
@@ -70,8 +72,8 @@ final class TopicRouter implements AutoCloseable {
     }
 
     /** Before a deferred split, tombstones keep the documents' topic, so that predicates treat both alike. */
-    private Delivery delivery(String source, Change change, @Nullable Table table) {
-        return new Delivery(change, table == null || splitting.deferred() ? source : table.topic(), table);
+    private Delivery delivery(String source, Change change, @Nullable Table table, boolean deleted) {
+        return new Delivery(change, table == null || splitting.deferred() ? source : table.topic(), table, deleted);
     }
 
     @Override

@@ -89,21 +89,31 @@ public final class Mysql extends NetworkDatabase {
         };
     }
 
+    @Override
+    public String jsonType() {
+        return "JSON";
+    }
+
+    @Override
+    protected String updateFrom(String table, String other, Map<String, String> values) {
+        return "UPDATE " + table + " h, " + other + " t SET h."
+                + Joiner.on(", h.").withKeyValueSeparator(" = ").join(values);
+    }
+
     /** The sinks make an id that is binary, or one that ignores case, and Confluent's makes text of up to 64 KB. */
     @Override
     public List<String> widenColumns(SqlSession session, String table, List<Column> columns) {
-        Set<String> texts = columns.stream()
-                .filter(column -> type(column.kind()).equals(type(Kind.TEXT)))
-                .map(Column::name)
-                .collect(Collectors.toSet());
+        Map<String, String> types = columns.stream().collect(Collectors.toMap(Column::name, this::type));
         List<String> changes = new ArrayList<>();
         for (List<String> column : session.query(
                 "SELECT column_name, column_type, collation_name" + COLUMNS + " ORDER BY ordinal_position", table)) {
             String name = column.get(0);
             if (name.equals(Column.ID) && !column.subList(1, 3).equals(List.of("varchar(512)", "utf8mb4_0900_bin"))) {
                 changes.add("MODIFY " + quote(name) + " " + SYNTAX.keyType() + " NOT NULL");
-            } else if (texts.contains(name) && column.get(1).equals("text")) {
-                changes.add("MODIFY " + quote(name) + " " + type(Kind.TEXT));
+            } else if (jsonType().equals(types.get(name))
+                    ? column.get(1).endsWith("text")
+                    : type(Kind.TEXT).equals(types.get(name)) && column.get(1).equals("text")) {
+                changes.add("MODIFY " + quote(name) + " " + types.get(name));
             }
         }
         return changes.isEmpty() ? changes : List.of("ALTER TABLE " + quote(table) + " " + String.join(", ", changes));

@@ -10,12 +10,15 @@ import io.couchflow.sql.StoredTables;
 import io.couchflow.sql.StoredViews;
 import io.couchflow.sql.TransactionKind;
 import io.couchflow.sql.ViewSql;
+import io.couchflow.tables.catalog.Column;
 import io.couchflow.tables.catalog.Kind;
 import io.couchflow.tables.catalog.Table;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.sql.Types;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -81,8 +84,40 @@ public final class Postgresql extends NetworkDatabase {
     }
 
     @Override
+    public String jsonType() {
+        return "JSONB";
+    }
+
+    @Override
+    public List<String> widenColumns(SqlSession session, String table, List<Column> columns) {
+        String notJsonb = "SELECT 1 FROM pg_attribute WHERE attrelid = to_regclass(quote_ident(?)) AND attname = ?"
+                + " AND atttypid <> 'jsonb'::regtype";
+        return columns.stream()
+                .filter(column -> column.role() == Column.Role.RAW && session.exists(notJsonb, table, column.name()))
+                .map(column -> "ALTER TABLE %1$s ALTER COLUMN %2$s TYPE JSONB USING %2$s::jsonb"
+                        .formatted(quote(table), quote(column.name())))
+                .toList();
+    }
+
+    /** A parameter without a type takes its column's. */
+    @Override
+    protected void bindJson(PreparedStatement statement, int index, String json) throws SQLException {
+        statement.setObject(index, json, Types.OTHER);
+    }
+
+    @Override
+    protected List<IdList> idLists(List<String> ids) {
+        return ids.isEmpty() ? List.of() : List.of(new IdList(" = ANY (?)", List.of(PostgresqlWriter.array(ids))));
+    }
+
+    @Override
+    protected void afterEdit(SqlSession session, String table, String where, Object[] values, int changed) {
+        new PostgresqlWriter(session, Map.of()).requireNoneLeft(table, where, values);
+    }
+
+    @Override
     public ViewSql viewSql() {
-        return new PostgresqlViewSql(this);
+        return new PostgresqlViewSql(this, false);
     }
 
     @Override

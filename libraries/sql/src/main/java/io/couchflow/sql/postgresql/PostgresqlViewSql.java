@@ -13,8 +13,22 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
-/** Reads arrays as {@code json}, which keeps a number's text. {@code jsonb} cannot tell 1e18 from an integer. */
-record PostgresqlViewSql(Postgresql database) implements ViewSql {
+/**
+ * Reads arrays as the type json, which keeps a number's text. The type jsonb cannot tell 1e18 from an integer.
+ *
+ * @param jsonb whether the column is of that type, which keeps no marks and writes a number of any size in full
+ */
+record PostgresqlViewSql(Postgresql database, boolean jsonb) implements ViewSql {
+    @Override
+    public ViewSql overNativeJson() {
+        return new PostgresqlViewSql(database, true);
+    }
+
+    @Override
+    public String jsonText(String column) {
+        return jsonb ? column + "::text" : column;
+    }
+
     /** Means the same whatever {@code standard_conforming_strings} is. */
     @Override
     public String literal(String text) {
@@ -36,11 +50,23 @@ record PostgresqlViewSql(Postgresql database) implements ViewSql {
         String value = path.keys().stream().map(key -> " -> " + literal(key)).collect(joining("", "(e.v", ")"));
         String raw = value + "::text";
         UnaryOperator<String> is = type -> "json_typeof(" + value + ") = '" + type + "'";
+        String isInteger = raw + " ~ '^-?[0-9]+$'";
+        String integer = when(isInteger, raw + "::bigint");
+        String fraction = when(raw + " ~ '^-?[0-9]+[.eE]'", raw + "::float8");
+        if (jsonb) {
+            String number = raw + "::numeric";
+            String fits = number + " BETWEEN " + Long.MIN_VALUE + " AND " + Long.MAX_VALUE;
+            String isDouble = number + " = 0 OR abs(" + number + ") BETWEEN 1e-323 AND 1.7976931348623157e308";
+            integer = when(isInteger, when(fits, raw + "::bigint"));
+            fraction = when(
+                    is.apply("number"),
+                    when("NOT (" + isInteger + " AND " + fits + ") AND (" + isDouble + ")", raw + "::float8"));
+        }
         return choice.apply(new ByJsonType(
                 when(is.apply("string"), value + " #>> '{}'"),
                 when(is.apply("boolean"), raw + " = 'true'"),
-                when(raw + " ~ '^-?[0-9]+$'", raw + "::bigint"),
-                when(raw + " ~ '^-?[0-9]+[.eE]'", raw + "::float8"),
+                integer,
+                fraction,
                 when(is.apply("array"), raw),
                 when(is.apply("object"), raw)));
     }

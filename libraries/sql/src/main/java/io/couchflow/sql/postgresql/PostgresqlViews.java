@@ -29,8 +29,8 @@ final class PostgresqlViews extends StoredViews {
 
     @Override
     public Outcome put(SqlView view, boolean exists) {
-        return session.alter(
-                connection -> exists ? replace(connection, view) : attempt(connection, create(view, Set.of())));
+        // Another run that shares the table may have made the view just now.
+        return session.alter(connection -> replace(connection, view));
     }
 
     /** A replaced view loses its options, though they decide whose rights and policies apply. A dropped one loses its grants too. */

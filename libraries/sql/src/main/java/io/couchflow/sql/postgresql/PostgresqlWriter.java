@@ -43,7 +43,7 @@ record PostgresqlWriter(SqlSession session, Map<Table, RowEdits> edits) {
                 // Planning a list of parameters would take longer than looking for them.
                 session.update("DELETE FROM " + name(table) + " WHERE id = ANY (?)", array(edit.deletes()));
                 if (isSecured && !present(table, edit.deletes()).isEmpty()) {
-                    throw mayKeepRow(table);
+                    throw mayKeepRow(table.name());
                 }
             }
             if (!edit.puts().isEmpty()) {
@@ -65,19 +65,27 @@ record PostgresqlWriter(SqlSession session, Map<Table, RowEdits> edits) {
         upsert.write(byPresence.getOrDefault(true, List.of()));
     }
 
+    void requireNoneLeft(String table, String where, Object[] values) {
+        if (session.exists("SELECT 1 WHERE row_security_active(quote_ident(?))", table)
+                && (!seesEveryRow(table)
+                        || session.exists("SELECT 1 FROM " + session.database().quote(table) + where, values))) {
+            throw mayKeepRow(table);
+        }
+    }
+
     /** A document has one row, so one that is seen in any table is hidden in none. */
     private void requireNoneHidden(Table table, List<String> ids) {
-        if (!seesEveryRow(table)) {
+        if (!seesEveryRow(table.name())) {
             Set<String> unseen = new HashSet<>(ids);
             edits.keySet().forEach(other -> unseen.removeAll(present(other, ids)));
             if (!unseen.isEmpty() && !new HiddenRowProbe(session, table).provesAbsent(unseen)) {
-                throw mayKeepRow(table);
+                throw mayKeepRow(table.name());
             }
         }
     }
 
     /** Evaluates this role's policies for SELECT. One that reads a column counts as false, as it may be for some row. */
-    private boolean seesEveryRow(Table table) {
+    private boolean seesEveryRow(String table) {
         Map<Boolean, List<List<String>>> byPermissive = session
                 .query(
                         "SELECT polpermissive::text, CASE WHEN EXISTS (SELECT FROM pg_depend"
@@ -87,7 +95,7 @@ record PostgresqlWriter(SqlSession session, Map<Table, RowEdits> edits) {
                                 + " FROM pg_policy p WHERE polrelid = to_regclass(quote_ident(?))"
                                 + " AND polcmd IN ('r', '*') AND polqual IS NOT NULL AND EXISTS (SELECT FROM"
                                 + " unnest(polroles) r WHERE CASE r WHEN 0 THEN true ELSE pg_has_role(r, 'USAGE') END)",
-                        table.name())
+                        table)
                 .stream()
                 .collect(partitioningBy(policy -> policy.get(0).equals("true")));
         String sql = "SELECT 1 WHERE (false" + conditions(byPermissive.getOrDefault(true, List.of()), " OR ") + ")"
@@ -111,11 +119,11 @@ record PostgresqlWriter(SqlSession session, Map<Table, RowEdits> edits) {
         return session.values("SELECT id FROM " + name(table) + " WHERE id = ANY (?)", array(ids));
     }
 
-    private TargetException mayKeepRow(Table table) {
+    private TargetException mayKeepRow(String table) {
         return session.database()
                 .failure(
                         Reason.TARGET,
-                        "row-level security on " + Json.quote(table.name()) + " may keep a row that must be deleted."
+                        "row-level security on " + Json.quote(table) + " may keep a row that must be deleted."
                                 + " Give this role a policy there with USING (true), or BYPASSRLS");
     }
 
@@ -123,7 +131,7 @@ record PostgresqlWriter(SqlSession session, Map<Table, RowEdits> edits) {
         return session.database().quote(table.name());
     }
 
-    private static Object array(Collection<String> texts) {
+    static Object array(Collection<String> texts) {
         return texts.toArray(String[]::new);
     }
 }

@@ -68,6 +68,17 @@ public final class Sqlite extends SqlDatabase {
     }
 
     @Override
+    public String jsonType() {
+        return type(Kind.JSON);
+    }
+
+    /** A transaction that writes has the whole file locked. */
+    @Override
+    public String forUpdate() {
+        return "";
+    }
+
+    @Override
     protected Object toJdbc(Object value) {
         if (value instanceof Instant time) {
             return TIMESTAMP.format(time);
@@ -173,6 +184,13 @@ public final class Sqlite extends SqlDatabase {
     @Override
     public void write(SqlSession session, Map<Table, RowEdits> edits) {
         eraser.watch(session, edits.keySet(), () -> super.write(session, edits));
+    }
+
+    @Override
+    protected void afterEdit(SqlSession session, String table, String where, Object[] values, int changed) {
+        if (changed > 0) {
+            eraser.noteRemoval();
+        }
     }
 
     /** Pages that were freed without secure_delete, as by other programs, hold earlier rows of the dropped tables. */

@@ -31,9 +31,13 @@ final class SqliteEraser {
         long before = changesButInserts(session, tables);
         edits.run();
         if (changesButInserts(session, tables) != before) {
-            needsVacuum = true;
-            needsLogTruncation = true;
+            noteRemoval();
         }
+    }
+
+    void noteRemoval() {
+        needsVacuum = true;
+        needsLogTruncation = true;
     }
 
     private static long changesButInserts(SqlSession session, Set<Table> tables) {

@@ -69,7 +69,7 @@ record Casts(ViewSql sql) {
         return sql.let(text(column), text -> when("length(" + text + ") < " + MAX_CHARS, parse.apply(text)));
     }
 
-    private String text(ViewColumn column) {
+    String text(ViewColumn column) {
         String value = column.sql();
         return sql.exact(
                 switch (column.kind().type()) {

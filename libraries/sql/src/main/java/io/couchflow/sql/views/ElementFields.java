@@ -21,7 +21,8 @@ record ElementFields(ViewSql sql, Column array, ArrayView view) {
     static final List<String> EXTRA = List.of("_extra");
 
     /** What follows FROM. It decodes the {@link ArrayMarks}, and gives no rows for JSON that is not an array. */
-    String join(String column) {
+    String join(String stored) {
+        String column = sql.jsonText(stored);
         String lone = sql.literal(ArrayMarks.LONE_ESCAPE);
         String asText = "replace(" + column + ", " + lone + ", " + sql.literal("\\" + ArrayMarks.LONE_ESCAPE) + ")";
         String readable = "CASE " + sql.lastCode(column) + " WHEN " + (int) ']' + " THEN " + column + " WHEN "

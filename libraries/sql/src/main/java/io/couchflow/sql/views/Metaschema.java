@@ -60,7 +60,8 @@ public final class Metaschema {
 
     private int countJoins(ViewDefinition table, List<ViewDefinition> trail, int before) {
         int count = before;
-        for (Located<String> join : table.joins.values()) {
+        for (ViewDefinition.Join each : table.joins.values()) {
+            Located<String> join = each.table();
             if (++count > MAX_JOINS) {
                 throw new InputException(trail.get(0)
                         .name

@@ -9,13 +9,16 @@ import io.couchflow.settings.Spelling;
 import io.couchflow.sql.views.ViewDefinition.Located;
 import io.couchflow.tables.catalog.ArrayView;
 import io.couchflow.tables.catalog.Column;
+import io.couchflow.tables.catalog.Kind;
 import io.couchflow.tables.catalog.Table;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiPredicate;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Finds what a metaschema names and none of the databases has. */
 record MetaschemaCheck(Metaschema metaschema, List<Table> tables, List<String> mistakes) {
@@ -24,9 +27,7 @@ record MetaschemaCheck(Metaschema metaschema, List<Table> tables, List<String> m
                 .map(table -> table.route().value())
                 .filter(Objects::nonNull)
                 .collect(toSet());
-        List<Table> own = tables.stream()
-                .filter(table -> Objects.equals(table.route().value(), definition.splitValue()))
-                .toList();
+        List<Table> own = tablesOf(definition.splitValue());
         Located<String> from = definition.from;
         if (own.isEmpty()) {
             if (from == null) {
@@ -38,8 +39,7 @@ record MetaschemaCheck(Metaschema metaschema, List<Table> tables, List<String> m
             }
             return;
         }
-        Set<FieldPath> outsideArrays = new HashSet<>(Set.of(SiblingColumns.ID, SiblingColumns.REV));
-        own.forEach(table -> table.columns().forEach(column -> outsideArrays.add(SiblingColumns.pathOf(column))));
+        Set<FieldPath> outsideArrays = paths(own, column -> true);
         Set<FieldPath> paths = new HashSet<>(outsideArrays);
         own.forEach(table -> table.columns().forEach(column -> addElements(table, column, paths)));
 
@@ -51,14 +51,48 @@ record MetaschemaCheck(Metaschema metaschema, List<Table> tables, List<String> m
                 .forEach(item -> expect(item, item.value(), paths, (known, given) -> given.covers(known)));
         definition.rename.forEach((path, item) -> expect(item, path, paths, FieldPath::startsWith));
         definition.types.forEach((path, item) -> expect(item, path, paths, FieldPath::equals));
-        definition.joins.forEach((path, target) -> {
+        definition.where.forEach((path, item) -> expectScalar(item, path, own));
+        definition.joins.forEach((path, join) -> {
+            Located<String> target = join.table();
+            ViewDefinition defined = metaschema.target(definition, target.value());
+            List<Table> joined = tablesOf(defined == null ? target.value() : defined.splitValue());
+            if (join.on() != null && !joined.isEmpty()) {
+                expectScalar(join.on(), join.on().value(), joined);
+            }
             expect(target, path, paths, FieldPath::equals);
-            if (metaschema.target(definition, target.value()) == null && !values.contains(target.value())) {
+            if (defined == null && !values.contains(target.value())) {
                 Set<String> known = new HashSet<>(values);
                 metaschema.tables().forEach(other -> known.add(other.name.value()));
                 unknown(target, target.value(), "split value or table", known);
             }
         });
+    }
+
+    private List<Table> tablesOf(@Nullable String splitValue) {
+        return tables.stream()
+                .filter(table -> Objects.equals(table.route().value(), splitValue))
+                .toList();
+    }
+
+    private static Set<FieldPath> paths(List<Table> tables, Predicate<Column> wanted) {
+        Set<FieldPath> paths = new HashSet<>(Set.of(SiblingColumns.ID, SiblingColumns.REV));
+        tables.forEach(table -> table.columns().stream()
+                .filter(wanted)
+                .map(SiblingColumns::pathOf)
+                .forEach(paths::add));
+        return paths;
+    }
+
+    private void expectScalar(Located<?> item, FieldPath given, List<Table> in) {
+        Set<FieldPath> scalars = paths(in, column -> column.kind().type() != Kind.Type.JSON);
+        if (!scalars.contains(given)
+                && paths(in, column -> column.kind().type() == Kind.Type.JSON).stream()
+                        .anyMatch(json -> !json.equals(SiblingColumns.ID) && given.startsWith(json))) {
+            mistakes.add(item.mistake(Json.quote(given.toString())
+                    + " is an array or JSON, or inside one, so it has no single value to compare."));
+        } else {
+            expect(item, given, scalars, FieldPath::equals);
+        }
     }
 
     private static void addElements(Table table, Column column, Set<FieldPath> paths) {

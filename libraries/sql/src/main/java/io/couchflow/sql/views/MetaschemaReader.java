@@ -16,6 +16,8 @@ import io.couchflow.tables.catalog.Identifiers;
 import io.couchflow.tables.catalog.Kind;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -27,9 +29,11 @@ import java.util.function.Function;
 /** Reads a metaschema's JSON, and keeps the place of each value. */
 final class MetaschemaReader {
     private static final List<String> KEYS =
-            List.of("from", "member", "include", "exclude", "rename", "types", "joins");
+            List.of("from", "member", "where", "include", "exclude", "rename", "types", "joins");
     private static final List<String> TYPES =
             List.of("text", "boolean", "number", "int64", "decimal(2)", "date", "timestamp");
+
+    private static final int MAX_SCALE = 300;
 
     private final JsonParser json;
     private final String fileName;
@@ -81,11 +85,63 @@ final class MetaschemaReader {
                 case "exclude" -> patterns(table.exclude);
                 case "rename" -> byPath(table.rename, text -> newName(text, table.rename.values()));
                 case "types" -> byPath(table.types, MetaschemaReader::type);
-                case "joins" -> byPath(table.joins, text -> text);
+                case "where" -> members(path -> table.where.put(parsed(path, FieldPath::parse), alternatives()));
+                case "joins" -> members(path -> table.joins.put(parsed(path, FieldPath::parse), join()));
                 default -> throw unknown(key, KEYS);
             }
         });
         return table;
+    }
+
+    private ViewDefinition.Join join() throws IOException {
+        if (json.currentToken() != JsonToken.START_OBJECT) {
+            return new ViewDefinition.Join(value(text -> text), null);
+        }
+        List<Located<String>> table = new ArrayList<>();
+        List<Located<FieldPath>> on = new ArrayList<>();
+        members(key -> {
+            switch (key) {
+                case "table" -> table.add(value(text -> text));
+                case "on" -> on.add(value(FieldPath::parse));
+                default -> throw unknown(key, List.of("table", "on"));
+            }
+        });
+        if (table.isEmpty()) {
+            throw mistake("a join needs a \"table\".");
+        }
+        on.removeIf(path -> path.value().equals(SiblingColumns.ID));
+        return new ViewDefinition.Join(table.get(0), on.isEmpty() ? null : on.get(0));
+    }
+
+    private Located<List<Object>> alternatives() throws IOException {
+        Located<List<Object>> values = new Located<>(new ArrayList<>(), place());
+        if (json.currentToken() != JsonToken.START_ARRAY) {
+            values.value().add(scalar());
+            return values;
+        }
+        while (json.nextToken() != JsonToken.END_ARRAY) {
+            values.value().add(scalar());
+        }
+        if (values.value().isEmpty()) {
+            throw mistake("no row has one of no values. Give at least one.");
+        }
+        return values;
+    }
+
+    private Object scalar() throws IOException {
+        return switch (json.currentToken()) {
+            case VALUE_STRING -> json.getText();
+            case VALUE_TRUE, VALUE_FALSE -> json.getBooleanValue();
+            case VALUE_NULL -> WhereClause.NULL;
+            case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> {
+                BigDecimal number = json.getDecimalValue();
+                if (Double.isInfinite(number.doubleValue()) || number.scale() > MAX_SCALE) {
+                    throw mistake("no column holds this number.");
+                }
+                yield number;
+            }
+            default -> throw mistake("this must be a string, number, boolean or null, or a list of those.");
+        };
     }
 
     private static String newName(String text, Collection<Located<String>> earlier) {

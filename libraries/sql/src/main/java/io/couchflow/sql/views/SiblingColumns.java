@@ -16,6 +16,7 @@ import java.util.function.Predicate;
 record SiblingColumns(FieldPath path, List<ViewColumn> columns) {
     static final FieldPath ID = new FieldPath(List.of("_id"));
     static final FieldPath REV = new FieldPath(List.of("_rev"));
+    static final FieldPath DELETED = new FieldPath(List.of(Column.DELETED));
 
     /** The fields of a table, as far as the database has their columns. */
     static List<SiblingColumns> of(Table table, Predicate<String> present, BiFunction<String, Kind, String> reference) {

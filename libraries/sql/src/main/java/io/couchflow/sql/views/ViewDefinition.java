@@ -20,6 +20,12 @@ final class ViewDefinition {
         }
     }
 
+    /**
+     * @param table a table of the metaschema, or else a split value
+     * @param on the path in that table whose value must be equal, or null for its id
+     */
+    record Join(Located<String> table, @Nullable Located<FieldPath> on) {}
+
     /** A table as it is. */
     static final ViewDefinition PLAIN = new ViewDefinition(new Located<>("", ""));
 
@@ -28,8 +34,9 @@ final class ViewDefinition {
     final List<Located<FieldPath>> exclude = new ArrayList<>();
     final Map<FieldPath, Located<String>> rename = new LinkedHashMap<>();
     final Map<FieldPath, Located<Kind>> types = new LinkedHashMap<>();
-    /** Each path's target: a table of the metaschema, or else a split value. */
-    final Map<FieldPath, Located<String>> joins = new LinkedHashMap<>();
+    final Map<FieldPath, Join> joins = new LinkedHashMap<>();
+    /** The values that each path may have, as {@link WhereClause} takes them. */
+    final Map<FieldPath, Located<List<Object>>> where = new LinkedHashMap<>();
     /** The split value, or null for the base table. */
     @Nullable
     Located<String> from;
@@ -46,12 +53,13 @@ final class ViewDefinition {
         return from == null ? null : from.value();
     }
 
-    /** The id, and what is renamed, typed or joined, need no {@code include}. */
+    /** The id, the mark of a kept row, and what is renamed, typed or joined, need no {@code include}. */
     boolean shows(FieldPath path) {
         return !covers(exclude, path)
                 && (include.isEmpty()
                         || covers(include, path)
                         || path.equals(SiblingColumns.ID)
+                        || path.equals(SiblingColumns.DELETED)
                         || rename.keySet().stream().anyMatch(path::startsWith)
                         || types.containsKey(path)
                         || joins.containsKey(path));

@@ -33,7 +33,12 @@ public final class ViewPlan {
      * @param lagging whether the database lacked some of the catalog's columns, which a sink may add at any time
      */
     private record Snapshot(
-            int revision, Set<String> columns, boolean binaryKey, boolean lagging, List<SqlView> arrayViews) {}
+            int revision,
+            Set<String> columns,
+            Set<String> nativeJson,
+            boolean binaryKey,
+            boolean lagging,
+            List<SqlView> arrayViews) {}
 
     final Catalog catalog;
     final String source;
@@ -59,8 +64,12 @@ public final class ViewPlan {
         for (String source : new TreeSet<>(sources)) {
             ViewPlan plan = new ViewPlan(catalog, source, database, metaschema);
             catalog.tablesOf(source)
-                    .forEach(table ->
-                            plan.put(table, allColumns(table), database.syntax().sinkKeyIsBinary(), false));
+                    .forEach(table -> plan.put(
+                            table,
+                            allColumns(table),
+                            Set.of(),
+                            database.syntax().sinkKeyIsBinary(),
+                            false));
             for (SqlView view : plan.views(names::contains)) {
                 names.add(Spelling.fold(view.name()));
                 statements.addAll(database.viewSql().script(view));
@@ -83,16 +92,26 @@ public final class ViewPlan {
             Set<String> columns = mayHaveViews ? stored.columns(table.name()) : Set.of();
             if (before == null || grown || !columns.equals(before.columns())) {
                 boolean lagging = mayHaveViews && !columns.containsAll(allColumns(table));
-                put(table, columns, mayHaveViews && stored.hasBinaryKey(table.name()), lagging);
+                List<String> arrays = table.columns().stream()
+                        .filter(column -> table.arrayView(column) != null)
+                        .map(Column::name)
+                        .filter(columns::contains)
+                        .toList();
+                put(
+                        table,
+                        columns,
+                        stored.nativeJson(table.name(), arrays),
+                        mayHaveViews && stored.hasBinaryKey(table.name()),
+                        lagging);
                 changed = true;
             }
         }
         return changed;
     }
 
-    private void put(Table table, Set<String> columns, boolean binaryKey, boolean lagging) {
+    private void put(Table table, Set<String> columns, Set<String> nativeJson, boolean binaryKey, boolean lagging) {
         List<SqlView> views = new ArrayList<>();
-        snapshots.put(table, new Snapshot(table.revision(), columns, binaryKey, lagging, views));
+        snapshots.put(table, new Snapshot(table.revision(), columns, nativeJson, binaryKey, lagging, views));
         for (Column array : arrays(table)) {
             new ViewQuery(this, Map.of())
                     .view(requireNonNull(table.arrayView(array)).name(), table, ViewDefinition.PLAIN, array)
@@ -109,6 +128,10 @@ public final class ViewPlan {
     boolean hasColumn(Table table, String column) {
         Snapshot snapshot = snapshots.get(table);
         return snapshot != null && snapshot.columns().contains(column);
+    }
+
+    boolean isNativeJson(Table table, Column column) {
+        return snapshots.containsKey(table) && snapshots.get(table).nativeJson().contains(column.name());
     }
 
     boolean hasBinaryKey(Table table) {

@@ -53,7 +53,7 @@ final class ViewQuery {
     /** Empty if the table lacks the member path, or the definition leaves nothing of the array. */
     Optional<SqlView> view(String name, Table table, ViewDefinition definition, @Nullable Column array) {
         Alias alias = new Alias(table);
-        Optional<String> filter = alias.memberFilter(definition);
+        Optional<String> filter = alias.filter(definition);
         if (filter.isEmpty()) {
             return Optional.empty();
         }
@@ -62,7 +62,10 @@ final class ViewQuery {
         if (array == null) {
             columns.addAll(show(alias.fields, definition, alias));
         } else {
-            ElementFields elements = new ElementFields(sql, array, requireNonNull(table.arrayView(array)));
+            ElementFields elements = new ElementFields(
+                    plan.isNativeJson(table, array) ? sql.overNativeJson() : sql,
+                    array,
+                    requireNonNull(table.arrayView(array)));
             List<SiblingColumns> fields = elements.fields();
             if (!definition.shows(array.path()) && fields.stream().noneMatch(field -> definition.shows(field.path()))) {
                 return Optional.empty();
@@ -98,10 +101,10 @@ final class ViewQuery {
             if (definition.shows(field.path())) {
                 columns.addAll(own);
             }
-            Located<String> target = definition.joins.get(field.path());
+            ViewDefinition.Join target = definition.joins.get(field.path());
             if (target != null && !field.scalars().isEmpty()) {
                 String prefix = own.get(0).name() + "__";
-                columns.addAll(join(field, prefix, target.value(), definition, alias));
+                columns.addAll(join(field, prefix, target, definition, alias));
             }
         }
         return columns;
@@ -138,7 +141,8 @@ final class ViewQuery {
 
     /** Joins the table that a field refers to, and returns its columns. There are none while that table is missing. */
     private List<ViewColumn> join(
-            SiblingColumns field, String prefix, String targetName, ViewDefinition definition, Alias referrer) {
+            SiblingColumns field, String prefix, ViewDefinition.Join join, ViewDefinition definition, Alias referrer) {
+        String targetName = join.table().value();
         ViewDefinition defined = plan.metaschema.target(definition, targetName);
         ViewDefinition target = requireNonNullElse(defined, ViewDefinition.PLAIN);
         Table table = joinable.get(defined == null ? targetName : requireNonNullElse(defined.splitValue(), ""));
@@ -146,18 +150,28 @@ final class ViewQuery {
             return List.of();
         }
         Alias joined = new Alias(table);
-        Optional<String> filter = joined.memberFilter(target);
-        if (filter.isEmpty()) {
+        Optional<String> filter = joined.filter(target);
+        Optional<String> key = filter.isEmpty()
+                ? Optional.empty()
+                : join.on() == null
+                        ? Optional.of(key(field, referrer, joined))
+                        : lookUp(field, referrer, table, join.on().value(), target);
+        if (filter.isEmpty() || key.isEmpty()) {
             return List.of();
         }
-        String key = key(field, referrer, joined);
         from.append("\nLEFT JOIN " + joined + " ON " + joined.column(Column.ID) + " = "
-                + (plan.hasBinaryKey(table) ? "CAST(" + key + " AS BINARY)" : key));
+                + (plan.hasBinaryKey(table) ? "CAST(" + key.get() + " AS BINARY)" : key.get()));
         from.append(filter.get().isEmpty() ? "" : " AND " + filter.get());
+        from.append(joined.own(Column.Role.DELETED)
+                .map(mark -> " AND " + joined.isLive(mark))
+                .orElse(""));
         long logOffset = Math.max(
                 field.scalars().get(0).logOffset(),
                 joined.members(target).mapToLong(ViewColumn::logOffset).min().orElse(0));
-        return show(joined.fields, target, joined).stream()
+        List<SiblingColumns> shown = joined.fields.stream()
+                .filter(each -> !each.path().equals(SiblingColumns.DELETED))
+                .toList();
+        return show(shown, target, joined).stream()
                 .map(column -> new ViewColumn(
                         prefix + column.name(),
                         Rank.DERIVED,
@@ -170,13 +184,33 @@ final class ViewQuery {
 
     /** The key that the field's id has in the joined table: with its database in front, or shortened. */
     private String key(SiblingColumns field, Alias referrer, Alias joined) {
-        String id = new Casts(sql).id(field.scalars());
-        String full = referrer.own(Column.Role.DATABASE)
-                .map(column -> sql.concat(referrer.column(column), "':'", id))
-                .orElse(id);
+        String full = referrer.inItsDatabase(field);
         return joined.own(Column.Role.FULL_ID)
                 .map(column -> sql.exact(ViewSql.firstOf(List.of(joinShortened(joined.table, column, full), full))))
                 .orElse(full);
+    }
+
+    /**
+     * The ids of the rows that have the field's value at a path. SQLite would scan the table for each row, unless the
+     * values come from a query that it cannot merge into the view's, and so indexes.
+     */
+    private Optional<String> lookUp(
+            SiblingColumns field, Alias referrer, Table table, FieldPath on, ViewDefinition target) {
+        Alias searched = new Alias(table);
+        return searched.fields.stream()
+                .filter(other -> other.path().equals(on) && !other.scalars().isEmpty())
+                .findFirst()
+                .map(other -> {
+                    String alias = "f" + aliases++;
+                    List<String> conditions = new ArrayList<>(List.of("1 = 1"));
+                    searched.filter(target).filter(text -> !text.isEmpty()).ifPresent(conditions::add);
+                    searched.own(Column.Role.DELETED).map(searched::isLive).ifPresent(conditions::add);
+                    from.append("\nLEFT JOIN (SELECT DISTINCT " + searched.inItsDatabase(other) + " AS wanted, "
+                            + sql.exact(searched.column(Column.ID)) + " AS id FROM " + searched + " WHERE "
+                            + String.join(" AND ", conditions) + ") " + alias
+                            + " ON " + alias + ".wanted = " + referrer.inItsDatabase(field));
+                    return alias + ".id";
+                });
     }
 
     /** The id that a long one was shortened to. No index has the whole ids, so they are read once and joined. */
@@ -250,18 +284,35 @@ final class ViewQuery {
                     .findFirst();
         }
 
-        /** An empty text if every row is a member, and nothing if the table, or a column for its member, is missing. */
-        Optional<String> memberFilter(ViewDefinition definition) {
-            if (!has(Column.ID)) {
-                return Optional.empty();
-            }
-            if (definition.member == null) {
-                return Optional.of("");
-            }
+        /** A field's value as text, behind its database where the table has several. */
+        String inItsDatabase(SiblingColumns field) {
+            String id = new Casts(sql).id(field.scalars());
+            return own(Column.Role.DATABASE)
+                    .map(column -> sql.concat(column(column), "':'", id))
+                    .orElse(id);
+        }
+
+        String isLive(String mark) {
+            return column(mark) + " IS NOT TRUE";
+        }
+
+        /** An empty text if every row counts, and nothing if the table, or a column for its member, is missing. */
+        Optional<String> filter(ViewDefinition definition) {
             String anyValue = members(definition)
                     .map(column -> column.sql() + " IS NOT NULL")
                     .collect(joining(" OR "));
-            return anyValue.isEmpty() ? Optional.empty() : Optional.of("(" + anyValue + ")");
+            if (!has(Column.ID) || (definition.member != null && anyValue.isEmpty())) {
+                return Optional.empty();
+            }
+            List<String> conditions = new ArrayList<>(anyValue.isEmpty() ? List.of() : List.of("(" + anyValue + ")"));
+            definition.where.forEach((path, values) -> {
+                List<ViewColumn> siblings = fields.stream()
+                        .filter(field -> field.path().equals(path))
+                        .flatMap(field -> typed(field, definition).stream())
+                        .toList();
+                conditions.add(new WhereClause(sql, siblings).isOneOf(values.value()));
+            });
+            return Optional.of(String.join(" AND ", conditions));
         }
 
         @Override

@@ -44,6 +44,62 @@ class MetaschemaViewsIT {
     }
 
     @InEveryDialect
+    void filtersByValuesOfTheirOwnTypeAndJoinsOnAField(Dialect dialect) throws SQLException {
+        try (ViewFixture shop = new ViewFixture(dialect)) {
+            shop.put(
+                    "{'_id':'p1','type':'person','code':'10442','name':'Ana'}",
+                    "{'_id':'p2','type':'person','code':7,'name':'Bo'}",
+                    "{'_id':'p3','type':'person','code':'x','name':'Cy','muted':true}",
+                    "{'_id':'r1','type':'report','form':'visit','patient':10442,'tags':['a']}",
+                    "{'_id':'r2','type':'report','form':'Visit','patient':'7'}",
+                    "{'_id':'r3','type':'report','form':5,'patient':'7'}",
+                    "{'_id':'r4','type':'report','form':'5','patient':'7'}",
+                    "{'_id':'r5','type':'report','patient':'x'}",
+                    "{'_id':'r6','type':'report','form':false,'patient':'X'}");
+            shop.keyAsASink("shop_person");
+            shop.restart("""
+                    'visits': {'from': 'report', 'where': {'form': ['visit', 5, false, null, 'it\\u0027s \\\\ ?']},
+                               'joins': {'patient': {'table': 'heard', 'on': 'code'}}},
+                    'heard': {'from': 'person', 'where': {'muted': null}},
+                    'both': {'from': 'report', 'where': {'form': 5, 'patient': '7'}, 'types': {'form': 'int64'}},
+                    'none': {'from': 'report', 'where': {'from': 'visit', 'tags': 'a'},
+                             'joins': {'patient': {'table': 'person', 'on': 'cod'}}}""");
+
+            assertThat(shop.rows("SELECT id, patient__name FROM shop_visits ORDER BY id"))
+                    .containsExactly("id=r1 patient__name=Ana", "id=r3 patient__name=Bo", "id=r5", "id=r6");
+            assertThat(shop.rows("SELECT id, patient__name FROM shop_visits_x_tags"))
+                    .containsExactly("id=r1 patient__name=Ana");
+            assertThat(shop.rows("SELECT id FROM shop_both ORDER BY id")).containsExactly("id=r3", "id=r4");
+            assertThat(shop.rows("SELECT id FROM shop_none")).isEmpty();
+            assertThat(shop.mistakes())
+                    .satisfiesExactly(
+                            mistake -> assertThat(mistake).contains("where/from", "no column with the path"),
+                            mistake -> assertThat(mistake).contains("where/tags", "no single value"),
+                            mistake -> assertThat(mistake).contains("patient/on", "The nearest is \"code\""));
+        }
+    }
+
+    @InEveryDialect
+    void aViewShowsKeptRowsButAJoinFindsNone(Dialect dialect) throws SQLException {
+        try (ViewFixture shop = new ViewFixture(dialect, Map.of("deletes", "keep"))) {
+            shop.put(
+                    "{'_id':'old','type':'person','code':'c'}",
+                    "{'_id':'new','type':'person','code':'c'}",
+                    "{'_id':'r','type':'report','patient':'c','by':'old'}");
+            shop.execute("UPDATE shop_person SET _deleted = TRUE WHERE id = 'old'");
+            shop.restart("""
+                    'visits': {'from': 'report', 'joins': {'patient': {'table': 'person', 'on': 'code'}, 'by': 'person'}},
+                    'all': {'from': 'person', 'include': 'code'},
+                    'live': {'from': 'person', 'where': {'_deleted': false}}""");
+
+            assertThat(shop.rows("SELECT id, patient__id, by__id FROM shop_visits"))
+                    .containsExactly("id=r patient__id=new");
+            assertThat(shop.rows("SELECT id FROM shop_all WHERE _deleted")).containsExactly("id=old");
+            assertThat(shop.rows("SELECT id FROM shop_live")).containsExactly("id=new");
+        }
+    }
+
+    @InEveryDialect
     void joinsOnArraysOfIdsAndOnTheirFields(Dialect dialect) throws SQLException {
         try (ViewFixture shop = new ViewFixture(dialect)) {
             shop.put(DOCUMENTS);

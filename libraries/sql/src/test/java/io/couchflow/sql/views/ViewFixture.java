@@ -71,8 +71,11 @@ final class ViewFixture implements AutoCloseable {
 
     ViewFixture(Dialect dialect, Map<String, String> settings) throws SQLException {
         this.dialect = dialect;
-        this.rules = TableSettings.columns(
-                new AbstractConfig(TableSettings.defineColumns(new ConfigDef()), settings, false));
+        this.rules = TableSettings.columns(new AbstractConfig(
+                TableSettings.defineColumns(new ConfigDef())
+                        .define(TableSettings.DELETES, ConfigDef.Type.STRING, "", ConfigDef.Importance.LOW, ""),
+                settings,
+                false));
         if (dialect == Dialect.SQLITE) {
             this.database = new Sqlite(folder.resolve("views.sqlite"));
             this.session = new SqlSession(database);

@@ -71,6 +71,8 @@ public final class Catalog implements AutoCloseable {
                         .ifPresent(view -> takenNames.remove(normalized(view.name())));
             } else if (entry instanceof CatalogEntry.ChangesMade) {
                 Optional.ofNullable(byName.get(entry.table())).ifPresent(Table::changesMade);
+            } else if (entry instanceof CatalogEntry.NewHistory claim) {
+                grant(claim);
             } else if (entry instanceof CatalogEntry.NewView claim && !isTaken(claim.view())) {
                 viewNames.add(normalized(claim.view()));
             }
@@ -162,6 +164,16 @@ public final class Catalog implements AutoCloseable {
         return view;
     }
 
+    /** Claims a name for the table's history, unless it has one. */
+    public void claimHistory(Table table) {
+        while (table.history() == null) {
+            if (!catchUp()) {
+                String name = names.viewName(table.name() + "_history", table.name(), this::isUnavailable);
+                append(List.of(new CatalogEntry.NewHistory(table.name(), name)));
+            }
+        }
+    }
+
     /** Asks for columns. The table shows which were granted. */
     public void claim(Table table, List<Column> columns) {
         append(columns.stream()
@@ -195,6 +207,14 @@ public final class Catalog implements AutoCloseable {
         Table table = byName.get(claim.table());
         if (table != null && !isUnavailable(claim.view()) && table.grant(claim)) {
             takenNames.add(normalized(claim.view()));
+        }
+    }
+
+    private void grant(CatalogEntry.NewHistory claim) {
+        Table table = byName.get(claim.table());
+        if (table != null && table.history() == null && !isUnavailable(claim.history())) {
+            table.grant(claim);
+            takenNames.add(normalized(claim.history()));
         }
     }
 

@@ -34,6 +34,9 @@ public sealed interface CatalogEntry {
     /** Keeps tables off the name of a metaschema's view, for as long as this table is in the catalog. */
     record NewView(String table, String view) implements CatalogEntry {}
 
+    /** Names the table that keeps the versions of this one's rows. */
+    record NewHistory(String table, String history) implements CatalogEntry {}
+
     /** Without an element, it claims the column for the values that have none of their own. */
     record NewElement(String table, String column, @Nullable Element element) implements CatalogEntry {}
 
@@ -89,6 +92,8 @@ public sealed interface CatalogEntry {
             fields.put("view", claim.view());
         } else if (this instanceof NewView claim) {
             fields.put("view", claim.view());
+        } else if (this instanceof NewHistory claim) {
+            fields.put("history", claim.history());
         } else if (this instanceof NewElement claim) {
             Element element = claim.element();
             fields.put("array", claim.column());
@@ -141,6 +146,9 @@ public sealed interface CatalogEntry {
         }
         if (version != VERSION) {
             throw new CatalogException("The catalog was written by a newer release of Couchflow. Upgrade this one.");
+        }
+        if (fields.containsKey("history")) {
+            return new NewHistory(field.apply("table"), field.apply("history"));
         }
         if (fields.containsKey("view")) {
             return fields.containsKey("array")

@@ -38,6 +38,7 @@ public record Kind(Type type, int scale) {
     public static final Kind NUMBER = new Kind(Type.NUMBER, 0);
     public static final Kind JSON = new Kind(Type.JSON, 0);
     public static final Kind BIGINT = new Kind(Type.BIGINT, 0);
+    public static final Kind TIMESTAMP = new Kind(Type.TIMESTAMP, 0);
 
     /** Up to here a double holds every integer. */
     public static final long MAX_EXACT_DOUBLE = 1L << 53;
@@ -61,7 +62,7 @@ public record Kind(Type type, int scale) {
             case "json" -> JSON;
             case "bigint", "int64" -> BIGINT;
             case "date" -> new Kind(Type.DATE, 0);
-            case "timestamp" -> new Kind(Type.TIMESTAMP, 0);
+            case "timestamp" -> TIMESTAMP;
             default ->
                 throw new InputException(Json.quote(text) + " is not a type. Use text, boolean, number, json, int64,"
                         + " decimal(scale) with a scale from 0 to 30, date or timestamp.");

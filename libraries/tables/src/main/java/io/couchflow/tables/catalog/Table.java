@@ -34,6 +34,7 @@ public final class Table {
     private int arrayEntries;
     private final List<CatalogEntry.ColumnChange> pendingChanges = new ArrayList<>();
     private int changeEntries;
+    private @Nullable String history;
 
     Table(CatalogEntry.NewTable entry, long logOffset) {
         this.entry = entry;
@@ -51,6 +52,11 @@ public final class Table {
 
     public Route route() {
         return entry.route();
+    }
+
+    /** The name of the table that keeps the versions of its rows, if one was ever claimed. */
+    public @Nullable String history() {
+        return history;
     }
 
     public List<Column> columns() {
@@ -79,7 +85,7 @@ public final class Table {
 
     /** Grows with each entry that the table is granted. */
     public int revision() {
-        return 1 + columns.size() + arrayEntries + 2 * changeEntries;
+        return (history == null ? 1 : 2) + columns.size() + arrayEntries + 2 * changeEntries;
     }
 
     /** The changes that {@link #columns} shows already, and that the target may still lack. */
@@ -128,6 +134,10 @@ public final class Table {
             siblingColumns.add(column);
         }
         return node.columns.add(column);
+    }
+
+    void grant(CatalogEntry.NewHistory claim) {
+        history = claim.history();
     }
 
     boolean grant(CatalogEntry.NewArray claim) {

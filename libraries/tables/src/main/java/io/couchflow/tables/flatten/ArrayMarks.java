@@ -38,6 +38,17 @@ public final class ArrayMarks {
         return found.replaceAll(unused -> Matcher.quoteReplacement(respelt(found))) + HAS_LONE_SURROGATES;
     }
 
+    /** Each lone surrogate becomes the text of its escape, as in a view. */
+    static String loneSurrogatesAsText(String json) {
+        return json.contains("\\u")
+                ? ESCAPES.matcher(json)
+                        .replaceAll(found -> found.group(2) == null
+                                ? "$0"
+                                : Matcher.quoteReplacement(
+                                        "\\" + LONE_ESCAPE + found.group().substring(LONE_ESCAPE.length())))
+                : json;
+    }
+
     private static String respelt(Matcher found) {
         if (found.group("lone") != null) {
             return LONE_ESCAPE + found.group().substring(LONE_ESCAPE.length());

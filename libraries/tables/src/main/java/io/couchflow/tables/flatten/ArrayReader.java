@@ -19,9 +19,9 @@ import org.jspecify.annotations.Nullable;
 /** Reads one array of a document, in the document's own parse: its shape, and its text with {@link ArrayMarks}. */
 final class ArrayReader {
     /** MySQL's JSON ends at 100 levels, and at keys of 64 KB. */
-    private static final int MAX_LEVELS = 99;
+    static final int MAX_LEVELS = 99;
 
-    private static final int MAX_KEY_CHARS = 16_000;
+    static final int MAX_KEY_CHARS = 16_000;
     /** MySQL refuses more than 308 digits before the point, whatever the exponent. */
     private static final int MAX_NUMBER_CHARS = 300;
 
@@ -135,25 +135,28 @@ final class ArrayReader {
         return token;
     }
 
-    /** Decodes a number only if its length or an exponent could make a difference. */
     private Sort number() throws IOException {
-        int length = parser.getTextLength();
-        if (parser.currentToken() == JsonToken.VALUE_NUMBER_FLOAT) {
-            if (length <= MAX_NUMBER_CHARS && (!Json.hasExponent(parser) || isDouble())) {
-                return Sort.FRACTION;
-            }
-        } else if (length < 16) {
-            return Sort.SMALL_INTEGER;
-        } else if (parser.getNumberType() != JsonParser.NumberType.BIG_INTEGER) {
-            return Sort.of(parser.getLongValue());
+        if (countsAsText(parser)) {
+            marks.add(Json.tokenStart(parser));
+            marks.add(Json.tokenStart(parser) + parser.getTextLength());
+            return Sort.TEXT;
         }
-        marks.add(Json.tokenStart(parser));
-        marks.add(Json.tokenStart(parser) + length);
-        return Sort.TEXT;
+        if (parser.currentToken() == JsonToken.VALUE_NUMBER_FLOAT) {
+            return Sort.FRACTION;
+        }
+        return parser.getTextLength() < 16 ? Sort.SMALL_INTEGER : Sort.of(parser.getLongValue());
+    }
+
+    /** Decodes a number only if its length or an exponent could make a difference. */
+    static boolean countsAsText(JsonParser parser) throws IOException {
+        int length = parser.getTextLength();
+        return parser.currentToken() == JsonToken.VALUE_NUMBER_FLOAT
+                ? length > MAX_NUMBER_CHARS || (Json.hasExponent(parser) && !isDouble(parser))
+                : length >= 16 && parser.getNumberType() == JsonParser.NumberType.BIG_INTEGER;
     }
 
     /** PostgreSQL fails on a number that is too small for a double, too. */
-    private boolean isDouble() throws IOException {
+    private static boolean isDouble(JsonParser parser) throws IOException {
         double value = parser.getDoubleValue();
         return value == 0 ? ZERO.matcher(parser.getText()).matches() : Double.isFinite(value);
     }

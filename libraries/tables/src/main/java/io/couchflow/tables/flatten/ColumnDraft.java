@@ -28,6 +28,9 @@ final class ColumnDraft {
             "_attachments",
             Column.DELETED,
             Column.SEQUENCE,
+            Column.Role.SYNCED_AT.columnName,
+            Column.VALID_FROM,
+            Column.VALID_TO,
             // PostgreSQL
             "xmin",
             "xmax",
@@ -68,6 +71,11 @@ final class ColumnDraft {
                     : Identifiers.unique(role.columnName, "", Identifiers.MAX_BYTES, role.name(), this::isTaken);
             add(name, role, FieldPath.NONE, role.kind);
         }
+    }
+
+    /** Adds one that {@link SystemColumns} names. */
+    void add(Column.Role role, String name) {
+        add(name, role, FieldPath.NONE, role.kind);
     }
 
     /** Adds a column for this kind at this path, unless there is one. */

@@ -12,11 +12,13 @@ import java.util.Set;
 import org.apache.kafka.common.config.ConfigException;
 
 /** What the user has said about columns. */
-public record ColumnRules(List<Declaration> declarations, Redactor redactor, int limit, boolean asciiNames) {
+public record ColumnRules(
+        List<Declaration> declarations, Redactor redactor, int limit, boolean asciiNames, SystemColumns system) {
     /** MySQL refuses a table of about 196 text columns. */
     public static final int DEFAULT_LIMIT = 180;
 
-    public static final ColumnRules DEFAULT = new ColumnRules(List.of(), Redactor.NONE, DEFAULT_LIMIT, false);
+    public static final ColumnRules DEFAULT =
+            new ColumnRules(List.of(), Redactor.NONE, DEFAULT_LIMIT, false, SystemColumns.NONE);
 
     public ColumnRules {
         for (Declaration declared : declarations) {

@@ -35,7 +35,9 @@ public final class Document {
 
     int nulValues;
 
-    private final byte[] json;
+    /** Without the members that a later one overrides. */
+    final byte[] json;
+
     private final @Nullable Table table;
     private @Nullable String id;
     private @Nullable String rev;

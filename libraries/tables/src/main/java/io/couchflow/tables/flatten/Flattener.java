@@ -76,8 +76,27 @@ public final class Flattener {
         return overflowedValues.get();
     }
 
-    /** Null for the body of a delete. */
+    /** Claims the columns that a table has before any document. */
+    public void prepare(Table table) {
+        if (declaredOnly && table.columns().isEmpty()) {
+            declareAll(table);
+        }
+        while (!rules.system().missingFrom(table).isEmpty()) {
+            if (!catalog.catchUp()) {
+                catalog.claim(table, draftSystemColumns(table).columns());
+            }
+        }
+    }
+
+    private ColumnDraft draftSystemColumns(Table table) {
+        ColumnDraft draft = new ColumnDraft(table, rules);
+        rules.system().missingFrom(table).forEach(draft::add);
+        return draft;
+    }
+
+    /** Null for the body of a delete. Its {@code _synced_at} is left to {@link Row#stamp}. */
     public @Nullable Row flatten(Table table, RowKey key, byte[] original) {
+        prepare(table);
         byte[] json = rules.redactor().apply(key.documentId(), original);
         while (true) {
             Document document = read(table, key.documentId(), json);
@@ -85,9 +104,7 @@ public final class Flattener {
                 return null;
             }
             List<Unplaced> unplaced = document.unplaced;
-            if (declaredOnly && table.columns().isEmpty()) {
-                declareAll(table);
-            } else if (complete(table, key, document)) {
+            if (complete(table, key, document)) {
                 if (!declaredOnly) {
                     document.newShapes.forEach((column, shape) -> claimElements(table, column, shape));
                 }
@@ -134,6 +151,14 @@ public final class Flattener {
                 return false;
             }
             document.values[column.position()] = own.getValue();
+        }
+        Column deleted = table.column(Column.Role.DELETED);
+        if (deleted != null) {
+            document.values[deleted.position()] = false;
+        }
+        Column raw = table.column(Column.Role.RAW);
+        if (raw != null && rules.system().has(Column.Role.RAW)) {
+            document.values[raw.position()] = NativeJson.of(document.json);
         }
         return true;
     }
@@ -200,7 +225,7 @@ public final class Flattener {
             throw new InputException("Two topics or split values would share the table " + name + ". Set"
                     + " catalog.bootstrap.servers, so that each keeps a name of its own.");
         }
-        ColumnDraft draft = new ColumnDraft(table, rules);
+        ColumnDraft draft = draftSystemColumns(table);
         rules.declarations()
                 .forEach(declared -> draft.add(declared.path(), requireNonNull(declared.kind()), declared.name()));
         draft.add(Column.Role.FULL_ID);

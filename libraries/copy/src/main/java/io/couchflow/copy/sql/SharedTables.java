@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: Apache-2.0
+package io.couchflow.copy.sql;
+
+import io.couchflow.copy.Checkpoint;
+import io.couchflow.copy.CopyPlan;
+import io.couchflow.copy.OptionNames;
+import io.couchflow.errors.TargetException;
+import io.couchflow.feed.FeedSettings;
+import io.couchflow.json.Json;
+import io.couchflow.sql.RowsById;
+import io.couchflow.sql.SqlSession;
+import io.couchflow.tables.catalog.Catalog;
+import io.couchflow.tables.catalog.Column;
+import io.couchflow.tables.catalog.Table;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Tells what belongs to a database where several may share their tables. */
+record SharedTables(SqlSession session, SqlCheckpoints checkpoints, SqlTables tables, CopyPlan plan) {
+    /** No reload moves a database's rows out of tables or into others of another name. */
+    void requireSameTables(String database, Checkpoint stored) {
+        String into = stored.shape().settings().getOrDefault(FeedSettings.SHARED_TOPIC, "");
+        if (!into.equals(plan.text(FeedSettings.SHARED_TOPIC))) {
+            throw TargetException.refused("The copy of " + Json.quote(database) + " was made with "
+                    + FeedSettings.SHARED_TOPIC
+                    + (into.isEmpty() ? " unset" : " " + Json.quote(into)) + ". Keep to that, or load it anew with the "
+                    + OptionNames.RESET + ".");
+        }
+    }
+
+    /** Refuses to put a database's rows among those of another copy with the same name. */
+    void requireOwnName(Catalog catalog, Set<String> databases) {
+        String into = plan.text(FeedSettings.SHARED_TOPIC);
+        if (plan.sharesTables()
+                && checkpoints
+                        .text(into)
+                        .map(SqlCheckpoints::into)
+                        .filter(String::isEmpty)
+                        .isPresent()) {
+            throw TargetException.refused(
+                    "The database " + Json.quote(into) + " has tables of its own here. Choose" + " another "
+                            + FeedSettings.SHARED_TOPIC + ", or load it anew with the " + OptionNames.RESET + ".");
+        }
+        for (String database : plan.sharesTables() ? Set.<String>of() : databases) {
+            if (isShared(catalog, database)) {
+                throw TargetException.refused("The tables of " + Json.quote(database) + " hold the rows of several"
+                        + " databases. Give " + FeedSettings.SHARED_TOPIC + ", or choose another target.");
+            }
+        }
+    }
+
+    private static boolean isShared(Catalog catalog, String source) {
+        return catalog.tablesOf(source).stream().anyMatch(table -> table.column(Column.Role.DATABASE) != null);
+    }
+
+    /**
+     * Deletes the rows and checkpoints of those databases that leave others behind in their tables.
+     *
+     * @param reset whether the user asked for that. Only then are shared tables dropped: another run may be about to
+     *     write its first page.
+     * @return the catalog's sources whose tables are to be dropped
+     */
+    Set<String> clear(Catalog catalog, Set<String> databases, boolean reset) {
+        Map<String, String> stored = reset ? checkpoints.intoOfEach() : Map.of();
+        Set<String> dropped = new HashSet<>();
+        Map<String, Set<String>> leaving = new HashMap<>();
+        for (String database : databases) {
+            String into = stored.getOrDefault(database, plan.text(FeedSettings.SHARED_TOPIC));
+            if (!into.isEmpty()) {
+                leaving.computeIfAbsent(into, unused -> new HashSet<>()).add(database);
+            } else if (!isShared(catalog, database)) {
+                dropped.add(database);
+            }
+        }
+        leaving.forEach((into, some) -> {
+            boolean staying = stored.entrySet().stream()
+                    .anyMatch(other -> other.getValue().equals(into) && !some.contains(other.getKey()));
+            boolean isOwnCopy = "".equals(stored.get(into));
+            if (reset && !staying && !isOwnCopy) {
+                dropped.add(into);
+            } else {
+                deleteRows(catalog.tablesOf(into), List.copyOf(some));
+            }
+        });
+        return dropped;
+    }
+
+    private void deleteRows(List<Table> shared, List<String> databases) {
+        String column = Column.Role.DATABASE.columnName;
+        List<String> names = shared.stream()
+                .flatMap(table -> Stream.concat(Stream.of(table.name()), Stream.ofNullable(table.history())))
+                .filter(name -> tables.isMarked(name) && session.columnsOf(name).contains(column))
+                .toList();
+        session.write(() -> {
+            checkpoints.delete(databases);
+            names.forEach(name -> new RowsById(session, name, column, databases).delete());
+        });
+    }
+}
