@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.benchmarks;
 
+import com.google.common.collect.Maps;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.collect.Lists;
@@ -32,7 +33,6 @@ final class CouchDbSinkBenchmark {
     private static final int BATCH = 1000;
 
     private static final int REQUESTS = 4;
-    private static final int WARM_UP_DOCUMENTS = 20_000;
 
     /** The same documents twice, each in a topic of one partition. */
     private record Load(List<String> ids, List<String> documents, String inserts, String updates) {}
@@ -50,9 +50,9 @@ final class CouchDbSinkBenchmark {
     static void run(Bench bench) throws Exception {
         CouchDbSinkBenchmark benchmark = new CouchDbSinkBenchmark(bench);
         for (DataSet data : bench.dataSets()) {
-            benchmark.round(benchmark.load(
-                    data.documents().get().limit(WARM_UP_DOCUMENTS).toList()));
             Load load = benchmark.load(data.documents().get().toList());
+            // Until then, compiling takes more of the worker's time than the sink does.
+            benchmark.round(load);
             Map<String, List<Double>> rates = new LinkedHashMap<>();
             for (int round = 0; round < bench.rounds; round++) {
                 benchmark
@@ -92,6 +92,7 @@ final class CouchDbSinkBenchmark {
                             load.ids().size()));
             db.drop();
         }
+        Bench.print("%,d documents a round: %s", load.ids().size(), Maps.transformValues(rates, Math::round));
         return rates;
     }
 
