@@ -108,24 +108,16 @@ final class TargetDatabase {
 
     /** One result for each revision, in their order. */
     List<Result> write(List<byte[]> revisions) throws InterruptedException {
-        ByteArrayOutputStream request = new ByteArrayOutputStream(16
-                + revisions.stream().mapToInt(revision -> revision.length + 1).sum());
-        String before = "{\"docs\":[";
-        for (byte[] revision : revisions) {
-            request.writeBytes(before.getBytes(UTF_8));
-            request.writeBytes(revision);
-            before = ",";
-        }
-        request.writeBytes("]}".getBytes(UTF_8));
-        HttpReply reply = post(server.url(name, "_bulk_docs"), request.toByteArray(), RequestLimits.MAX_BYTES);
+        HttpReply reply = post(server.url(name, "_bulk_docs"), bulkDocs(revisions), RequestLimits.MAX_BYTES);
         if (reply.status() == 412 && reply.field("error").equals("missing_stub")) {
             // Each stub was just read, so this is a replica that lacks a document. It fails the whole request.
             return Collections.nCopies(revisions.size(), new Result("conflict", reply.field("reason"), false));
         }
-        // _users and _replicator refuse a document with a 403 for the whole request.
-        if (reply.status() == 403
-                && name.startsWith("_")
-                && reply.field("error").equals("forbidden")) {
+        // A 400 without CouchDB's error is a proxy's. _users and _replicator refuse a document with a 403.
+        if ((reply.status() == 400 && !reply.field("error").isEmpty())
+                || (reply.status() == 403
+                        && name.startsWith("_")
+                        && reply.field("error").equals("forbidden"))) {
             throw new RequestRefused(reply.describe());
         }
         return BulkAnswers.results(successful(reply), revisions.size());
@@ -136,7 +128,9 @@ final class TargetDatabase {
         if (!isReplicated()) {
             return;
         }
-        for (Result result : write(probes.covering(ids))) {
+        List<byte[]> deletions = probes.covering(ids);
+        HttpReply reply = server.send(server.url(name, "_bulk_docs"), bulkDocs(deletions), server.defaultLimits());
+        for (Result result : BulkAnswers.results(successful(reply), deletions.size())) {
             if (result.lacksQuorum() || !result.error().isEmpty()) {
                 throw ServerException.retriable("Fewer than a majority of the replicas of " + name + " take writes"
                         + (result.error().isEmpty() ? "." : ". " + result.describe()));
@@ -162,6 +156,19 @@ final class TargetDatabase {
         server.distrustSession();
     }
 
+    private static byte[] bulkDocs(List<byte[]> revisions) {
+        ByteArrayOutputStream request = new ByteArrayOutputStream(16
+                + revisions.stream().mapToInt(revision -> revision.length + 1).sum());
+        String before = "{\"docs\":[";
+        for (byte[] revision : revisions) {
+            request.writeBytes(before.getBytes(UTF_8));
+            request.writeBytes(revision);
+            before = ",";
+        }
+        request.writeBytes("]}".getBytes(UTF_8));
+        return request.toByteArray();
+    }
+
     private HttpReply post(HttpUrl.Builder url, byte[] body, long maxAnswerBytes) throws InterruptedException {
         HttpReply reply;
         try {
@@ -173,8 +180,7 @@ final class TargetDatabase {
         if (reply.status() == 413) {
             throw new RequestRefused("It is too large: " + reply.describe());
         }
-        // A 400 without CouchDB's error is a proxy's, and no document's fault.
-        if (reply.status() == 400 && !reply.field("error").isEmpty()) {
+        if (reply.status() == 400 && reply.field("error").equals("illegal_docid")) {
             throw new RequestRefused(reply.describe());
         }
         return reply;

@@ -38,7 +38,6 @@ final class WriteBatch {
                 complete(part);
                 policy.succeeded();
             } catch (TargetDatabase.RequestRefused e) {
-                // Some may have been acknowledged since, but only a write that was tried alone is known to be at fault.
                 if (part.size() == 1) {
                     part.get(0).refuse(e.getMessage());
                 } else {

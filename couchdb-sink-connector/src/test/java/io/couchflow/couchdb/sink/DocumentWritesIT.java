@@ -189,7 +189,8 @@ class DocumentWritesIT {
                                 .round(new MathContext(17))
                                 .toString()
                                 .replaceFirst("^-?\\d+$", "$0.0"))
-                .collect(Collectors.joining(",", "{'n':[", ",5.684341886080802e-14,0.10000000000000001,0e999]}"));
+                .collect(Collectors.joining(
+                        ",", "{'n':[", ",5.684341886080802e-14,0.10000000000000001,0e999," + "9".repeat(308) + "]}"));
         start();
         sink.write("a", numbers);
         sink.write("a", numbers);

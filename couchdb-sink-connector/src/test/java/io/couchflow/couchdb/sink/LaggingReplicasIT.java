@@ -109,15 +109,21 @@ class LaggingReplicasIT {
         assertThat(sink.get("_local_docs").findValuesAsText("id")).noneMatch(id -> id.contains("couchflow"));
     }
 
-    @Test
-    void aProbeGoesToEachShardOfTheDocuments() {
-        Database sharded = CLUSTER.createDatabase(db.name() + "-sharded", 5);
+    @ParameterizedTest(name = "partitioned: {0}")
+    @ValueSource(booleans = {false, true})
+    void aProbeGoesToEachShardOfTheDocuments(boolean partitioned) {
+        Database sharded = CLUSTER.database(db.name() + "-sharded");
+        CLUSTER.request("PUT", sharded.path() + "?q=5&partitioned=" + partitioned, null);
+        try (DrivenSink other = new DrivenSink(CLUSTER, sharded)) {
+            other.write("a:x", "{}");
+            assertThat(other.documents()).containsOnlyKeys("a:x");
+        }
         Function<String, String> range =
                 id -> CLUSTER.request("GET", sharded.path() + "/_shards/" + id.replace("/", "%2F"), null)
                         .path("range")
                         .asText();
-        for (String id : List.of("a", "b", "c", "d", "e", "f")) {
-            assertThat(new QuorumProbes(5, false).covering(List.of(id)))
+        for (String id : List.of("a:x", "b:x", "c:x", "d:x", "e:x", "f:x")) {
+            assertThat(new QuorumProbes(5, partitioned).covering(List.of(id)))
                     .extracting(probe -> range.apply(JsonTree.parse(probe).text("_id")))
                     .containsExactly(range.apply(id));
         }

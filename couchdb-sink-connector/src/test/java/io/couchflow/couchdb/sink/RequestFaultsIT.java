@@ -91,6 +91,15 @@ class RequestFaultsIT {
     }
 
     @Test
+    void aReadThatTheServerDoesNotUnderstandMakesNoDeadLetter() {
+        proxy.always(
+                request -> request.contains("_bulk_get"), Fault.reply(400, json("{'error':'bad_request'}"), Map.of()));
+        start();
+        assertThatThrownBy(() -> sink.write("a", null)).hasMessageContaining("_bulk_get answered 400");
+        assertThat(sink.reported).isEmpty();
+    }
+
+    @Test
     void batchesAreBoundedInBytesAndSplitAfterA413() {
         proxy.inject(WRITES, Fault.reply(413, "<html>", Map.of()));
         start("batch.bytes=2500", "max.in.flight.requests=3");
