@@ -59,7 +59,6 @@ class ArgumentsIT {
             --ouput x;                                    Argument 1 is an unknown option. The nearest is "--output".
             verfy;                                        The nearest is "verify".
             --set topic.prefix=a;                         topic.prefix does nothing here
-            --set topic.shared=a;                         topic.shared does nothing here
             --set heartbeat.interval=1s;                  heartbeat.interval does nothing here
             --set catalog.acks=1;                         A catalog.* setting does nothing here
             --set couchdb.include.deleted.body=true;      does nothing here

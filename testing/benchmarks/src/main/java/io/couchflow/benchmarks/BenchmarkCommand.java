@@ -25,6 +25,8 @@ public final class BenchmarkCommand implements Callable<Integer> {
         List.of("sqlite", "postgresql", "mysql").forEach(type -> ALL.put(type, CommandBenchmarks.load(type)));
         ALL.put("elasticsearch", new ElasticsearchBenchmark());
         ALL.put("transform", CommandBenchmarks::transform);
+        ALL.put("tracked", CommandBenchmarks.tracked(false));
+        ALL.put("history", CommandBenchmarks.tracked(true));
         ALL.put("verify", CommandBenchmarks::verify);
         ALL.put("catalog", CommandBenchmarks::catalog);
         ALL.put("large", CommandBenchmarks::large);

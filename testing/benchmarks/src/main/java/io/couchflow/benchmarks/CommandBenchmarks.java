@@ -34,6 +34,16 @@ final class CommandBenchmarks {
         Files.delete(script);
     }
 
+    /** With all that an incremental model needs, and a mask at any depth. */
+    static Benchmark tracked(boolean history) {
+        List<String> options = new ArrayList<>(List.of("--synced-at", "--deletes", "keep", "--raw", "doc"));
+        options.addAll(List.of("--mask", "**.name,**.phone", "--set", "mask.key=" + "benchmark".repeat(4)));
+        if (history) {
+            options.add("--history");
+        }
+        return bench -> load(bench, history ? "history" : "tracked", "postgresql", bench.dataSets(), options);
+    }
+
     static void large(Bench bench) throws Exception {
         load(bench, "large", "sqlite", List.of(DataSet.large(40)), List.of());
     }
