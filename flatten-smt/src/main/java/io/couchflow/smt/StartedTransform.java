@@ -13,6 +13,7 @@ import io.couchflow.tables.catalog.Catalog;
 import io.couchflow.tables.catalog.CatalogRetry;
 import io.couchflow.tables.catalog.Route;
 import io.couchflow.tables.catalog.Table;
+import io.couchflow.tables.flatten.ColumnNotes;
 import io.couchflow.tables.flatten.FlattenMetrics;
 import io.couchflow.tables.flatten.Flattener;
 import io.couchflow.tables.flatten.Redactor;
@@ -45,6 +46,7 @@ final class StartedTransform implements AutoCloseable {
     private final TaskMetrics published = TaskMetrics.ofTransform();
     private final PartitionWatch partitions = new PartitionWatch();
     private final UnmatchedPathCheck paths;
+    private final String maskKey;
     private long nextNulReport = 1;
 
     /** @param redacted whether the source redacts, so that the documents cannot show whether an excluded path exists */
@@ -56,6 +58,7 @@ final class StartedTransform implements AutoCloseable {
         this.catalog = flattener.catalog();
         this.topics = TopicCreator.of(settings.config(), settings.catalog(), retry, LOG::warn)
                 .orElse(null);
+        this.maskKey = settings.columns().redactor().keyFingerprint();
         this.values = new RowValues(settings);
         this.metrics = new FlattenMetrics(flattener);
         published.publish(MetricGroup.FLATTEN, Map.of(), metrics::value);
@@ -85,7 +88,7 @@ final class StartedTransform implements AutoCloseable {
         if (settings.columns().redactor().hasMasks()
                 && RecordHeaders.MASKED.equals(DocumentRecord.header(record, RecordHeaders.REDACTED))) {
             throw new TaskFailure(
-                    "The source has masked these documents already, and a hash of a hash would join" + " nothing. Give "
+                    "The source has masked these documents already, and a hash of a hash would join nothing. Give "
                             + TableSettings.MASK + " to the source alone.",
                     null);
         }
@@ -94,10 +97,22 @@ final class StartedTransform implements AutoCloseable {
         byte[] json = change.json();
         Table table = tableOf(record, key, json, json == null);
         if (json != null) {
+            // A Couchflow source notes the keys of its own chain in its offsets.
+            if (!maskKey.isEmpty()
+                    && (record instanceof SinkRecord || record.headers().lastWithName(RecordHeaders.SEQ) == null)) {
+                catalog.claimMaskKey(table, maskKey);
+            }
+            int knownColumns = table.columns().size();
             boolean firstOfItsTable = table.fieldCount() == 0;
             Row row = flattener.flatten(table, key, json);
             if (row != null) {
                 paths.observe(firstOfItsTable, json);
+                for (int i = knownColumns;
+                        settings.catalog() != null && i < row.values().size();
+                        i++) {
+                    ColumnNotes.of(table, table.columns().get(i), settings.columns())
+                            .ifPresent(LOG::warn);
+                }
                 if (flattener.nulValues() >= nextNulReport) {
                     LOG.warn("U+0000 has been replaced by U+2400 in {} values so far.", flattener.nulValues());
                     nextNulReport = flattener.nulValues() * 10;

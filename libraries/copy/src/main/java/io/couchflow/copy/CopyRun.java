@@ -12,6 +12,7 @@ import io.couchflow.feed.ReaderSettings;
 import io.couchflow.feed.Reconciliation;
 import io.couchflow.feed.reconcile.ReconcilingSource;
 import io.couchflow.retry.RetryPolicy;
+import io.couchflow.tables.TableSettings;
 import io.couchflow.tables.catalog.Table;
 import io.couchflow.tables.routing.Split;
 import java.time.Duration;
@@ -91,7 +92,7 @@ public final class CopyRun {
         this.listener = listener;
         this.paths = new PathWatch(plan);
         this.reloads = new Reloads(plan, mode, listener);
-        this.schema = new SchemaChanges(listener);
+        this.schema = new SchemaChanges(TableSettings.columns(plan.config()), listener);
     }
 
     public CopyMetrics metrics() {

@@ -4,19 +4,24 @@ package io.couchflow.copy;
 import io.couchflow.json.Json;
 import io.couchflow.tables.catalog.Column;
 import io.couchflow.tables.catalog.Table;
+import io.couchflow.tables.flatten.ColumnNotes;
+import io.couchflow.tables.flatten.ColumnRules;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** Reports the tables and columns that a run adds, a line each. A new table's line stands for its first columns too. */
 final class SchemaChanges {
+    private final ColumnRules rules;
     private final CopyRun.Listener listener;
     private final Set<String> databases = new HashSet<>();
     private final Map<String, Integer> columnCounts = new HashMap<>();
 
-    SchemaChanges(CopyRun.Listener listener) {
+    SchemaChanges(ColumnRules rules, CopyRun.Listener listener) {
+        this.rules = rules;
         this.listener = listener;
     }
 
@@ -43,9 +48,9 @@ final class SchemaChanges {
 
     private void describe(Table table, Column column, boolean inNewTable) {
         String name = Json.quote(table.name() + "." + column.name());
-        if (column.role() == Column.Role.EXTRA) {
-            listener.warn("Overflow: the values that get no column of their own go to " + name + ". Raise max.columns,"
-                    + " or exclude paths.");
+        Optional<String> decision = ColumnNotes.of(table, column, rules);
+        if (decision.isPresent()) {
+            listener.warn(decision.get());
         } else if (table.siblingColumns().contains(column)) {
             listener.warn("Drifted type: " + Json.quote(column.path().toString()) + " also has values of the type "
                     + column.kind() + ", which go to " + name + ".");

@@ -12,6 +12,7 @@ import io.couchflow.feed.SourceType.Trait;
 import io.couchflow.json.FieldPath;
 import io.couchflow.json.Json;
 import io.couchflow.tables.TableSettings;
+import io.couchflow.tables.flatten.Declaration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -36,7 +37,7 @@ public record ShapeSettings(Map<String, String> settings) {
         settings.put(
                 TableSettings.MASK_KEY, TableSettings.redactor(plan.config()).keyFingerprint());
         for (String name : List.of(TableSettings.COLUMNS, TableSettings.EXCLUDE, TableSettings.MASK)) {
-            settings.put(name, plan.text(name).replaceAll("\\s*([,:])\\s*", "$1"));
+            settings.put(name, Declaration.normalize(plan.text(name)));
         }
         for (String name :
                 Sets.union(source.settingsWith(Trait.SHAPES_COPY), source.settingsWith(Trait.SHAPES_COPY_PRIVATELY))) {

@@ -3,6 +3,7 @@ package io.couchflow.copy;
 
 import io.couchflow.sql.views.Metaschema;
 import io.couchflow.tables.catalog.Catalog;
+import io.couchflow.tables.catalog.CatalogEntry;
 import io.couchflow.tables.catalog.Table;
 import io.couchflow.tables.flatten.ColumnPlan;
 import io.couchflow.tables.flatten.ColumnRules;
@@ -38,6 +39,10 @@ public record SinkReshape(
         if (targets.isEmpty() && needsTarget()) {
             throw new IllegalStateException("Columns must change, and no target is given.");
         }
+        // The rewrite may come with another key.
+        tables.stream()
+                .filter(table -> !table.maskKey().isEmpty())
+                .forEach(table -> catalog.append(List.of(new CatalogEntry.MaskKey(table.name(), ""))));
         return run(reshape -> {
             List<String> lines = reshape.plan();
             reshape.begin();

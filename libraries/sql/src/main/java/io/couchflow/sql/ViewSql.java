@@ -12,8 +12,6 @@ import java.util.function.UnaryOperator;
 
 /** The pieces of a view that each database spells its own way. Arguments and results are SQL expressions. */
 public interface ViewSql {
-    /** No longer text is a number or a time. */
-    int MAX_CHARS = 100;
 
     /** For the databases that have regular expressions. Their {@code $} differ, so a look-ahead stands for it. */
     String PLAIN_NUMBER = "^-?(0|[1-9][0-9]*)([.][0-9]+)?(?!.)";
@@ -38,6 +36,11 @@ public interface ViewSql {
     String joinElements(String array);
 
     String elementIndex();
+
+    /** The same for the members of an object. */
+    String joinMembers(String object);
+
+    String memberKey();
 
     String elementValue(FieldPath path, Function<ByJsonType, String> choice);
 

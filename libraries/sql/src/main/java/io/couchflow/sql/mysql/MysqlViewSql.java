@@ -2,6 +2,7 @@
 package io.couchflow.sql.mysql;
 
 import static io.couchflow.sql.ViewSql.when;
+import static io.couchflow.tables.flatten.DeclaredType.MAX_CHARS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
@@ -31,6 +32,21 @@ record MysqlViewSql(Mysql database) implements ViewSql {
     @Override
     public String joinElements(String array) {
         return "CROSS JOIN JSON_TABLE(" + array + ", '$[*]' COLUMNS (n FOR ORDINALITY, v JSON PATH '$')) e";
+    }
+
+    /** JSON_TABLE gives keys or values, in the same order. To look up each key would parse the object once for each. */
+    @Override
+    public String joinMembers(String object) {
+        return "CROSS JOIN LATERAL (SELECT max(m.k) AS k, CAST(max(CAST(m.v AS CHAR CHARACTER SET utf8mb4)) AS JSON) AS v FROM JSON_TABLE(json_array(json_keys("
+                + object + "), CAST(" + object + " AS JSON)), '$' COLUMNS ("
+                + "NESTED PATH '$[0][*]' COLUMNS (kn FOR ORDINALITY, k LONGTEXT CHARACTER SET utf8mb4 PATH '$'), "
+                + "NESTED PATH '$[1].*' COLUMNS (vn FOR ORDINALITY, v JSON PATH '$'))) m"
+                + " WHERE coalesce(m.kn, m.vn) > 0 GROUP BY coalesce(m.kn, m.vn)) e";
+    }
+
+    @Override
+    public String memberKey() {
+        return exact("e.k");
     }
 
     @Override

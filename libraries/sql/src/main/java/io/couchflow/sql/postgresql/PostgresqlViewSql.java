@@ -41,6 +41,16 @@ record PostgresqlViewSql(Postgresql database, boolean jsonb) implements ViewSql 
     }
 
     @Override
+    public String joinMembers(String object) {
+        return "CROSS JOIN LATERAL json_each(CAST(" + object + " AS json)) e(k, v)";
+    }
+
+    @Override
+    public String memberKey() {
+        return "e.k";
+    }
+
+    @Override
     public String elementIndex() {
         return "e.n - 1";
     }

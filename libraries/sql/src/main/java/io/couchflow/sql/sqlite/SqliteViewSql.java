@@ -36,6 +36,16 @@ record SqliteViewSql(Sqlite database) implements ViewSql {
     }
 
     @Override
+    public String joinMembers(String object) {
+        return joinElements(object);
+    }
+
+    @Override
+    public String memberKey() {
+        return elementIndex();
+    }
+
+    @Override
     public String elementIndex() {
         return "e.key";
     }

@@ -1,29 +1,36 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.sql.views;
 
-import static io.couchflow.sql.ViewSql.MAX_CHARS;
 import static io.couchflow.sql.ViewSql.when;
+import static io.couchflow.tables.flatten.DeclaredType.MAX_CHARS;
 
 import io.couchflow.sql.ViewSql;
 import io.couchflow.tables.catalog.Kind;
+import io.couchflow.tables.flatten.DeclaredType;
+import io.couchflow.tables.flatten.TimePattern;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
 
-/** A metaschema's {@code types}. Each value is tested before it is cast, because the databases' casts fail or guess. */
+/** A metaschema's {@link DeclaredType}s. Each value is tested before it is cast, because the databases' casts fail or guess. */
 record Casts(ViewSql sql) {
-    private static final int DECIMAL_DIGITS = 38;
-    private static final String EPOCH_RANGE = " BETWEEN -12212553600000 AND 253402300799999";
+    private static final String EPOCH_RANGE =
+            " BETWEEN " + DeclaredType.EARLIEST.toEpochMilli() + " AND " + DeclaredType.LATEST.toEpochMilli();
+    /** Milliseconds in that range have no more. */
+    private static final int EPOCH_DIGITS = 15;
+
+    private static final Kind TIMESTAMP = new Kind(Kind.Type.TIMESTAMP, 0);
 
     /** Whether a double holds this integer. */
     static String isSmall(String integer) {
         return integer + " BETWEEN -" + Kind.MAX_EXACT_DOUBLE + " AND " + Kind.MAX_EXACT_DOUBLE;
     }
 
-    /** The value of whichever sibling has one, as this kind; NULL if it does not fit. */
-    String merged(List<ViewColumn> siblings, Kind kind) {
+    /** The value of whichever sibling has one, as this type; NULL if it does not fit. */
+    String merged(List<ViewColumn> siblings, DeclaredType type) {
         return ViewSql.firstOf(
-                siblings.stream().map(column -> cast(column, kind)).toList());
+                siblings.stream().map(column -> cast(column, type)).toList());
     }
 
     /** The id that the siblings name. A whole number names the id that is its text. */
@@ -35,7 +42,8 @@ record Casts(ViewSql sql) {
                 .toList()));
     }
 
-    private String cast(ViewColumn column, Kind kind) {
+    private String cast(ViewColumn column, DeclaredType type) {
+        Kind kind = type.kind();
         String value = column.sql();
         boolean isNumber = column.kind().equals(Kind.NUMBER);
         boolean isInteger = column.kind().equals(Kind.BIGINT);
@@ -48,21 +56,67 @@ record Casts(ViewSql sql) {
             case NUMBER ->
                 isInteger
                         ? when(isSmall(value), sql.cast(value, kind))
-                        : ofText(column, text -> decimal(text, 15, MAX_CHARS, sql.cast(text, kind)));
+                        : ofText(
+                                column,
+                                text -> decimal(text, DeclaredType.NUMBER_DIGITS, MAX_CHARS, sql.cast(text, kind)));
             case BIGINT -> isNumber ? whole(value) : ofText(column, this::integer);
             case DECIMAL ->
                 ofText(column, text -> {
                     String cast = sql.cast(kind.scale() == 0 ? beforePoint(text) : text, kind);
-                    return decimal(text, DECIMAL_DIGITS - kind.scale(), kind.scale(), cast);
+                    return decimal(text, Kind.DECIMAL_DIGITS - kind.scale(), kind.scale(), cast);
                 });
-            case DATE -> ofText(column, text -> ifDateTime(text, sql.cast("substr(" + text + ", 1, 10)", kind)));
-            case TIMESTAMP ->
-                isNumber || isInteger
-                        ? sql.let(
-                                isNumber ? whole(value) : value,
-                                epoch -> when(epoch + EPOCH_RANGE, sql.cast(sql.timestampOfEpoch(epoch), kind)))
-                        : ofText(column, text -> ifDateTime(text, timestamp(text, kind)));
+            case DATE, TIMESTAMP -> time(column, type);
         };
+    }
+
+    /** As an epoch time, by the pattern, or in ISO 8601. */
+    private String time(ViewColumn column, DeclaredType type) {
+        Kind kind = type.kind();
+        boolean isDate = kind.type() == Kind.Type.DATE;
+        UnaryOperator<String> day = text -> sql.cast("substr(" + text + ", 1, 10)", kind);
+        List<String> ways = new ArrayList<>();
+        if (type.unit() != null) {
+            ways.add(sql.let(milliseconds(column, type.unit()), epoch -> {
+                String time = sql.cast(sql.timestampOfEpoch(epoch), TIMESTAMP);
+                return when(epoch + EPOCH_RANGE, isDate ? day.apply(sql.timeText(time, TIMESTAMP)) : time);
+            }));
+        }
+        TimePattern pattern = type.pattern();
+        if (pattern != null) {
+            ways.add(sql.let(
+                    ofText(column, text -> PatternCast.toIso(sql, pattern, text)),
+                    text -> ifDateTime(
+                            text,
+                            isDate
+                                    ? day.apply(text)
+                                    : sql.cast(sql.timestamp("substr(" + text + ", 1, 23)", "0"), kind))));
+        }
+        if (ways.isEmpty() || !isNumeric(column)) {
+            ways.add(ofText(column, text -> ifDateTime(text, isDate ? day.apply(text) : timestamp(text, kind))));
+        }
+        return ViewSql.firstOf(ways);
+    }
+
+    private static boolean isNumeric(ViewColumn column) {
+        return column.kind().equals(Kind.NUMBER) || column.kind().equals(Kind.BIGINT);
+    }
+
+    /** Moves the point in the number's text, which no database rounds. */
+    private String milliseconds(ViewColumn column, DeclaredType.EpochUnit unit) {
+        if (unit.exponent == 0 && isNumeric(column)) {
+            return column.kind().equals(Kind.NUMBER) ? whole(column.sql()) : column.sql();
+        }
+        return ofText(column, text -> {
+            String whole = beforePoint(text);
+            if (unit.exponent > 0) {
+                String fraction = sql.concat("substr(" + text + ", " + point(text) + " + 1)", "'000'");
+                String moved = sql.concat(whole, "substr(" + fraction + ", 1, " + unit.exponent + ")");
+                return decimal(text, EPOCH_DIGITS, MAX_CHARS, sql.cast(moved, Kind.BIGINT));
+            }
+            String moved = "CASE WHEN length(replace(" + whole + ", '-', '')) > " + -unit.exponent + " THEN substr("
+                    + whole + ", 1, length(" + whole + ") - " + -unit.exponent + ") ELSE '0' END";
+            return decimal(text, EPOCH_DIGITS - unit.exponent, 0, sql.cast(moved, Kind.BIGINT));
+        });
     }
 
     private String ofText(ViewColumn column, UnaryOperator<String> parse) {
@@ -84,7 +138,9 @@ record Casts(ViewSql sql) {
     /** Outside this range each database has a notation of its own. */
     private String numberText(String number) {
         return "coalesce(" + sql.cast(whole(number), Kind.TEXT) + ", "
-                + when("abs(" + number + ") BETWEEN 1e-13 AND " + Kind.MAX_EXACT_DOUBLE, sql.fractionText(number))
+                + when(
+                        "abs(" + number + ") BETWEEN " + DeclaredType.SMALLEST_PLAIN + " AND " + Kind.MAX_EXACT_DOUBLE,
+                        sql.fractionText(number))
                 + ")";
     }
 

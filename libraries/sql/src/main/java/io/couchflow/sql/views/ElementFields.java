@@ -16,23 +16,30 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Reads the elements of one array column. */
+/** Reads the elements of one column of arrays, or the values of one of maps. */
 record ElementFields(ViewSql sql, Column array, ArrayView view) {
     static final List<String> EXTRA = List.of("_extra");
 
-    /** What follows FROM. It decodes the {@link ArrayMarks}, and gives no rows for JSON that is not an array. */
+    /** What follows FROM. It decodes the {@link ArrayMarks}, and gives no rows for JSON of another type. */
     String join(String stored) {
         String column = sql.jsonText(stored);
         String lone = sql.literal(ArrayMarks.LONE_ESCAPE);
         String asText = "replace(" + column + ", " + lone + ", " + sql.literal("\\" + ArrayMarks.LONE_ESCAPE) + ")";
-        String readable = "CASE " + sql.lastCode(column) + " WHEN " + (int) ']' + " THEN " + column + " WHEN "
-                + (int) ArrayMarks.HAS_LONE_SURROGATES + " THEN " + asText + " END";
-        return sql.joinElements("replace(" + readable + ", " + sql.literal(ArrayMarks.AS_TEXT) + ", '\"')");
+        String readable = "CASE " + sql.lastCode(column) + " WHEN " + (int) (isMap() ? '}' : ']') + " THEN " + column
+                + " WHEN " + (int) ArrayMarks.HAS_LONE_SURROGATES + " THEN " + asText + " END";
+        String json = "replace(" + readable + ", " + sql.literal(ArrayMarks.AS_TEXT) + ", '\"')";
+        return isMap() ? sql.joinMembers(json) : sql.joinElements(json);
+    }
+
+    private boolean isMap() {
+        return array.kind().isMap();
     }
 
     ViewColumn index(String arrayName, long logOffset) {
-        return new ViewColumn(
-                arrayName + "_index", ViewColumn.Rank.KEY, logOffset, "index", Kind.BIGINT, sql.elementIndex());
+        return isMap()
+                ? new ViewColumn(arrayName + "_key", ViewColumn.Rank.KEY, logOffset, "key", Kind.TEXT, sql.memberKey())
+                : new ViewColumn(
+                        arrayName + "_index", ViewColumn.Rank.KEY, logOffset, "index", Kind.BIGINT, sql.elementIndex());
     }
 
     /** Each path begins with the array's. */

@@ -14,6 +14,7 @@ import io.couchflow.settings.Spelling;
 import io.couchflow.sql.views.ViewDefinition.Located;
 import io.couchflow.tables.catalog.Identifiers;
 import io.couchflow.tables.catalog.Kind;
+import io.couchflow.tables.flatten.DeclaredType;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
@@ -152,18 +153,25 @@ final class MetaschemaReader {
         return name;
     }
 
-    private static Kind type(String text) {
-        Kind kind;
+    private static DeclaredType type(String text) {
+        DeclaredType type;
         try {
-            kind = Kind.parse(text);
-        } catch (InputException notAKind) {
-            kind = Kind.JSON;
+            type = DeclaredType.parse(text);
+        } catch (InputException e) {
+            throw DeclaredType.WITH_FORMAT.matcher(text).find() ? e : notAType(text);
         }
-        if (kind.equals(Kind.JSON)) {
-            throw new InputException(Json.quote(text) + " is none of the types " + String.join(", ", TYPES) + "."
-                    + Spelling.nearest(TYPES, text));
+        if (type.kind().type() == Kind.Type.JSON) {
+            throw notAType(text);
         }
-        return kind;
+        if (type.pattern() != null) {
+            PatternCast.check(type.pattern());
+        }
+        return type;
+    }
+
+    private static InputException notAType(String text) {
+        return new InputException(Json.quote(text) + " is none of the types " + String.join(", ", TYPES) + "."
+                + Spelling.nearest(TYPES, text));
     }
 
     private void patterns(List<Located<FieldPath>> patterns) throws IOException {

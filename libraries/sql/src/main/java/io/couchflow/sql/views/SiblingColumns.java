@@ -51,7 +51,7 @@ record SiblingColumns(FieldPath path, List<ViewColumn> columns) {
     /** The columns that are not JSON, which are the ones that can be cast or joined on. */
     List<ViewColumn> scalars() {
         return columns.stream()
-                .filter(column -> !column.kind().equals(Kind.JSON))
+                .filter(column -> column.kind().type() != Kind.Type.JSON)
                 .toList();
     }
 

@@ -2,7 +2,7 @@
 package io.couchflow.sql.views;
 
 import io.couchflow.json.FieldPath;
-import io.couchflow.tables.catalog.Kind;
+import io.couchflow.tables.flatten.DeclaredType;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -33,7 +33,7 @@ final class ViewDefinition {
     final List<Located<FieldPath>> include = new ArrayList<>();
     final List<Located<FieldPath>> exclude = new ArrayList<>();
     final Map<FieldPath, Located<String>> rename = new LinkedHashMap<>();
-    final Map<FieldPath, Located<Kind>> types = new LinkedHashMap<>();
+    final Map<FieldPath, Located<DeclaredType>> types = new LinkedHashMap<>();
     final Map<FieldPath, Join> joins = new LinkedHashMap<>();
     /** The values that each path may have, as {@link WhereClause} takes them. */
     final Map<FieldPath, Located<List<Object>>> where = new LinkedHashMap<>();

@@ -17,6 +17,7 @@ import io.couchflow.tables.catalog.Column;
 import io.couchflow.tables.catalog.Identifiers;
 import io.couchflow.tables.catalog.Kind;
 import io.couchflow.tables.catalog.Table;
+import io.couchflow.tables.flatten.DeclaredType;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -112,7 +113,7 @@ final class ViewQuery {
 
     /** A type in the metaschema merges the siblings into one column. Arrays stay as they are. */
     private List<ViewColumn> typed(SiblingColumns field, ViewDefinition definition) {
-        Located<Kind> type = definition.types.get(field.path());
+        Located<DeclaredType> type = definition.types.get(field.path());
         List<ViewColumn> scalars = field.scalars();
         if (type == null || scalars.isEmpty()) {
             return field.columns();
@@ -122,7 +123,13 @@ final class ViewQuery {
         List<ViewColumn> columns = new ArrayList<>(field.columns());
         columns.set(
                 columns.indexOf(first),
-                new ViewColumn(first.name(), first.rank(), first.logOffset(), first.identity(), type.value(), merged));
+                new ViewColumn(
+                        first.name(),
+                        first.rank(),
+                        first.logOffset(),
+                        first.identity(),
+                        type.value().kind(),
+                        merged));
         columns.removeAll(scalars.subList(1, scalars.size()));
         return columns;
     }

@@ -193,4 +193,28 @@ class ArrayViewsIT {
                         : value.equals(true) ? "1" : value.toString());
         return value;
     }
+
+    @InEveryDialect
+    void aMapHasARowForEachKey(Dialect dialect) throws SQLException {
+        try (ViewFixture shop = new ViewFixture(dialect, Map.of("columns", "stock:map"))) {
+            shop.put(
+                    "{'_id':'a','stock':{'Leeds':{'count':3,'at':{'bin':'x'}},'leeds':{'count':'9'},'':null,'q\\'.[é😀':1e999}}",
+                    "{'_id':'b','stock':{'z':1,'z':2.5,'null':[1]},'seen':{'2024-01-01':true}}",
+                    "{'_id':'c','stock':{},'seen':{'2024-01-02':false}}");
+
+            assertThat(shop.rows("SELECT * FROM shop_x_stock"))
+                    .containsExactlyInAnyOrder(
+                            "id=a stock_key=Leeds stock_count=3 stock_at_bin=x",
+                            "id=a stock_key=leeds stock_count__text=9",
+                            "id=a stock_key=",
+                            "id=a stock_key=q\".[é😀 stock=1e999",
+                            "id=b seen={\"2024-01-01\":true} stock_key=z stock__number=2.5",
+                            "id=b seen={\"2024-01-01\":true} stock_key=null stock__json=[1]");
+            assertThat(shop.rows("SELECT id FROM shop_x_stock WHERE stock_key = 'Leeds'"))
+                    .containsExactly("id=a");
+            shop.restart("'v': {'rename': {'seen': 'day'}, 'types': {'seen': 'text'}}");
+            assertThat(shop.rows("SELECT id, day_key, day FROM shop_v_x_day ORDER BY id"))
+                    .containsExactly("id=b day_key=2024-01-01 day=true", "id=c day_key=2024-01-02 day=false");
+        }
+    }
 }

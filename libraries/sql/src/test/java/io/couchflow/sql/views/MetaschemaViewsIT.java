@@ -191,7 +191,7 @@ class MetaschemaViewsIT {
                 1700000000123 text=1700000000123 number=1700000000123 int64=1700000000123 decimal=1700000000123.00 timestamp=2023-11-14T22:13:20.123Z
                 9007199254740993 text=9007199254740993 int64=9007199254740993 decimal=9007199254740993.00
                 '12.300' text=12.300 number=12.3 decimal=12.30
-                '12.0' text=12.0 number=12 int64=12 decimal=12.00
+                '12.0' text=12.0 number=12 int64=12 decimal=12.00 timestamp=1970-01-01T00:00:00.012Z
                 '007' text=007
                 '1-2' text=1-2
                 '1\\n' text=1~
@@ -254,6 +254,66 @@ class MetaschemaViewsIT {
             shop.write(shop.claim("south", null, "{\"_id\":\"a\",\"name\":1}"));
             assertThat(shop.restart("'sales': {'member': 'total'}")).containsExactly("north_sales");
             assertThat(shop.mistakes()).isEmpty();
+        }
+    }
+
+    @InEveryDialect
+    void aDeclaredColumnAndAViewTakeTheSameValues(Dialect dialect) throws SQLException {
+        List<String[]> cases =
+                """
+                text | 7.50 | 7.5
+                text | false | false
+                boolean | '1' | 1
+                boolean | 2 |
+                number | '3.25' | 3.25
+                number | '1e3' |
+                int64 | '30.0' | 30
+                int64 | '007' |
+                date | '2024-01-01T23:50:00-03:00' | 2024-01-01
+                date | 1530978315000 |
+                timestamp | '1530978315000' | 2018-07-07T15:45:15.000Z
+                timestamp | '2024-01-01T10:00:00.999999Z' | 2024-01-01T10:00:00.999Z
+                timestamp | '2024-01-01' | 2024-01-01T00:00:00.000Z
+                timestamp(seconds) | 1530978315 | 2018-07-07T15:45:15.000Z
+                timestamp(seconds) | 1530978315.1239 | 2018-07-07T15:45:15.123Z
+                timestamp(seconds) | '-0.5' | 1969-12-31T23:59:59.500Z
+                timestamp(seconds) | 1530978315000 |
+                timestamp(microseconds) | '1530978315123999' | 2018-07-07T15:45:15.123Z
+                timestamp(microseconds) | -12 | 1970-01-01T00:00:00.000Z
+                timestamp(nanoseconds) | 1530978315123999999 | 2018-07-07T15:45:15.123Z
+                date(seconds) | 1530978315 | 2018-07-07
+                date(yyyy/MM/dd) | '2000/10/23' | 2000-10-23
+                date(yyyy/MM/dd) | '2000-10-23' | 2000-10-23
+                date(yyyy/MM/dd) | '2001/02/29' |
+                date(yyyy/MM/dd) | '2000/1x/23' |
+                date(yyyy/MM/dd) | '2000/10/23 ' |
+                date(yyyyMMdd) | 20001023 | 2000-10-23
+                timestamp(d.M.yyyy H:mm) | '3.12.2024 9:05' | 2024-12-03T09:05:00.000Z
+                timestamp(d.M.yyyy H:mm) | '13.2.2024 19:05' | 2024-02-13T19:05:00.000Z
+                timestamp(d.M.yyyy H:mm) | '13.2.2024 24:00' |
+                """.lines().map(line -> (line + " ").split("\\| ", -1)).toList();
+        List<String> types =
+                cases.stream().map(line -> line[0].strip()).distinct().toList();
+        Function<String, String> each = format -> types.stream()
+                .map(type -> format.formatted(types.indexOf(type), type))
+                .collect(joining(","));
+        try (ViewFixture shop = new ViewFixture(dialect, Map.of("columns", each.apply("c%d:%s")))) {
+            for (String[] line : cases) {
+                shop.write(shop.claim(
+                        "shop",
+                        null,
+                        "{'_id':'%d','c%d':%3$s,'v%2$d':%3$s}"
+                                .formatted(cases.indexOf(line), types.indexOf(line[0].strip()), line[1])
+                                .replace('\'', '"')));
+            }
+            shop.restart("'v': {'types': {" + each.apply("'v%d':'%s'") + "}}");
+            for (String[] line : cases) {
+                String value = line[2].strip();
+                assertThat(shop.values("SELECT c%1$d AS c, v%1$d AS v FROM shop_v WHERE id = '%2$d'"
+                                .formatted(types.indexOf(line[0].strip()), cases.indexOf(line))))
+                        .as(String.join("", line))
+                        .containsExactly(value.isEmpty() ? Map.of() : Map.of("c", value, "v", value));
+            }
         }
     }
 }

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What the catalog knows of the arrays in one column: their view's name, and its columns, which only grow. */
+/** What the catalog knows of the arrays or maps in one column: their view's name, and its columns, which only grow. */
 public final class ArrayView {
     /** Holds whatever max.columns is: the view has the table's columns too, and PostgreSQL allows 1600. */
     public static final int MAX_ELEMENTS = 180;
@@ -70,7 +70,8 @@ public final class ArrayView {
     /** The claims that an array of this shape needs before each of its values shows in the view. */
     public List<CatalogEntry> missingClaims(ArrayShape array, int limit) {
         List<CatalogEntry> claims = new ArrayList<>();
-        int room = Math.min(limit, MAX_ELEMENTS) - elements.size();
+        ColumnBudget room = new ColumnBudget(
+                Math.min(limit, MAX_ELEMENTS), elements.stream().map(Element::path));
         if (draft(array, shape, FieldPath.NONE, room, claims) && !hasExtra()) {
             claims.add(new CatalogEntry.NewElement(entry.table(), entry.column(), null));
         }
@@ -78,14 +79,17 @@ public final class ArrayView {
     }
 
     /** Says whether a value is left without a column. An element that is no object always gets one. */
-    private boolean draft(ArrayShape array, ArrayShape known, FieldPath path, int room, List<CatalogEntry> claims) {
+    private boolean draft(
+            ArrayShape array, ArrayShape known, FieldPath path, ColumnBudget room, List<CatalogEntry> claims) {
         boolean overflows = false;
         int taken = known.bits;
         for (ArrayShape.Sort sort : array.sorts) {
             if ((taken & sort.bit()) != 0) {
                 continue;
             }
-            if (path.keys().isEmpty() || (claims.size() < room && fitsInSql(path))) {
+            List<String> keys = path.keys();
+            if ((fitsInSql(path) && room.take(keys.isEmpty() ? "" : keys.get(0), keys.size(), taken != 0))
+                    || keys.isEmpty()) {
                 claims.add(new CatalogEntry.NewElement(entry.table(), entry.column(), new Element(path, sort.kind())));
                 taken |= ArrayShape.Sort.takenBy(sort.kind());
             } else {

@@ -73,6 +73,8 @@ public final class Catalog implements AutoCloseable {
                 Optional.ofNullable(byName.get(entry.table())).ifPresent(Table::changesMade);
             } else if (entry instanceof CatalogEntry.NewHistory claim) {
                 grant(claim);
+            } else if (entry instanceof CatalogEntry.MaskKey key) {
+                Optional.ofNullable(byName.get(key.table())).ifPresent(table -> table.grant(key));
             } else if (entry instanceof CatalogEntry.NewView claim && !isTaken(claim.view())) {
                 viewNames.add(normalized(claim.view()));
             }
@@ -171,6 +173,21 @@ public final class Catalog implements AutoCloseable {
                 String name = names.viewName(table.name() + "_history", table.name(), this::isUnavailable);
                 append(List.of(new CatalogEntry.NewHistory(table.name(), name)));
             }
+        }
+    }
+
+    /** Notes the key of a table's masks, and throws if the table was masked with another. */
+    public void claimMaskKey(Table table, String fingerprint) {
+        while (!table.maskKey().equals(fingerprint)) {
+            if (catchUp()) {
+                continue;
+            }
+            if (!table.maskKey().isEmpty()) {
+                throw new CatalogException(
+                        "The table " + Json.quote(table.name()) + " was masked with another mask.key,"
+                                + " so its older rows would not match. Change it back, or run couchflow reload --connect.");
+            }
+            append(List.of(new CatalogEntry.MaskKey(table.name(), fingerprint)));
         }
     }
 

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 public sealed interface CatalogEntry {
     int VERSION = 1;
 
-    /** That of the entries by which a reload changes columns. A release that lacks them must not read on past one. */
+    /** That of maps, keys and a reload's changes. A release that lacks them must not read on past one. */
     int CHANGE_VERSION = 2;
 
     /** The name of the table that it is about. */
@@ -71,6 +71,9 @@ public sealed interface CatalogEntry {
     /** Says that the target has followed the table's {@link ColumnChange}s so far. */
     record ChangesMade(String table) implements CatalogEntry {}
 
+    /** Notes which key a transform masks a table with. The first counts, until an empty one clears it. */
+    record MaskKey(String table, String fingerprint) implements CatalogEntry {}
+
     default String toJson() {
         Map<String, @Nullable Object> fields = new LinkedHashMap<>();
         fields.put("version", VERSION);
@@ -82,6 +85,7 @@ public sealed interface CatalogEntry {
             fields.put("value", table.route().value());
         } else if (this instanceof NewColumn claim) {
             Column column = claim.column();
+            fields.put("version", column.kind().isMap() ? CHANGE_VERSION : VERSION);
             fields.put("column", column.name());
             fields.put("position", column.position());
             fields.put("role", column.role().name().toLowerCase(Locale.ROOT));
@@ -113,6 +117,9 @@ public sealed interface CatalogEntry {
         } else if (this instanceof ChangesMade) {
             fields.put("version", CHANGE_VERSION);
             fields.put("changes", "made");
+        } else if (this instanceof MaskKey key) {
+            fields.put("version", CHANGE_VERSION);
+            fields.put("mask_key", key.fingerprint());
         }
         return new String(new JsonTree(fields).toJson(), UTF_8);
     }
@@ -144,7 +151,10 @@ public sealed interface CatalogEntry {
         if (version == CHANGE_VERSION && fields.containsKey("changes")) {
             return new ChangesMade(field.apply("table"));
         }
-        if (version != VERSION) {
+        if (version == CHANGE_VERSION && fields.containsKey("mask_key")) {
+            return new MaskKey(field.apply("table"), field.apply("mask_key"));
+        }
+        if (version != VERSION && !(version == CHANGE_VERSION && fields.containsKey("column"))) {
             throw new CatalogException("The catalog was written by a newer release of Couchflow. Upgrade this one.");
         }
         if (fields.containsKey("history")) {

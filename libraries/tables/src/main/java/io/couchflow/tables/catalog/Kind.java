@@ -11,8 +11,9 @@ import java.util.regex.Pattern;
  * What a column holds.
  *
  * @param scale the digits after the point of a decimal, and otherwise 0
+ * @param isMap whether it is JSON whose objects have data for keys
  */
-public record Kind(Type type, int scale) {
+public record Kind(Type type, int scale, boolean isMap) {
     /** Each type with the class of its values in a {@code Row}. */
     public enum Type {
         /** {@link String}. */
@@ -37,6 +38,7 @@ public record Kind(Type type, int scale) {
     public static final Kind BOOLEAN = new Kind(Type.BOOLEAN, 0);
     public static final Kind NUMBER = new Kind(Type.NUMBER, 0);
     public static final Kind JSON = new Kind(Type.JSON, 0);
+    public static final Kind MAP = new Kind(Type.JSON, 0, true);
     public static final Kind BIGINT = new Kind(Type.BIGINT, 0);
     public static final Kind TIMESTAMP = new Kind(Type.TIMESTAMP, 0);
 
@@ -49,6 +51,10 @@ public record Kind(Type type, int scale) {
     /** MySQL takes a scale of at most 30. */
     private static final Pattern DECIMAL = Pattern.compile("decimal\\s*\\(\\s*([12]?\\d|30)\\s*\\)");
 
+    public Kind(Type type, int scale) {
+        this(type, scale, false);
+    }
+
     public static Kind parse(String text) {
         String name = text.strip().toLowerCase(Locale.ROOT);
         Matcher decimal = DECIMAL.matcher(name);
@@ -60,12 +66,13 @@ public record Kind(Type type, int scale) {
             case "boolean" -> BOOLEAN;
             case "number" -> NUMBER;
             case "json" -> JSON;
+            case "map" -> MAP;
             case "bigint", "int64" -> BIGINT;
             case "date" -> new Kind(Type.DATE, 0);
             case "timestamp" -> TIMESTAMP;
             default ->
-                throw new InputException(Json.quote(text) + " is not a type. Use text, boolean, number, json, int64,"
-                        + " decimal(scale) with a scale from 0 to 30, date or timestamp.");
+                throw new InputException(Json.quote(text) + " is not a type. Use text, boolean, number, int64,"
+                        + " decimal(scale) with a scale from 0 to 30, date, timestamp, json, map or object.");
         };
     }
 
@@ -75,11 +82,15 @@ public record Kind(Type type, int scale) {
 
     /** What stands behind the name of a sibling column. */
     public String suffix() {
-        return "__" + type.name().toLowerCase(Locale.ROOT);
+        return "__" + name();
     }
 
     @Override
     public String toString() {
-        return type == Type.DECIMAL ? "decimal(" + scale + ")" : type.name().toLowerCase(Locale.ROOT);
+        return type == Type.DECIMAL ? "decimal(" + scale + ")" : name();
+    }
+
+    private String name() {
+        return isMap ? "map" : type.name().toLowerCase(Locale.ROOT);
     }
 }

@@ -32,6 +32,7 @@ public final class Table {
     private final long logOffset;
     private final List<Long> columnLogOffsets = new ArrayList<>();
     private int arrayEntries;
+    private String maskKey = "";
     private final List<CatalogEntry.ColumnChange> pendingChanges = new ArrayList<>();
     private int changeEntries;
     private @Nullable String history;
@@ -91,6 +92,17 @@ public final class Table {
     /** The changes that {@link #columns} shows already, and that the target may still lack. */
     public List<CatalogEntry.ColumnChange> pendingChanges() {
         return List.copyOf(pendingChanges);
+    }
+
+    /** The fingerprint of the key that a transform masks it with, or an empty text. */
+    public String maskKey() {
+        return maskKey;
+    }
+
+    void grant(CatalogEntry.MaskKey key) {
+        if (maskKey.isEmpty() || key.fingerprint().isEmpty()) {
+            maskKey = key.fingerprint();
+        }
     }
 
     public Node root() {

@@ -12,11 +12,12 @@ import io.couchflow.tables.catalog.Element;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Reads one array of a document, in the document's own parse: its shape, and its text with {@link ArrayMarks}. */
+/** Reads one array or map of a document, in the document's own parse: its shape, and its text with {@link ArrayMarks}. */
 final class ArrayReader {
     /** MySQL's JSON ends at 100 levels, and at keys of 64 KB. */
     static final int MAX_LEVELS = 99;
@@ -38,6 +39,9 @@ final class ArrayReader {
     /** The offsets at which numbers that count as text begin and end. */
     private final List<Integer> marks = new ArrayList<>(0);
 
+    /** Null for an array. */
+    private final @Nullable List<String> mapKeys;
+
     private int level = 1;
     private boolean unreadable;
     private boolean fits = true;
@@ -53,8 +57,13 @@ final class ArrayReader {
         this.recording = view == null;
         this.shape = view == null ? new ArrayShape() : view;
         this.start = Json.tokenStart(parser);
+        this.mapKeys = parser.isExpectedStartObjectToken() ? new ArrayList<>() : null;
         for (JsonToken token = next(); level > 0; token = next()) {
-            read(token, shape, 0);
+            if (mapKeys != null && token == JsonToken.FIELD_NAME) {
+                mapKeys.add(parser.currentName());
+            } else {
+                read(token, shape, 0);
+            }
         }
         this.end = Json.offset(parser);
     }
@@ -64,6 +73,15 @@ final class ArrayReader {
             parser.nextToken();
             return new ArrayReader(parser, array, null).shape;
         }
+    }
+
+    boolean isEmptyMap() {
+        return mapKeys != null && mapKeys.isEmpty();
+    }
+
+    /** A view would have a row for each, or not, as its database pleases. */
+    boolean repeatsAKey() {
+        return mapKeys != null && new HashSet<>(mapKeys).size() < mapKeys.size();
     }
 
     boolean fitsItsView() {

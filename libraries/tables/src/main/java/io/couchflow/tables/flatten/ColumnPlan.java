@@ -52,8 +52,18 @@ public final class ColumnPlan {
             PathRules at = rulesAt(rules, path);
             if (at == null) {
                 columns.forEach(column -> unused.add(ColumnChange.drop(table, column)));
-            } else {
-                plan(columns, at, valueKind);
+                return;
+            }
+            List<Column> kept = new ArrayList<>();
+            for (Column column : columns) {
+                if (column.kind().isMap() && at.flattens()) {
+                    required.add(ColumnChange.drop(table, column));
+                } else {
+                    kept.add(column);
+                }
+            }
+            if (!kept.isEmpty()) {
+                plan(kept, at, valueKind);
             }
         });
         orderByName();

@@ -2,7 +2,6 @@
 package io.couchflow.tables.flatten;
 
 import io.couchflow.errors.InputException;
-import io.couchflow.json.FieldPath;
 import io.couchflow.json.Json;
 import io.couchflow.settings.Spelling;
 import io.couchflow.tables.catalog.Kind;
@@ -39,15 +38,20 @@ public record ColumnRules(
     }
 
     public static List<Declaration> parseDeclarations(String text) {
-        List<Declaration> declarations = FieldPath.split(text, ',').stream()
-                .filter(item -> !item.isEmpty())
-                .map(Declaration::parse)
-                .toList();
+        List<Declaration> declarations = Declaration.parseAll(text).toList();
         Set<Object> seen = new HashSet<>();
         for (Declaration declared : declarations) {
             if (!seen.add(declared.path()) || (declared.name() != null && !seen.add(Spelling.fold(declared.name())))) {
                 throw new InputException(
                         "The path or the name of " + Json.quote(declared.path().toString()) + " is declared twice.");
+            }
+            if (Kind.MAP.equals(declared.kind())
+                    && declarations.stream()
+                            .anyMatch(other -> other.path().startsWith(declared.path())
+                                    && !other.path().equals(declared.path()))) {
+                throw new InputException(
+                        Json.quote(declared.path().toString()) + " is a map, so nothing below it has a column."
+                                + " Give its values their types in a metaschema.");
             }
         }
         return declarations;

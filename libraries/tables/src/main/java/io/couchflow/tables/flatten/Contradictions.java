@@ -40,6 +40,14 @@ public final class Contradictions {
 
     /** Returns the columns that are about to be claimed, unless one would take an existing column's values. */
     static List<Column> refuse(Table table, ColumnRules rules, List<Column> claims) {
+        for (Column map : table.columns()) {
+            PathRules at = map.kind().isMap() ? ColumnPlan.rulesAt(rules, map.path()) : null;
+            if (at != null
+                    && at.flattens()
+                    && claims.stream().anyMatch(claim -> claim.path().startsWith(map.path()))) {
+                throw new CatalogException(message(table, map.path(), map, "is declared to be flattened"));
+            }
+        }
         for (Column claim : claims) {
             PathRules at = claim.role() == Column.Role.FIELD ? ColumnPlan.rulesAt(rules, claim.path()) : null;
             Table.Node node = nodeAt(table, claim.path());
@@ -85,6 +93,7 @@ public final class Contradictions {
         return table.columns().stream()
                 .anyMatch(column -> column.path().equals(declared.path())
                         && (declared.kind() == null || column.kind().equals(declared.kind()))
+                        && !(declared.isObject() && column.kind().isMap())
                         && (declared.name() == null || column.name().equals(declared.name())));
     }
 

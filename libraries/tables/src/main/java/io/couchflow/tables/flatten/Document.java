@@ -113,11 +113,13 @@ public final class Document {
             if (table == null) {
                 parser.skipChildren();
             } else if (token == JsonToken.START_ARRAY) {
-                readArray(path, parser);
+                readElements(path, path.column(Sort.JSON), Kind.JSON, parser);
+            } else if (token == JsonToken.START_OBJECT && path.isMap) {
+                readElements(path, path.mapColumn, Kind.MAP, parser);
             } else if (staysJson(path, token)) {
                 String text = new String(Json.slice(parser, json), UTF_8);
                 if (!text.equals("{}")) {
-                    putJson(path, text);
+                    putJson(path, path.column(Sort.JSON), text, Kind.JSON);
                 }
             } else if (token == JsonToken.START_OBJECT) {
                 object = path;
@@ -151,23 +153,26 @@ public final class Document {
         return true;
     }
 
-    private void readArray(KnownPath path, JsonParser parser) throws IOException {
-        Column column = path.column(Sort.JSON);
+    private void readElements(KnownPath path, @Nullable Column column, Kind kind, JsonParser parser)
+            throws IOException {
         ArrayView view = column == null || table == null ? null : table.arrayView(column);
-        ArrayShape known = view == null ? null : view.shape();
-        ArrayReader array = new ArrayReader(parser, json, known);
-        putJson(path, array.text());
-        if (column != null && !array.fitsItsView()) {
-            newShapes.put(column, array.shape());
+        ArrayReader elements = new ArrayReader(parser, json, view == null ? null : view.shape());
+        if (elements.isEmptyMap()) {
+            return;
+        }
+        repeatsAKey |= elements.repeatsAKey();
+        putJson(path, column, elements.text(), kind);
+        if (column != null && !elements.fitsItsView()) {
+            newShapes.put(column, elements.shape());
         }
     }
 
     private void readScalar(KnownPath path, JsonToken token, JsonParser parser) throws IOException {
         Declaration declared = path.rules.declaration();
-        Object converted = declared == null ? null : declared.convert(parser);
-        Kind declaredKind = path.rules.declaredKind();
-        if (converted != null && declaredKind != null) {
-            put(path, path.declaredColumn, converted, declaredKind);
+        DeclaredType type = declared == null ? null : declared.type();
+        Object converted = type == null ? null : type.convert(parser);
+        if (converted != null && type != null) {
+            put(path, path.declaredColumn, converted, type.kind());
         } else if (token.isBoolean()) {
             put(path, path.column(Sort.BOOLEAN), token == JsonToken.VALUE_TRUE, Kind.BOOLEAN);
         } else if (token == JsonToken.VALUE_NUMBER_INT && parser.getNumberType() != JsonParser.NumberType.BIG_INTEGER) {
@@ -187,8 +192,8 @@ public final class Document {
         put(path, column, asDouble ? (Object) (double) whole : (Object) whole, sort.kind());
     }
 
-    private void putJson(KnownPath path, String text) {
-        put(path, path.column(Sort.JSON), countNul(text, NulCharacters.inJson(text)), Kind.JSON);
+    private void putJson(KnownPath path, @Nullable Column column, String text, Kind kind) {
+        put(path, column, countNul(text, NulCharacters.inJson(text)), kind);
     }
 
     private void put(KnownPath path, @Nullable Column column, Object value, Kind kind) {

@@ -26,8 +26,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns documents into rows, and claims the columns that they lack. One thread at a time may use it. */
 public final class Flattener {
-    /** A longer path goes to {@code _extra}: its catalog entry might not fit in a Kafka record. */
-    static final int MAX_PATH_CHARS = 100_000;
 
     /** Documents that use data as keys have no end of paths. Past this many bytes of them, all are forgotten. */
     private static final long MAX_KNOWN_PATH_BYTES = 4 << 20;
@@ -104,7 +102,9 @@ public final class Flattener {
                 return null;
             }
             List<Unplaced> unplaced = document.unplaced;
-            if (complete(table, key, document)) {
+            List<Unplaced> claims =
+                    declaredOnly || unplaced.isEmpty() ? List.of() : ColumnClaims.of(table, rules.limit(), unplaced);
+            if (claims.isEmpty() && complete(table, key, document)) {
                 if (!declaredOnly) {
                     document.newShapes.forEach((column, shape) -> claimElements(table, column, shape));
                 }
@@ -114,7 +114,8 @@ public final class Flattener {
                 }
                 return new Row(table, key.id(), document.rev(), Arrays.asList(document.values));
             } else if (!catalog.catchUp()) {
-                catalog.claim(table, Contradictions.refuse(table, rules, draft(table, key, unplaced)));
+                List<Column> drafted = draft(table, key, claims, claims.isEmpty() ? unplaced : List.of());
+                catalog.claim(table, Contradictions.refuse(table, rules, drafted));
             }
         }
     }
@@ -139,11 +140,6 @@ public final class Flattener {
 
     /** Fills in Couchflow's own columns. False if the table must first gain a column. */
     private boolean complete(Table table, RowKey key, Document document) {
-        for (Unplaced value : document.unplaced) {
-            if (mayClaim(value, table.fieldCount())) {
-                return false;
-            }
-        }
         for (Map.Entry<Column.Role, String> own :
                 ownValues(key, document.unplaced).entrySet()) {
             Column column = table.column(own.getKey());
@@ -191,30 +187,16 @@ public final class Flattener {
         return own;
     }
 
-    /** A declared column is granted even in a full table. */
-    private boolean mayClaim(Unplaced value, int fieldCount) {
-        Declaration declared = value.path().rules.declaration();
-        return !declaredOnly
-                && ((fieldCount < rules.limit() && value.path().length <= MAX_PATH_CHARS)
-                        || (declared != null && value.kind().equals(declared.kind())));
-    }
-
-    private List<Column> draft(Table table, RowKey key, List<Unplaced> unplaced) {
+    private List<Column> draft(Table table, RowKey key, List<Unplaced> claims, List<Unplaced> overflow) {
         ColumnDraft draft = new ColumnDraft(table, rules);
-        List<Unplaced> overflow = unplaced.stream()
-                .filter(value -> !mayClaim(value, table.fieldCount()))
-                .toList();
         ownValues(key, overflow).keySet().forEach(draft::add);
-        int fieldsBefore = table.fieldCount() - draft.columns().size();
-        for (Unplaced value : unplaced) {
-            if (mayClaim(value, fieldsBefore + draft.columns().size())) {
-                Declaration declared = value.path().rules.declaration();
-                if (declared != null) {
-                    // First, so that it takes the plain name even if this value does not fit it.
-                    draft.add(declared.path(), requireNonNullElse(declared.kind(), value.kind()), declared.name());
-                }
-                draft.add(value.path().toFieldPath(), value.kind(), null);
+        for (Unplaced value : claims) {
+            Declaration declared = value.path().rules.declaration();
+            if (declared != null) {
+                // First, so that it takes the plain name even if this value does not fit it.
+                draft.add(declared.path(), requireNonNullElse(declared.kind(), value.kind()), declared.name());
             }
+            draft.add(value.path().toFieldPath(), value.kind(), null);
         }
         return draft.columns();
     }

@@ -4,6 +4,7 @@ package io.couchflow.tables.flatten;
 import io.couchflow.json.FieldPath;
 import io.couchflow.tables.catalog.ArrayShape.Sort;
 import io.couchflow.tables.catalog.Column;
+import io.couchflow.tables.catalog.Kind;
 import io.couchflow.tables.catalog.Table;
 import java.util.HashMap;
 import java.util.List;
@@ -23,6 +24,8 @@ final class KnownPath {
     final @Nullable KnownPath parent;
 
     final String key;
+    /** The path's first key. */
+    final String topKey;
     /** How many keys the path has. */
     final int depth;
     /** About the length of the path as text. */
@@ -31,6 +34,10 @@ final class KnownPath {
     final PathRules rules;
     /** The column of the declared type, once the table has it. */
     final @Nullable Column declaredColumn;
+    /** Whether an object here stays whole, as a map: it is declared so, or the catalog has it so. */
+    final boolean isMap;
+
+    final @Nullable Column mapColumn;
 
     /** The number of the last document that had this path. */
     long lastDocument;
@@ -58,6 +65,7 @@ final class KnownPath {
         this.top = parent == null ? this : parent.top;
         this.node = node;
         Column declared = null;
+        Column map = null;
         for (Column column : node == null ? List.<Column>of() : node.columns) {
             int taken = Sort.takenBy(column.kind());
             for (Sort sort : Sort.values()) {
@@ -66,8 +74,20 @@ final class KnownPath {
                 }
             }
             declared = column.kind().equals(rules.declaredKind()) ? column : declared;
+            map = column.kind().isMap() ? column : map;
         }
         this.declaredColumn = declared;
+        this.mapColumn = map;
+        this.isMap = Kind.MAP.equals(rules.declaredKind()) || (map != null && rules.mayBeMap());
+        this.topKey = parent == null || parent.depth == 0 ? key : parent.topKey;
+    }
+
+    boolean hasColumns() {
+        return node != null && !node.columns.isEmpty();
+    }
+
+    boolean hasColumnsBelow() {
+        return node != null && !node.children.isEmpty();
     }
 
     /** The first column at this path that takes such a value. */

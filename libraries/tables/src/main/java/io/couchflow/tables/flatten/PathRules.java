@@ -37,6 +37,16 @@ record PathRules(@Nullable Declaration declaration, List<Declaration> declaredBe
         return new PathRules(own, declared, depth + 1);
     }
 
+    /** Whether a declaration says that an object here is flattened, or needs it to be. */
+    boolean flattens() {
+        return !declaredBelow.isEmpty() || (declaration != null && declaration.isObject());
+    }
+
+    /** Whether the declarations leave it to an object's keys whether it is a map. */
+    boolean mayBeMap() {
+        return !flattens() && !Kind.JSON.equals(declaredKind());
+    }
+
     @Nullable
     Kind declaredKind() {
         return declaration == null ? null : declaration.kind();

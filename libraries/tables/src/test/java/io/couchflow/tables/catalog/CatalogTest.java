@@ -152,4 +152,17 @@ class CatalogTest {
         assertThatThrownBy(() -> catalog.table(Route.of("db", "one more")))
                 .hasMessageContaining("more than 2000 values");
     }
+
+    @Test
+    void theFirstMaskKeyOfATableCountsUntilItIsCleared() {
+        Catalog first = open(TableNames.CLUSTER);
+        Catalog second = open(TableNames.CLUSTER);
+        Table table = second.tableOfTopic("shop");
+        first.claimMaskKey(first.tableOfTopic("shop"), "a");
+
+        assertThatThrownBy(() -> second.claimMaskKey(table, "b")).hasMessageContaining("another mask.key");
+        first.append(List.of(new CatalogEntry.MaskKey("shop", "")));
+        second.claimMaskKey(table, "b");
+        assertThat(open(TableNames.CLUSTER).tableOfTopic("shop").maskKey()).isEqualTo("b");
+    }
 }

@@ -46,7 +46,7 @@ class ColumnRulesTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
             int64 | 1.5 | v__number
-            int64 | '7' | v__text
+            int64 | '07' | v__text
             int64 | 1e999999999 | v__text
             decimal(2) | 1.234 | v__number
             decimal(2) | 1e37 | v__number
@@ -55,8 +55,10 @@ class ColumnRulesTest {
             date | '2023-02-29' | v__text
             date | '0001-01-01' | v__text
             timestamp | '2024-01-01T00:00:00' | v__text
-            timestamp | '2024-01-01T00:00:00.0001Z' | v__text
-            text | 5 | v__number
+            timestamp(seconds) | 1e15 | v__number
+            date(dd.MM.yyyy) | '30.02.2024' | v__text
+            map | [1] | v__json
+            text | 1e300 | v__number
             """)
     void aValueThatDoesNotFitGoesToASiblingEvenIfItComesFirst(String type, String value, String sibling) {
         FlattenFixture warehouse = declaring("v:" + type);
@@ -150,11 +152,30 @@ class ColumnRulesTest {
             a:text, a:json | declared twice
             a:text:x, b:text:X | declared twice
             a:text:x:y | is not of the form
+            a:object:x | is not of the form path:object
+            a:map, a.b:text | is a map
+            a:timestamp(secs) | is neither a unit
+            a:date(YYYY-MM-DD) | is neither a unit
+            a:date(yyyy-mm-dd) | is neither a unit
+            a:date(dd/MM/yy) | is neither a unit
+            a:timestamp(yyyy-MM-dd hh:mm) | is neither a unit
             """)
     void refusesABadDeclaration(String columns, String cause) {
         assertThatThrownBy(() -> declaring(columns))
                 .isInstanceOf(ConfigException.class)
                 .hasMessageStartingWith("columns: ")
                 .hasMessageContaining(cause);
+    }
+
+    @Test
+    void aPatternMayHoldCommasColonsNamesAndAnOffset() {
+        String columns = "a : Date( MMM d, yyyy ) : born , w (kg):number, b:timestamp(yyyy-MM-dd HH:mm xx)";
+        assertThat(Declaration.normalize(columns))
+                .isEqualTo("a:Date( MMM d, yyyy ):born,w (kg):number,b:timestamp(yyyy-MM-dd HH:mm xx)");
+        assertThat(declaring(columns).put("{'a':'feb 9, 2024','w (kg)':'3.25','b':'2024-01-01 01:30 +0100'}"))
+                .containsExactly(
+                        entry("born", LocalDate.of(2024, 2, 9)),
+                        entry("w__kg_", 3.25),
+                        entry("b", Instant.parse("2024-01-01T00:30:00Z")));
     }
 }

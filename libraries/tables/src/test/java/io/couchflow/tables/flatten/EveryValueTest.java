@@ -48,7 +48,7 @@ class EveryValueTest {
             for (Column column : row.table().columns()) {
                 Object value = row.values().get(column.position());
                 if (value != null) {
-                    boolean isJson = column.kind().equals(Kind.JSON);
+                    boolean isJson = column.kind().type() == Kind.Type.JSON;
                     addLeaves(
                             column.path().keys(),
                             isJson ? JSON.readTree((String) value) : JSON.valueToTree(value),

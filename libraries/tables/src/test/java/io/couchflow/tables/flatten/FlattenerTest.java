@@ -190,7 +190,7 @@ class FlattenerTest {
     void manyValuesUnderALongKeyDoNotRepeatIt() {
         String values =
                 IntStream.range(0, 50_000).mapToObj(i -> "'k" + i + "':1").collect(joining(","));
-        String json = "{'" + "k".repeat(Flattener.MAX_PATH_CHARS) + "':{" + values + "}}";
+        String json = "{'" + "k".repeat(ColumnClaims.MAX_PATH_CHARS) + "':{" + values + "}}";
         assertThat(warehouse.put(json)).containsExactly(entry("_extra", json.replace('\'', '"')));
     }
 
