@@ -6,6 +6,9 @@ includeObjectNames:
   - kafka.connect:type=connector-metrics,*
   - kafka.connect:type=connector-task-metrics,*
   - kafka.connect:type=sink-task-metrics,*
+  - kafka.connect:type=source-task-metrics,*
+  - kafka.connect:type=connect-coordinator-metrics,*
+  - kafka.consumer:type=consumer-coordinator-metrics,*
   - kafka.consumer:type=consumer-fetch-manager-metrics,*
   - kafka.consumer:type=consumer-metrics,*
 
@@ -29,6 +32,21 @@ rules:
     labels: {connector: $1, task: $2, status: $3}
   - pattern: 'kafka.connect<type=sink-task-metrics, connector="?(.*?)"?, task=(\d+)><>sink-record-send-total:'
     name: kafka_connect_sink_records_total
+    type: COUNTER
+    labels: {connector: $1, task: $2}
+  - pattern: 'kafka.connect<type=(source|sink)-task-metrics, connector="?(.*?)"?, task=(\d+)><>(?:source|sink)-record-active-count:'
+    name: kafka_connect_$1_records_in_flight
+    type: GAUGE
+    labels: {connector: $2, task: $3}
+  - pattern: 'kafka.connect<type=source-task-metrics, connector="?(.*?)"?, task=(\d+)><>source-record-write-total:'
+    name: kafka_connect_source_records_total
+    type: COUNTER
+    labels: {connector: $1, task: $2}
+  - pattern: 'kafka.connect<type=connect-coordinator-metrics, client-id=.*><>last-heartbeat-seconds-ago:'
+    name: kafka_connect_seconds_since_heartbeat
+    type: GAUGE
+  - pattern: 'kafka.consumer<type=consumer-coordinator-metrics, client-id="?connector-consumer-(.*)-(\d+)"?><>commit-total:'
+    name: kafka_connect_sink_commits_total
     type: COUNTER
     labels: {connector: $1, task: $2}
   - pattern: 'kafka.consumer<type=consumer-fetch-manager-metrics, client-id="?connector-consumer-(.*)-(\d+)"?, topic=(.*), partition=(\d+)><>records-lag:'

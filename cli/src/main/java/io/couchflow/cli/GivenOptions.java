@@ -34,6 +34,8 @@ record GivenOptions(ParseResult given) {
             require("--port", "--web");
             require("--listen", "--web");
             require("--interval", "--watch", "--web");
+            exclude("--no-wait", "--watch");
+            exclude("--no-wait", "--web");
         }
     }
 

@@ -13,10 +13,12 @@ import io.couchflow.feed.Source;
 import io.couchflow.feed.SourceMessages;
 import io.couchflow.feed.TaskAssignment;
 import io.couchflow.json.Json;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import okhttp3.HttpUrl;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigException;
 import org.jspecify.annotations.Nullable;
@@ -102,9 +104,31 @@ final class CouchDbSource implements Source {
     /** Changes that a selection will leave out count too. */
     @Override
     public Lag lag(String database, @Nullable Position stored) throws InterruptedException {
-        ChangesRequests.Page page = new ChangesRequests(new RemoteDatabase(server, database))
-                .first(stored != null ? stored.seq() : start(database));
-        return Lag.exactly(page.rows().size() + page.pending());
+        RemoteDatabase remote = new RemoteDatabase(server, database);
+        try {
+            DatabaseInfo info = remote.info();
+            long end = Seqs.counter(info.updateSeq());
+            if (stored != null) {
+                Optional<String> restore = new RestoreDetector(remote).findSign(stored, info, false);
+                if (restore.isPresent()) {
+                    throw new ServerException(
+                            ServerException.Remedy.SET_ASIDE, "The database " + remote + " " + restore.get() + ".");
+                }
+                if (info.copies() == 1 && Seqs.counter(stored.seq()) == end) {
+                    return Lag.exactly(0);
+                }
+            }
+            ChangesRequests.Page page =
+                    new ChangesRequests(remote).first(stored != null ? stored.seq() : start(database));
+            return Lag.upTo(page.rows().size() + page.pending(), end);
+        } catch (ServerException e) {
+            if (e.remedy() != ServerException.Remedy.SET_ASIDE) {
+                throw e;
+            }
+            HttpUrl url = remote.url().build();
+            throw new ServerException(
+                    e.remedy(), e.getMessage() + " Its server is " + url.host() + ":" + url.port() + ".");
+        }
     }
 
     @Override

@@ -64,8 +64,8 @@ final class RestoreDetector {
         return findSign(position, info, true).isEmpty() && (!info.hasReplicas() || replicasAreUp(position));
     }
 
-    private Optional<String> findSign(Position position, DatabaseInfo info, boolean checkLastSent)
-            throws InterruptedException {
+    /** Like {@link #detect}, but it does not wait for a replica that is behind. */
+    Optional<String> findSign(Position position, DatabaseInfo info, boolean checkLastSent) throws InterruptedException {
         String instance = position.get(CouchDbMarks.INSTANCE).orElse("");
         if (isKnown(instance) && isKnown(info.instance()) && !info.instance().equals(instance)) {
             return Optional.of("was deleted and created again");

@@ -75,7 +75,21 @@ public record Connector(String name, String type, Map<String, String> config, Pa
         return Stream.concat(Stream.of(connector), tasks.stream());
     }
 
-    boolean isRunning() {
+    public boolean isSink() {
+        return type.equals("sink");
+    }
+
+    /** Whether this is one of Couchflow's sources, and the other is a sink that reads its topics. */
+    public boolean feeds(Connector other) {
+        return isOurSource(config) && other.isSink() && SourceTopics.of(config).areReadBy(other.config);
+    }
+
+    /** Equal for as long as neither the config nor a state changes. */
+    public List<Object> situation() {
+        return List.of(config, parts().map(Part::state).toList());
+    }
+
+    public boolean isRunning() {
         return !tasks.isEmpty() && parts().allMatch(part -> part.state().equals("RUNNING"));
     }
 

@@ -62,7 +62,7 @@ public final class Secrets {
         return REFERENCE.matcher(value).matches();
     }
 
-    static Stream<String> referencesIn(String value) {
+    public static Stream<String> referencesIn(String value) {
         return REFERENCE.matcher(value).results().map(MatchResult::group);
     }
 

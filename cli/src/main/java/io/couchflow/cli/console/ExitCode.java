@@ -6,6 +6,7 @@ import io.couchflow.errors.InputException;
 import io.couchflow.errors.ServerException;
 import io.couchflow.errors.SettingsException;
 import io.couchflow.errors.TargetException;
+import io.couchflow.feed.health.Health;
 import java.util.OptionalInt;
 import org.apache.kafka.common.config.ConfigException;
 
@@ -19,8 +20,13 @@ public final class ExitCode {
     public static final int REFUSED = 5;
     public static final int DOCUMENT = 6;
     public static final int DIFFERENT = 7;
+    public static final int NOT_FLOWING = 8;
 
     private ExitCode() {}
+
+    public static int of(Health health) {
+        return health.isFine() ? OK : health == Health.FAILED ? FAILED : NOT_FLOWING;
+    }
 
     /** The code of a failure whose message is fit to show to users. Any other is a bug. */
     public static OptionalInt of(RuntimeException failure) {

@@ -7,6 +7,9 @@ import io.couchflow.cli.connect.ConnectClient;
 import io.couchflow.cli.connect.Connector;
 import io.couchflow.cli.options.KafkaSettings;
 import io.couchflow.errors.CouchflowException;
+import io.couchflow.feed.Position;
+import io.couchflow.feed.health.Health;
+import io.couchflow.feed.health.Problem;
 import io.couchflow.feed.lag.LagRequest;
 import io.couchflow.feed.lag.LagResponse;
 import io.couchflow.feed.lag.TopicLags;
@@ -23,6 +26,8 @@ final class LagCollector {
 
     private static final String OVERRIDE = "consumer.override.";
     private static final String COUCHDB_SOURCE = "io.couchflow.couchdb.CouchDbSourceConnector";
+    private static final Problem OLD_PLUGIN = new Problem(
+            Health.UNKNOWN, "The worker's Couchflow plugin does not know this release's question.", "Upgrade it.");
 
     private final ConnectClient worker;
     private final Map<String, String> kafka;
@@ -38,33 +43,32 @@ final class LagCollector {
         this.kafka = kafka;
     }
 
-    LagResponse of(Connector connector, Map<String, String> committed, List<Connector> all) {
-        List<Object> situation = List.of(
-                connector.config(), connector.parts().map(Connector.Part::state).toList());
-        LagResponse answer = refusals.getIfPresent(situation);
+    LagResponse of(Connector connector, Map<String, Position> committed, List<Connector> all) {
+        LagResponse answer = refusals.getIfPresent(connector.situation());
         if (answer != null) {
             return answer;
         }
-        if (connector.type().equals("sink")) {
+        if (connector.isSink()) {
             answer = ofSink(connector, committed, all);
         } else if (Connector.isOurSource(connector.config())) {
             answer = ask(connector.config(), new LagRequest(false, committed));
         } else {
-            return LagResponse.unknown("Only Couchflow's sources can be measured.");
+            return LagResponse.failed(Problem.FOREIGN, false);
         }
-        if (answer.refused()) {
-            refusals.put(situation, new LagResponse(Map.of(), answer.problem(), true));
+        if (answer.refused() && answer.problem() != null) {
+            refusals.put(connector.situation(), LagResponse.failed(answer.problem(), true));
         }
         return answer;
     }
 
-    private LagResponse ofSink(Connector sink, Map<String, String> committed, List<Connector> all) {
+    private LagResponse ofSink(Connector sink, Map<String, Position> committed, List<Connector> all) {
         Map<String, String> client = kafka.isEmpty() ? clientOnWorker(sink, all) : kafka;
         if (client.isEmpty()) {
-            return LagResponse.unknown("No connector names Kafka's brokers. Give --bootstrap-servers.");
+            return LagResponse.unknown("No connector names Kafka's brokers.", "Give --bootstrap-servers.");
         }
         Map<String, String> settings = new HashMap<>(sink.config());
         settings.keySet().retainAll(Set.of("name", TopicLags.TOPICS, TopicLags.TOPICS_REGEX));
+        settings.put(TopicLags.GROUP, sink.config().getOrDefault(OVERRIDE + "group.id", "connect-" + sink.name()));
         client.forEach((name, value) -> settings.put(TopicLags.CLIENT + name, value));
         settings.put(
                 Connector.CLASS,
@@ -77,8 +81,9 @@ final class LagCollector {
         LagResponse answer = kafka.isEmpty()
                 ? ask(settings, new LagRequest(true, committed))
                 : TopicLags.measure(settings, committed);
-        return answer.lags().isEmpty() && answer.problem().isEmpty()
-                ? LagResponse.unknown("Kafka has none of its topics.")
+        return answer.lags().isEmpty() && answer.problem() == null
+                ? LagResponse.unknown(
+                        "Kafka has none of its topics.", "If they are on another cluster, give --bootstrap-servers.")
                 : answer;
     }
 
@@ -104,11 +109,10 @@ final class LagCollector {
         try {
             return worker.validatedValue(asked, LagRequest.SETTING)
                     .map(LagResponse::parse)
-                    .orElse(new LagResponse(
-                            Map.of(), "The worker's Couchflow plugin does not know this release's question.", true));
+                    .orElse(LagResponse.failed(OLD_PLUGIN, true));
         } catch (CouchflowException e) {
             return LagResponse.unknown(
-                    String.valueOf(e.getMessage()) + (question.ofSink() ? " Try --bootstrap-servers." : ""));
+                    String.valueOf(e.getMessage()), question.ofSink() ? "Try --bootstrap-servers." : "");
         }
     }
 }

@@ -6,6 +6,8 @@ import io.couchflow.cli.connect.ConnectOptions;
 import io.couchflow.cli.console.Console;
 import io.couchflow.cli.console.ExitCode;
 import io.couchflow.cli.options.KafkaSettings;
+import io.couchflow.feed.health.Monitor;
+import io.couchflow.feed.health.Status;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
@@ -21,10 +23,11 @@ import picocli.CommandLine.Option;
         mixinStandardHelpOptions = true,
         sortOptions = false,
         abbreviateSynopsis = true,
-        description = "Shows each connector's state, committed offsets, how far it is behind, and why it failed.",
+        description = "Tells whether changes are flowing, how old the data is, and how to mend a fault.",
         footer = {
             "",
-            "A single look exits with 1 if a connector has failed.",
+            "Without --watch or --web, it exits with 1 if a connector has failed, and with 8",
+            "if one is stalled, unreachable, in doubt or unknown.",
             "",
             "Example:",
             "  couchflow status --connect http://localhost:8083 --web"
@@ -32,6 +35,8 @@ import picocli.CommandLine.Option;
 public final class StatusCommand implements Callable<Integer> {
     private static final String CLEAR_SCREEN = "\u001b[H\u001b[2J";
     private static final Duration MIN_INTERVAL = Duration.ofMillis(100);
+    private static final Duration MIN_COMMIT_INTERVAL = Duration.ofSeconds(1);
+    private static final Duration AWAITING_INTERVAL = Duration.ofSeconds(2);
 
     @Mixin
     private ConnectOptions connect = new ConnectOptions();
@@ -58,6 +63,15 @@ public final class StatusCommand implements Callable<Integer> {
     private Duration interval = Duration.ofSeconds(5);
 
     @Option(
+            names = "--commit-interval",
+            paramLabel = "TIME",
+            description = "The workers' offset.flush.interval.ms. Default: 1m.")
+    private Duration commitInterval = Duration.ofMinutes(1);
+
+    @Option(names = "--no-wait", description = "Do not wait for the commit that shows whether a backlog moves.")
+    private boolean noWait;
+
+    @Option(
             names = {"--bootstrap-servers", "--bootstrap-server"},
             paramLabel = "HOST:PORT",
             description = "Measure sinks at these brokers from here, and not through the worker.")
@@ -79,40 +93,66 @@ public final class StatusCommand implements Callable<Integer> {
     @Override
     public Integer call() throws InterruptedException {
         Map<String, String> kafka = kafka();
+        if (commitInterval.compareTo(MIN_COMMIT_INTERVAL) < 0) {
+            throw new ConfigException("--commit-interval must be at least 1s.");
+        }
         try (ConnectClient worker = connect.client(console);
-                StatusPage page = web ? new StatusPage(listen, port) : null) {
-            StatusCollector survey = new StatusCollector(worker, kafka);
-            Trends trends = new Trends();
-            Status status = trends.add(survey.look());
-            show(status, trends, page);
-            if (page != null) {
-                (json ? console.err() : console.out()).println("The status page is at " + page.url());
+                StatusPage page = web ? new StatusPage(listen, port, interval) : null) {
+            StatusCollector collector = new StatusCollector(worker, kafka, commitInterval);
+            return ExitCode.of((watch || web ? watch(collector, page) : lookOnce(collector))
+                    .verdict()
+                    .health());
+        }
+    }
+
+    private Status lookOnce(StatusCollector collector) throws InterruptedException {
+        Status status = collector.look();
+        if (!noWait && Monitor.awaitsCommit(status)) {
+            if (isOnScreen() && !json) {
+                console.out().printf("%s%n%n", StatusText.of(status));
             }
-            // An error here means that the reader of a pipe has gone.
-            while ((watch || web) && !console.out().checkError()) {
-                Thread.sleep(Math.max(MIN_INTERVAL.toMillis(), interval.toMillis()));
-                show(trends.add(survey.lookOrExplain()), trends, page);
+            if (console.isTerminal()) {
+                console.warn("Waiting for the next commit, to see whether changes move. --no-wait skips this.");
             }
-            return status.anyFailed() ? ExitCode.FAILED : ExitCode.OK;
+            while (Monitor.awaitsCommit(status)) {
+                Thread.sleep(AWAITING_INTERVAL.toMillis());
+                status = collector.look();
+            }
+        }
+        console.out().println(json ? StatusText.json(status) : StatusText.of(status));
+        return status;
+    }
+
+    private Status watch(StatusCollector collector, @Nullable StatusPage page) throws InterruptedException {
+        Status status = collector.look();
+        show(status, collector.monitor, page);
+        if (page != null) {
+            (json ? console.err() : console.out()).println("The status page is at " + page.url());
+        }
+        // An error here means that the reader of a pipe has gone.
+        while (!console.out().checkError()) {
+            Thread.sleep(Math.max(MIN_INTERVAL.toMillis(), interval.toMillis()));
+            status = collector.lookOrExplain();
+            show(status, collector.monitor, page);
+        }
+        return status;
+    }
+
+    private void show(Status status, Monitor monitor, @Nullable StatusPage page) {
+        if (page != null) {
+            page.show(status, monitor);
+        }
+        if (json) {
+            console.out().println(StatusText.json(status));
+        } else if (watch) {
+            console.out()
+                    .printf("%s%tT  %s%n%n", isOnScreen() ? CLEAR_SCREEN : "", status.time(), StatusText.of(status));
         }
     }
 
     @SuppressWarnings("SystemConsoleNull") // Java 17 has no other way to tell whether standard output is redirected.
-    private void show(Status status, Trends trends, @Nullable StatusPage page) {
-        if (page != null) {
-            page.show(status, trends);
-        }
-        if (json) {
-            console.out().println(Status.json(status));
-        } else if (watch) {
-            boolean redraw = console.isTerminal() && System.console() != null;
-            console.out()
-                    .printf(
-                            "%s%s at %tT%n%n%s%n%n",
-                            redraw ? CLEAR_SCREEN : "", status.worker(), status.time(), StatusText.of(status));
-        } else if (page == null) {
-            console.out().println(StatusText.of(status));
-        }
+    private boolean isOnScreen() {
+        return console.isTerminal() && System.console() != null;
     }
 
     private Map<String, String> kafka() {

@@ -1,111 +1,77 @@
 // SPDX-License-Identifier: Apache-2.0
-'use strict';
+// Fetches the status, keeps track of its age, and answers the user.
+import { copyToClipboard, html, patchChildren } from './dom.js';
+import { duration, label, moment } from './format.js';
+import { content, pill } from './view.js';
 
-const REFRESH_MS = 2000;
-const MAX_ROWS = 12;
-const WIDTH = 360, HEIGHT = 104, LEFT = 34, TOP = 6, BOTTOM = 86;
-const TONES = { RUNNING: 'good', FAILED: 'bad' };
+const REFRESH_MS = 1000;
+const SILENCE_MS = 5000;
+const FETCH_TIMEOUT_MS = 15000;
+const NOTICE_MS = 2000;
 
-const whole = new Intl.NumberFormat('en', { maximumFractionDigits: 0 });
-const short = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
-const clock = time => new Date(time).toLocaleTimeString([], { hourCycle: 'h23' });
-const count = ({ behind, atLeast }) => behind === null ? '?' : whole.format(behind) + (atLeast ? '+' : '');
 const byId = id => document.getElementById(id);
+const expanded = new Set();
+let data = null;
+let receivedAt = Date.now();
+let failed = false;
+let noticeTimer;
 
-// Children that are strings become text nodes, so nothing from a server is ever read as markup.
-const maker = namespace => (tag, attributes, ...children) => {
-  const element = document.createElementNS(namespace, tag);
-  Object.entries(attributes).forEach(([name, value]) => element.setAttribute(name, value));
-  element.append(...children.filter(child => child));
-  return element;
-};
-const html = maker('http://www.w3.org/1999/xhtml');
-const svg = maker('http://www.w3.org/2000/svg');
-
-function roundUp(value) {
-  const unit = 10 ** Math.floor(Math.log10(value));
-  return unit * [1, 2, 4, 6, 8, 10].find(step => step * unit >= value);
+// Why the status is no longer the present one, or nothing if it is.
+function whyOutdated() {
+  if (failed || Date.now() - receivedAt > SILENCE_MS) return 'Couchflow does not answer.';
+  return data?.outdated && data.verdict.cause;
 }
 
-// A point without a value breaks the line.
-function chart(points, field, label) {
-  const first = points[0].time, last = points.at(-1).time;
-  const top = roundUp(Math.max(2, ...points.map(point => point[field])));
-  const x = time => LEFT + (WIDTH - LEFT) * (last === first ? 1 : (time - first) / (last - first));
-  const y = value => BOTTOM - (BOTTOM - TOP) * value / top;
-  const runs = [[]];
-  points.forEach(point => point[field] === null ? runs.push([]) : runs.at(-1).push([x(point.time), y(point[field])]));
-  return svg('svg', { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: 'img', 'aria-label': label + ' over time' },
-    ...[0, top / 2, top].flatMap(value => [
-      svg('line', { x1: LEFT, x2: WIDTH, y1: y(value), y2: y(value) }),
-      svg('text', { x: LEFT - 6, y: y(value) + 3, 'text-anchor': 'end' }, short.format(value))]),
-    ...runs.filter(run => run.length).flatMap(run => [
-      svg('path', { class: 'area', d: `M${run[0][0]},${BOTTOM} L${run.join(' ')} V${BOTTOM}Z` }),
-      svg('path', { class: 'line', d: `M${run[0]} L${run.join(' ')}` })]),
-    svg('text', { x: LEFT, y: HEIGHT - 3 }, clock(first)),
-    svg('text', { x: WIDTH, y: HEIGHT - 3, 'text-anchor': 'end' }, clock(last)));
-}
+// When anything was last measured. A look that did not reach the worker does not count.
+const measuredAt = status => Math.max(0, ...status.connectors.map(connector => connector.lastMeasured?.time ?? 0)) || status.time;
 
-function figure(kind, value, label, points, field) {
-  return html('figure', { class: kind },
-    html('figcaption', { class: 'quiet' }, html('strong', {}, value), label), chart(points, field, label));
-}
-
-function table(connector) {
-  const rows = [...connector.offsets].sort((a, b) => b.behind - a.behind).slice(0, MAX_ROWS);
-  const more = connector.offsets.length - rows.length;
-  const row = (tag, ...texts) => html('tr', {}, ...texts.map(text => html(tag, { title: text }, text)));
-  return html('table', {},
-    more && html('caption', { class: 'quiet' }, `and ${whole.format(more)} more`),
-    !rows.length && html('caption', { class: 'quiet' }, 'Nothing is committed.'),
-    row('th', connector.type === 'sink' ? 'Partition' : 'Database', 'Committed', 'Behind'),
-    ...rows.map(offset => row('td', offset.name, offset.committed ?? 'none', count(offset))));
-}
-
-function card(connector, points) {
-  const { name, type, state, tasks, causes, note, perSecond } = connector;
-  const unit = type === 'sink' ? 'records' : 'changes';
-  const running = tasks.filter(task => task.state === 'RUNNING').length;
-  const rate = perSecond === null ? '?' : (perSecond < 100 ? short : whole).format(perSecond);
-  return html('article', { class: TONES[state] ?? '' },
-    html('header', {},
-      html('h2', {}, name),
-      html('span', { class: 'pill ' + (TONES[state] ?? '') }, state),
-      html('span', { class: 'quiet' }, `${type} · ${running}/${tasks.length} tasks running`)),
-    ...causes.map(cause => html('p', { class: 'cause' }, cause)),
-    note && html('p', { class: 'quiet' }, 'Not measured: ' + note),
-    html('div', { class: 'panels' },
-      figure('behind', count(connector), unit + ' behind', points, 'behind'),
-      figure('rate', rate, unit + ' a second', points, 'perSecond'),
-      table(connector)));
-}
-
-function showProblem(text) {
-  byId('problem').hidden = !text;
-  byId('problem').textContent = text;
-  byId('summary').hidden = !!text;
-  byId('connectors').classList.toggle('stale', !!text);
-}
-
-function show({ status, trends }) {
-  const inState = state => status.connectors.filter(connector => connector.state === state).length;
-  const all = status.connectors.length, failed = inState('FAILED'), running = inState('RUNNING');
-  byId('summary').className = 'pill ' + (failed ? 'bad' : all && running === all ? 'good' : '');
-  byId('summary').textContent = failed ? `${failed} of ${all} failed` : all ? `${running} of ${all} running` : 'No connectors';
-  document.title = (failed ? `(${failed} failed) ` : '') + 'Couchflow';
-  byId('origin').textContent = `${status.worker} · ${clock(status.time)}`;
-  const cards = status.connectors.map((connector, i) => card(connector, trends[i]));
-  byId('connectors').replaceChildren(...cards.sort((a, b) => b.matches('.bad') - a.matches('.bad')));
+function render() {
+  const status = data?.status;
+  const outdated = whyOutdated();
+  const why = outdated || (status?.problem && 'The worker cannot be asked.');
+  const now = data && data.now + Date.now() - receivedAt;
+  const health = !data || outdated ? 'UNKNOWN' : data.verdict.health;
+  document.title = `${label(health)} · Couchflow`;
+  patchChildren(byId('summary'), [pill(health)]);
+  patchChildren(byId('outdated'), [why && html('p', {}, why,
+    status && html('span', { 'aria-live': 'off' }, ` These figures are ${duration(now - measuredAt(status))} old.`))]);
+  if (status) {
+    patchChildren(byId('origin'), [html('span', {}, status.worker), html('span', {}, ` · ${moment(status.time)}`)]);
+    const filter = byId('filter').value.trim().toLowerCase();
+    patchChildren(byId('content'), content({ status, trends: data.trends, now, outdated, filter, expanded }));
+  }
 }
 
 async function refresh() {
-  const data = await fetch('status.json').then(response => response.json()).catch(() => null);
-  showProblem(data ? data.status.problem : 'couchflow status does not answer.');
-  // Drawing anew would drop a selection, such as a cause that is being copied.
-  if (data && !data.status.problem && getSelection().isCollapsed) {
-    show(data);
+  try {
+    const response = await fetch('status.json', { signal: AbortSignal.timeout(FETCH_TIMEOUT_MS) });
+    data = await response.json();
+    receivedAt = Date.now();
+    failed = false;
+  } catch {
+    failed = true;
   }
   setTimeout(refresh, REFRESH_MS);
 }
 
-refresh();
+function notify(text) {
+  byId('notice').textContent = text;
+  clearTimeout(noticeTimer);
+  noticeTimer = setTimeout(() => byId('notice').replaceChildren(), NOTICE_MS);
+}
+
+document.addEventListener('click', ({ target }) => {
+  const { copy, expand } = target.dataset;
+  if (copy !== undefined) {
+    copyToClipboard(copy).then(() => notify('Copied.'), () => notify('The browser refused to copy.'));
+  } else if (expand !== undefined) {
+    if (!expanded.delete(expand)) expanded.add(expand);
+    render();
+  }
+});
+byId('filter').addEventListener('input', render);
+// A hidden tab's timers are slowed down, so its figures may be old when it comes back.
+document.addEventListener('visibilitychange', render);
+// The page is drawn by the clock, and not by the answers, which may never come.
+setInterval(render, REFRESH_MS);
+refresh().then(render);

@@ -56,7 +56,8 @@ final class GatewaySource extends PolledSource {
         RemoteKeyspace keyspace = new RemoteKeyspace(gateway, name, settings.channels());
         String since = stored == null ? SequenceToken.BEGINNING : stored.seq();
         ChangeRows page = keyspace.changes(keyspace.changesUrl(since, MAX_COUNTED), gateway.settings.defaultLimits());
-        return Lag.ofPage(page.rows.size(), MAX_COUNTED);
+        return Lag.ofPage(
+                page.rows.size(), MAX_COUNTED, Position.of(page.lastSeq).number());
     }
 
     @Override

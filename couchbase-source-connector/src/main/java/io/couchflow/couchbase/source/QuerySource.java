@@ -82,9 +82,11 @@ final class QuerySource extends PolledSource {
     @Override
     public Lag lag(String name, @Nullable Position stored) throws InterruptedException {
         long after = stored == null ? 0 : SequenceToken.parse(stored.seq()).seq();
-
+        List<SequenceIndex.Entry> waiting = index(name).scan(after, SequenceIndex.END, MAX_COUNTED);
         return Lag.ofPage(
-                index(name).scan(after, SequenceIndex.END, MAX_COUNTED).size(), MAX_COUNTED);
+                waiting.size(),
+                MAX_COUNTED,
+                waiting.isEmpty() ? 0 : waiting.get(waiting.size() - 1).seq());
     }
 
     private SequenceIndex index(String name) {

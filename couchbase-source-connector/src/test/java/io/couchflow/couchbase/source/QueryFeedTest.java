@@ -66,8 +66,8 @@ class QueryFeedTest {
         bucket.commit("b", 50, "1-b", "{}");
         bucket.commit("c", 800, "2-c", null);
 
-        assertThat(source.lag(MockCouchbase.BUCKET, null)).isEqualTo(Lag.exactly(3));
-        assertThat(source.lag(MockCouchbase.BUCKET, Position.of("0::3"))).isEqualTo(Lag.exactly(2));
+        assertThat(source.lag(MockCouchbase.BUCKET, null)).isEqualTo(Lag.upTo(3, 800));
+        assertThat(source.lag(MockCouchbase.BUCKET, Position.of("0::3"))).isEqualTo(Lag.upTo(2, 800));
     }
 
     @Test

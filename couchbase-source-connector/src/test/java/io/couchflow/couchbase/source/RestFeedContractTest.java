@@ -55,15 +55,19 @@ class RestFeedContractTest extends GatewayFixture {
         db.put("c", "red");
         db.put("d", "blue");
         Map<String, String> settings = asAdmin("red");
-        settings.put(LagRequest.SETTING, new LagRequest(false, Map.of(db.name(), copy.position.seq())).toJson());
+        settings.put(LagRequest.SETTING, new LagRequest(false, Map.of(db.name(), copy.position)).toJson());
 
         await().untilAsserted(() -> {
             ConfigValue reply = new SyncGatewaySourceConnector()
                     .validate(settings)
                     .configValues()
                     .get(0);
-            assertThat(LagResponse.parse((String) reply.value()))
-                    .isEqualTo(new LagResponse(Map.of(db.name(), Lag.exactly(2)), "", false));
+            LagResponse answer = LagResponse.parse((String) reply.value());
+            assertThat(answer.problem()).isNull();
+            assertThat(answer.lags()).containsOnlyKeys(db.name());
+            Lag lag = answer.lags().get(db.name());
+            assertThat(lag.count()).isEqualTo(2);
+            assertThat(lag.end()).isGreaterThanOrEqualTo(copy.position.number() + 2);
             assertThat(reply.errorMessages())
                     .as("no connector may keep the question")
                     .isNotEmpty();

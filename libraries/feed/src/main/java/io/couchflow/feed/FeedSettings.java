@@ -23,6 +23,7 @@ public final class FeedSettings {
     public static final String HEARTBEAT_INTERVAL = "heartbeat.interval";
     public static final String MAX_RECORD_BYTES = "max.record.bytes";
 
+    public static final String DEFAULT_HEARTBEAT_INTERVAL = "10s";
     public static final String PRODUCER_MAX_REQUEST = "producer.override.max.request.size";
     private static final int PRODUCER_DEFAULT_MAX_REQUEST = 1 << 20;
 
@@ -79,7 +80,7 @@ public final class FeedSettings {
                 .define(
                         HEARTBEAT_INTERVAL,
                         ConfigDef.Type.STRING,
-                        "10s",
+                        DEFAULT_HEARTBEAT_INTERVAL,
                         Durations.validator(),
                         Importance.LOW,
                         "The least time between heartbeats, which store a position that moved without output.")

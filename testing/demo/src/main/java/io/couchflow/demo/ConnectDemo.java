@@ -45,14 +45,14 @@ final class ConnectDemo {
         this.out = out;
     }
 
-    /** Returns only on a failure, with its exit code. */
+    /** Returns only on Ctrl-C, or if the pipeline does not start. */
     static int run(PrintWriter out) {
         CountDownLatch stopping = new CountDownLatch(1);
         Runtime.getRuntime().addShutdownHook(new Thread(stopping::countDown));
         out.println("Starting CouchDB, PostgreSQL, a Kafka broker and a Connect worker on loopback...");
         try {
-            new ConnectDemo(out).follow();
-        } catch (SQLException | RuntimeException e) {
+            new ConnectDemo(out).follow(stopping);
+        } catch (RuntimeException e) {
             // Ctrl-C reaches the servers too, and one of them may be gone before this JVM has begun to exit.
             if (!Uninterruptibles.awaitUninterruptibly(stopping, STEP)) {
                 System.err.println("couchflow: " + e.getMessage());
@@ -61,7 +61,7 @@ final class ConnectDemo {
         return ExitCode.FAILED;
     }
 
-    private void follow() throws SQLException {
+    private void follow(CountDownLatch stopping) {
         Shop shop = new Shop(couch.createDatabase("shop", 2));
         String target = jdbcUrl.replace("jdbc:postgresql://", "postgresql://" + postgres.username() + "@");
         int deployed = couchflow("deploy --connect " + worker.url()
@@ -73,18 +73,40 @@ final class ConnectDemo {
         }
         out.println("\nThe tables are couch_shop_order, couch_shop_user and so on. To look at them:");
         out.println("  PGPASSWORD=" + postgres.password() + " psql " + target);
-        Thread page =
-                new Thread(() -> couchflow("status --connect " + worker.url() + " --web --port 0"), "status-page");
+        out.println("CouchDB is at " + couch.url() + "/_utils/, for the user " + couch.username()
+                + " with the password " + couch.password() + ".");
+        out.println("To see a failure on the status page, delete its database:");
+        out.println("  curl -X DELETE " + couch.urlWithCredentials() + "/shop");
+        Thread page = new Thread(
+                () -> couchflow("status --connect " + worker.url() + " --web --port 0 --commit-interval 10s"),
+                "status-page");
         page.setDaemon(true);
         page.start();
-        try (Connection tables = postgres.connect(jdbcUrl)) {
-            for (int step = 1; ; step++) {
-                shop.trade();
-                Uninterruptibles.sleepUninterruptibly(STEP);
-                if (step % STEPS_PER_LINE == 0) {
-                    out.println(shop.compareWith(tables) + " Ctrl-C stops everything.");
-                }
+        while (true) {
+            String line = tradeAndCompare(shop);
+            // Ctrl-C reaches the servers too, and what fails then is no news.
+            if (Uninterruptibles.awaitUninterruptibly(stopping, STEP)) {
+                return;
             }
+            out.println(line + " Ctrl-C stops everything.");
+        }
+    }
+
+    /** The demo outlives whatever its user does to the servers. */
+    private String tradeAndCompare(Shop shop) {
+        try {
+            for (int step = 0; step < STEPS_PER_LINE; step++) {
+                Uninterruptibles.sleepUninterruptibly(STEP);
+                shop.trade();
+            }
+            try (Connection tables = postgres.connect(jdbcUrl)) {
+                return shop.compareWith(tables);
+            }
+        } catch (SQLException | RuntimeException e) {
+            shop.forgetOrders();
+            Uninterruptibles.sleepUninterruptibly(STEP.multipliedBy(STEPS_PER_LINE));
+            String cause = String.valueOf(e.getMessage()).lines().findFirst().orElse("");
+            return "The shop is closed for now (" + cause + "). See the status page.";
         }
     }
 

@@ -61,6 +61,13 @@ final class Shop {
         changes += written.size() + gone.size();
     }
 
+    /** They may have been deleted by hand. */
+    void forgetOrders() {
+        drafts = List.of();
+        placed = List.of();
+        paid.clear();
+    }
+
     /** Counts both sides. The tables may be a moment behind. */
     String compareWith(Connection tables) throws SQLException {
         long rows = 0;

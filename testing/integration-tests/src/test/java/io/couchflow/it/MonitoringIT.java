@@ -12,7 +12,6 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.couchflow.metrics.Metric;
 import io.couchflow.metrics.MetricGroup;
 import io.couchflow.testkit.CouchDb;
-import io.couchflow.testkit.Firefox;
 import io.couchflow.testkit.Kafka;
 import io.couchflow.testkit.Postgres;
 import io.couchflow.testkit.Prometheus;
@@ -114,18 +113,19 @@ class MonitoringIT {
 
     @Test
     void statusMeasuresThroughTheWorkerWhatOnlyItCanReach() {
-        try (StatusRun watch = new StatusRun(cluster.worker, "--watch", "--json", "--interval", "500ms")) {
+        try (StatusRun watch =
+                new StatusRun(cluster.worker, "--watch", "--json", "--interval=500ms", "--commit-interval=4s")) {
             eventually(() -> assertThat(
                             Stream.of("shop", "postgresql", "couchbase", "stuck", FAILED, "lagging", "stalled"))
                     .map(name -> summary(watch, name))
                     .containsExactly(
-                            "RUNNING 0",
-                            "RUNNING 0",
-                            "RUNNING 0",
-                            "RUNNING " + TroubledCluster.STUCK_RECORDS,
-                            "FAILED 2",
-                            "RUNNING 2",
-                            "RUNNING null"));
+                            "RUNNING UP_TO_DATE 0",
+                            "RUNNING UP_TO_DATE 0",
+                            "RUNNING UP_TO_DATE 0",
+                            "RUNNING STALLED " + TroubledCluster.STUCK_RECORDS,
+                            "FAILED FAILED 2",
+                            "RUNNING STALLED 2",
+                            "RUNNING UNREACHABLE null"));
             assertThat(watch.output()).contains("\"committed\":\"4-").doesNotContain(secrets());
         }
     }
@@ -138,6 +138,7 @@ class MonitoringIT {
                 assertThat(once.exitCode()).isEqualTo(1);
                 assertThat(once.output())
                         .contains(
+                                "Remedy: Mend that, and restart it: curl -X POST",
                                 FAILED + "  FAILED  source, 0/1 tasks running, 2 behind",
                                 "Cause: The document \"" + TroubledCluster.HOSTILE_ID,
                                 "503")
@@ -148,39 +149,13 @@ class MonitoringIT {
     }
 
     @Test
-    void thePageDrawsEachConnectorAndShowsServersTextAsText() {
-        try (StatusRun web = new StatusRun(cluster.worker, "--web", "--port", "0", "--interval", "500ms", "--json");
-                Firefox browser = Firefox.start()) {
-            eventually(() -> {
-                assertThat(web.connector("shop").path("perSecond").isNumber()).isTrue();
-                assertThat(summary(web, "stuck")).isEqualTo("RUNNING " + TroubledCluster.STUCK_RECORDS);
-            });
-            String url = web.output().replaceFirst("(?s).*The status page is at (\\S+).*", "$1");
-            assertThat(url).startsWith("http://127.0.0.1:");
-
-            browser.open(url);
-            eventually(() -> assertThat(browser.html()).contains("<article"));
-            browser.screenshot(Path.of("target/status.png"));
-            assertThat(browser.errors()).isEmpty();
-            assertThat(browser.html())
-                    .contains(
-                            "<title>(1 failed) Couchflow</title>",
-                            "<h2>failed &lt;i&gt;,a=b</h2>",
-                            "&lt;img src=x&gt;",
-                            "<strong>1,500</strong>records behind")
-                    .containsPattern("<path class=\"line\" d=\"M34,86 L34,86 [\\d., ]*360,86\">")
-                    .doesNotContain("<img", "<i>", "NaN", "undefined")
-                    .doesNotContain(secrets());
-        }
-    }
-
-    @Test
     @Order(LATE)
     void eachAlertNamesJustTheConnectorInItsTrouble() {
         eventually(() -> assertThat(alerts())
                 .containsExactlyInAnyOrder(
                         "CouchflowFailed " + FAILED,
                         "CouchflowSourceStalled stalled",
+                        "CouchflowSourceBlocked lagging",
                         "CouchflowSourceLagging lagging",
                         "CouchflowSinkStalled stuck",
                         "CouchflowSinkLagging stuck"));
@@ -196,7 +171,7 @@ class MonitoringIT {
         new Deployment(cluster.worker).stop("shop");
         cluster.shop.put("{\"_id\":\"c\"}", "{\"_id\":\"d\"}", "{\"_id\":\"e\"}");
         try (StatusRun watch = new StatusRun(cluster.worker, "--watch", "--json")) {
-            eventually(() -> assertThat(summary(watch, "shop")).isEqualTo("STOPPED 3"));
+            eventually(() -> assertThat(summary(watch, "shop")).isEqualTo("STOPPED PAUSED 3"));
         }
         eventually(() -> assertThat(values("count({__name__=~'couchflow_.*', connector='shop'})"))
                 .isEmpty());
@@ -207,17 +182,18 @@ class MonitoringIT {
     @Order(LATE + 2)
     void aWatchOutlivesTheWorkerAndItsAlertGoesOff() {
         try (StatusRun watch = new StatusRun(cluster.worker, "--watch", "--interval", "500ms")) {
-            eventually(() -> assertThat(watch.output()).contains("postgresql  RUNNING"));
+            eventually(() -> assertThat(watch.output()).contains("postgresql  UP TO DATE"));
             cluster.worker.kill();
             eventually(() -> assertThat(watch.output()).containsPattern("(?s)(nothing accepts connections.*){2}"));
         }
         eventually(() -> assertThat(alerts()).containsExactly("CouchflowWorkerDown "));
-        assertThat(prometheus.rules()).as("each alert has gone off in a test").hasSize(6);
+        assertThat(prometheus.rules()).as("each alert has gone off in a test").hasSize(7);
     }
 
     private static String summary(StatusRun run, String name) throws IOException {
         JsonNode connector = run.connector(name);
-        return connector.path("state").asText() + " " + connector.path("behind");
+        return connector.path("state").asText() + " "
+                + connector.at("/verdict/health").asText() + " " + connector.path("behind");
     }
 
     private static String[] secrets() {

@@ -85,6 +85,8 @@ final class TroubledCluster implements AutoCloseable {
                 Map.of(
                         "batch.size",
                         "1",
+                        "heartbeat.interval",
+                        "1s",
                         "producer.override.bootstrap.servers",
                         "127.0.0.1:" + silence.getLocalPort()));
         deploySource("stalled", Map.of("couchdb.url", proxy.url(), "couchdb.timeout", "10s"));

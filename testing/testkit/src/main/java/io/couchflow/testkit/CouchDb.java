@@ -1,11 +1,18 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.testkit;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Suppliers;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.URI;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** A single-node CouchDB on loopback. */
 public final class CouchDb extends CouchDbClient implements AutoCloseable {
@@ -55,6 +62,34 @@ public final class CouchDb extends CouchDbClient implements AutoCloseable {
         } finally {
             launch();
         }
+    }
+
+    /** Drops a database, and returns what puts its files back, as a restore from a fresh backup would. */
+    public Runnable dropWithBackup(Database database) {
+        String mapPath = "/_node/_local/_dbs" + database.path();
+        ObjectNode shardMap = (ObjectNode) request("GET", mapPath, null);
+        shardMap.remove("_rev");
+        Map<Path, byte[]> files = new HashMap<>();
+        try (Stream<Path> all = Files.walk(dataFolder().resolve("shards"))) {
+            for (Path file : all.toList()) {
+                if (file.getFileName().toString().startsWith(database.name() + ".")) {
+                    files.put(file, Files.readAllBytes(file));
+                }
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        database.drop();
+        return () -> {
+            try {
+                for (Map.Entry<Path, byte[]> file : files.entrySet()) {
+                    Files.write(file.getKey(), file.getValue());
+                }
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+            request("PUT", mapPath, shardMap.toString());
+        };
     }
 
     Path dataFolder() {

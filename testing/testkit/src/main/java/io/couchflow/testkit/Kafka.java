@@ -71,6 +71,15 @@ public final class Kafka implements AutoCloseable {
         sandbox.restart(whileStopped, this::serves);
     }
 
+    /** It still accepts connections, and answers none. */
+    public void freeze() {
+        sandbox.server().setFrozen(true);
+    }
+
+    public void thaw() {
+        sandbox.server().setFrozen(false);
+    }
+
     /** The port opens before the broker serves requests. */
     private boolean serves() {
         return sandbox.server()

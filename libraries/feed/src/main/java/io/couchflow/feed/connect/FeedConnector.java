@@ -5,6 +5,8 @@ import io.couchflow.errors.ServerException;
 import io.couchflow.feed.Position;
 import io.couchflow.feed.Source;
 import io.couchflow.feed.TaskAssignment;
+import io.couchflow.feed.health.Health;
+import io.couchflow.feed.health.Problem;
 import io.couchflow.feed.lag.LagRequest;
 import io.couchflow.feed.lag.LagResponse;
 import io.couchflow.feed.lag.SourceLags;
@@ -59,10 +61,12 @@ public abstract class FeedConnector extends SourceConnector {
     public final void start(Map<String, String> connectorConfig) {
         properties = new HashMap<>(connectorConfig);
         initialOffsets = new InitialOffsets(context(), startingFromNow(parse(properties)));
+        OffsetReaders.add(this, properties, () -> context().offsetStorageReader());
     }
 
     @Override
     public final void stop() {
+        OffsetReaders.remove(this);
         InitialOffsets starting = initialOffsets;
         if (starting != null) {
             starting.close();
@@ -149,12 +153,15 @@ public abstract class FeedConnector extends SourceConnector {
     private LagResponse answer(String text, Map<String, String> connectorConfig) {
         try {
             LagRequest question = LagRequest.parse(text);
-            Map<String, String> committed = question.committed();
+            Map<String, Position> committed = question.committed();
             return question.ofSink()
                     ? TopicLags.measure(connectorConfig, committed)
-                    : SourceLags.measure(() -> source(parse(connectorConfig), !committed.isEmpty()), committed);
+                    : SourceLags.measure(
+                            () -> source(parse(connectorConfig), !committed.isEmpty()),
+                            committed,
+                            databases -> OffsetReaders.read(connectorConfig, databases));
         } catch (ConfigException e) {
-            return new LagResponse(Map.of(), String.valueOf(e.getMessage()), true);
+            return LagResponse.failed(new Problem(Health.UNKNOWN, String.valueOf(e.getMessage()), ""), true);
         }
     }
 

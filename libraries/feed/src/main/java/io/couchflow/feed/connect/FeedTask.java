@@ -51,6 +51,7 @@ public abstract class FeedTask extends SourceTask {
         FeedSettings settings = new FeedSettings(config);
         Set<String> missing = InitialOffsets.missingIn(properties);
         starting = !missing.isEmpty();
+        OffsetReaders.add(this, properties, () -> context.offsetStorageReader());
         thread.open(() -> {
             Source source = source(config, TaskAssignment.of(properties), log::warn);
             Function<Set<String>, Map<String, Position>> stored =
@@ -92,6 +93,7 @@ public abstract class FeedTask extends SourceTask {
 
     @Override
     public final void stop() {
+        OffsetReaders.remove(this);
         thread.close();
     }
 

@@ -4,9 +4,12 @@ package io.couchflow.feed.lag;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.jr.ob.JSON;
+import com.google.common.collect.Maps;
+import io.couchflow.feed.Position;
 import io.couchflow.json.Json;
 import io.couchflow.json.JsonTree;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.config.Config;
@@ -19,22 +22,36 @@ import org.apache.kafka.common.config.ConfigValue;
  * and network are used, no secret leaves it, and a connector that has failed or stopped is measured too.
  *
  * @param ofSink whether the offsets are a sink's, whose settings {@link TopicLags} reads
- * @param committed the seq by database, or the offset by {@code topic-partition}
+ * @param committed by database, or by {@code topic-partition}. It serves where the plugin cannot read the offsets.
  */
-public record LagRequest(boolean ofSink, Map<String, String> committed) {
+public record LagRequest(boolean ofSink, Map<String, Position> committed) {
     /** The setting that holds the request, and in the worker's reply the response. Its suffix is the format's version. */
     public static final String SETTING = "couchflow.lag.v1";
 
     public static LagRequest parse(String text) {
         JsonTree question = read(text);
-
-        return new LagRequest(
-                Boolean.parseBoolean(question.text("ofSink")),
-                question.path("committed").texts());
+        return new LagRequest(Boolean.parseBoolean(question.text("ofSink")), positionsIn(question));
     }
 
     public String toJson() {
-        return new String(new JsonTree(Map.of("ofSink", ofSink, "committed", committed)).toJson(), UTF_8);
+        Map<String, Object> fields = new HashMap<>(fieldsOf(committed));
+        fields.put("ofSink", ofSink);
+        return new String(new JsonTree(fields).toJson(), UTF_8);
+    }
+
+    /** The marks stand apart, since a plugin of 0.1.0 knows only the seqs. */
+    static Map<String, Object> fieldsOf(Map<String, Position> positions) {
+        return Map.of(
+                "committed", Maps.transformValues(positions, Position::seq),
+                "marks", Maps.transformValues(positions, Position::marks));
+    }
+
+    static Map<String, Position> positionsIn(JsonTree message) {
+        return Maps.toMap(
+                message.path("committed").texts().keySet(),
+                name -> new Position(
+                        message.text("committed", name),
+                        message.path("marks", name).texts()));
     }
 
     /** The reply holds an error, so that no connector can be made with a config whose checks were skipped. */

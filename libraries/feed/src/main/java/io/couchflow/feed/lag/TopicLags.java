@@ -9,14 +9,17 @@ import com.google.common.base.Throwables;
 import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.UncheckedExecutionException;
 import io.couchflow.feed.Lag;
+import io.couchflow.feed.Position;
+import io.couchflow.feed.health.Health;
+import io.couchflow.feed.health.Problem;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.concurrent.ExecutionException;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
 import org.apache.kafka.clients.admin.OffsetSpec;
@@ -24,6 +27,7 @@ import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.errors.RetriableException;
+import org.jspecify.annotations.Nullable;
 
 /** Measures a sink's topics against its committed offsets. Connect's REST API knows the offsets, but not the topics' ends. */
 public final class TopicLags {
@@ -32,38 +36,88 @@ public final class TopicLags {
     /** What the settings of the Kafka client begin with. */
     public static final String CLIENT = "couchflow.lag.kafka.";
 
+    /** The sink's consumer group. */
+    public static final String GROUP = "couchflow.lag.group";
+
     private static final String TIMEOUT_MS = "5000";
 
     private TopicLags() {}
 
-    public static LagResponse measure(Map<String, String> settings, Map<String, String> committed) {
+    /** It counts from the given offsets if the group's cannot be read. */
+    public static LagResponse measure(Map<String, String> settings, Map<String, Position> given) {
         Map<String, Object> client = new HashMap<>(below(CLIENT, settings));
         client.putAll(Map.of("request.timeout.ms", TIMEOUT_MS, "default.api.timeout.ms", TIMEOUT_MS));
         try {
-            Admin admin = AdminClients.of(client);
-            List<TopicPartition> partitions = partitions(admin, settings);
-            Map<TopicPartition, ListOffsetsResultInfo> starts = offsets(admin, partitions, OffsetSpec.earliest());
-            Map<String, Lag> lags = new TreeMap<>();
-            offsets(admin, partitions, OffsetSpec.latest()).forEach((partition, end) -> {
-                long next = Math.max(
-                        requireNonNull(starts.get(partition)).offset(),
-                        Long.parseLong(committed.getOrDefault(partition.toString(), "0")));
-                lags.put(partition.toString(), Lag.exactly(Math.max(0, end.offset() - next)));
-            });
-            return new LagResponse(lags, "", false);
+            return measure(BrokerClients.of(client), settings, given);
         } catch (ExecutionException | UncheckedExecutionException | PatternSyntaxException e) {
-            AdminClients.discard(client);
             // The message is left out, because a client quotes the settings that it cannot parse.
-            Throwable cause = Throwables.getRootCause(e);
-            return new LagResponse(
-                    Map.of(),
-                    "Kafka did not tell the ends of the topics ("
-                            + cause.getClass().getSimpleName() + ").",
-                    !(cause instanceof RetriableException || cause instanceof ConfigException));
+            Throwable failure = Throwables.getRootCause(e);
+            String cause = "Kafka at " + client.get(AdminClientConfig.BOOTSTRAP_SERVERS_CONFIG)
+                    + " did not tell the ends of the topics ("
+                    + failure.getClass().getSimpleName() + ").";
+            if (failure instanceof RetriableException) {
+                return LagResponse.failed(brokersAway(cause), false);
+            }
+            BrokerClients.discard(client);
+            return LagResponse.failed(
+                    new Problem(Health.UNKNOWN, cause, "Give --bootstrap-servers and --kafka-config."),
+                    !(failure instanceof ConfigException));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            return LagResponse.unknown("The wait for Kafka was interrupted.");
+            return LagResponse.unknown("The wait for Kafka was interrupted.", "");
         }
+    }
+
+    static Problem brokersAway(String cause) {
+        return new Problem(
+                Health.UNREACHABLE,
+                cause,
+                "Start the brokers, or mend the way to them. Connectors go on by themselves.");
+    }
+
+    private static LagResponse measure(BrokerClients kafka, Map<String, String> settings, Map<String, Position> given)
+            throws ExecutionException, InterruptedException {
+        List<TopicPartition> partitions = partitions(kafka.admin(), settings);
+        Map<String, Position> stored = committed(kafka.admin(), settings.get(GROUP));
+        Map<String, Position> committed = stored == null ? given : stored;
+        Map<TopicPartition, ListOffsetsResultInfo> starts = offsets(kafka.admin(), partitions, OffsetSpec.earliest());
+        Map<TopicPartition, Lag> counted = new HashMap<>();
+        offsets(kafka.admin(), partitions, OffsetSpec.latest()).forEach((partition, end) -> {
+            long next = Math.max(
+                    requireNonNull(starts.get(partition)).offset(),
+                    committed
+                            .getOrDefault(partition.toString(), Position.of("0"))
+                            .number());
+            counted.put(partition, Lag.upTo(Math.max(0, end.offset() - next), end.offset()));
+        });
+        Map<String, Lag> lags = new HashMap<>();
+        kafka.waiting().refine(counted).forEach((partition, lag) -> lags.put(partition.toString(), lag));
+        return new LagResponse(lags, Map.of(), stored, null, false);
+    }
+
+    /** Null if this client may not see the group, or if it has no offsets: the worker may have given the sink another. */
+    private static @Nullable Map<String, Position> committed(Admin admin, @Nullable String group)
+            throws ExecutionException, InterruptedException {
+        if (group == null) {
+            return null;
+        }
+        Map<String, Position> found = new HashMap<>();
+        try {
+            admin.listConsumerGroupOffsets(group)
+                    .partitionsToOffsetAndMetadata()
+                    .get()
+                    .forEach((partition, offset) -> {
+                        if (offset != null) {
+                            found.put(partition.toString(), Position.of(String.valueOf(offset.offset())));
+                        }
+                    });
+        } catch (ExecutionException e) {
+            if (e.getCause() instanceof RetriableException) {
+                throw e;
+            }
+            return null;
+        }
+        return found.isEmpty() ? null : found;
     }
 
     /** The settings that begin with the prefix, without it. */
