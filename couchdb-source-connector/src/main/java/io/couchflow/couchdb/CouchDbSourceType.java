@@ -42,7 +42,7 @@ public final class CouchDbSourceType implements SourceType {
     public Set<String> settingsWith(Trait trait) {
         return switch (trait) {
             case DATA_NAMES -> Set.of();
-            case SHAPES_COPY -> Set.of(CouchDbSettings.VIEW);
+            case SHAPES_COPY, MAKES_BODIES -> Set.of(CouchDbSettings.VIEW);
             case SHAPES_COPY_PRIVATELY -> Set.of(CouchDbSettings.SELECTOR, CouchDbSettings.IDS);
             // The server scans the whole database for a list of ids.
             case SLOW_START -> Set.of(CouchDbSettings.IDS);

@@ -5,12 +5,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.base.Ascii;
 import com.google.common.base.Strings;
 import io.couchflow.cli.console.Console;
 import io.couchflow.copy.verify.Verification;
 import io.couchflow.feed.reconcile.DocumentComparison;
 import io.couchflow.feed.reconcile.Observation;
 import io.couchflow.json.Json;
+import io.couchflow.tables.flatten.RowDigest;
 import java.io.PrintWriter;
 import java.util.EnumMap;
 import java.util.Locale;
@@ -20,6 +22,7 @@ import java.util.TreeSet;
 /** Counts what was compared, and lists the differences. */
 final class DifferenceReport implements Verification.Listener {
     private static final int MAX_LISTED = 100;
+    private static final int MAX_PATH_CHARS = 300;
 
     private final PrintWriter out;
     private final boolean listAll;
@@ -37,7 +40,7 @@ final class DifferenceReport implements Verification.Listener {
     @Override
     public void compared(DocumentComparison document) {
         documents += document.isLive() ? 1 : 0;
-        unchecked += document.lacksRevision() ? 1 : 0;
+        unchecked += document.lacksRevision() && document.inSource().values().isEmpty() ? 1 : 0;
     }
 
     @Override
@@ -54,6 +57,17 @@ final class DifferenceReport implements Verification.Listener {
     }
 
     private static String detail(DocumentComparison document) {
+        if (document.difference() == DocumentComparison.Difference.ALTERED) {
+            Observation row = document.rows().get(0);
+            return row.table() + " differs in "
+                    + Ascii.truncate(
+                            String.join(
+                                    ", ",
+                                    RowDigest.differences(
+                                            row.values(), document.inSource().values())),
+                            MAX_PATH_CHARS,
+                            "...");
+        }
         String rows = document.rows().stream()
                 .map(row -> row.table() + " has " + revision(row))
                 .sorted()
@@ -71,6 +85,10 @@ final class DifferenceReport implements Verification.Listener {
     /** Whole, so that it can be looked up, and with everything escaped that a terminal would obey or hide. */
     private static String quote(String id) {
         return Console.printableJson(new String(Json.write(out -> out.writeString(id)), UTF_8));
+    }
+
+    boolean hasAltered() {
+        return differences.containsKey(DocumentComparison.Difference.ALTERED);
     }
 
     boolean isClean() {

@@ -30,7 +30,8 @@ import picocli.CommandLine.Spec;
         mixinStandardHelpOptions = true,
         sortOptions = false,
         abbreviateSynopsis = true,
-        description = "Compares the ids and revisions of a source and its copy, and exits with 7 if they differ.",
+        description =
+                "Compares the ids and revisions, or the values, of a source and its copy, and exits with 7 if they differ.",
         footer = {
             "",
             "A copy remembers its --split, --view and --channels. Its --query and --transform must be given again.",
@@ -59,6 +60,11 @@ public final class VerifyCommand implements Callable<Integer> {
             names = "--repair",
             description = "Mend the differences, and let the next run go on from here. Stop the copy first.")
     private boolean repair;
+
+    @Option(
+            names = "--values",
+            description = "Compare every value too. Under a view or a transform that is always done.")
+    private boolean values;
 
     @Option(
             names = "--wait",
@@ -106,12 +112,16 @@ public final class VerifyCommand implements Callable<Integer> {
         DifferenceReport report = new DifferenceReport(console.out(), all);
         Set<String> databases = Verification.databases(plan, this::warn);
         try (TargetReader reader = destination.inspect(cluster.isGiven())) {
-            Verification verification = new Verification(destination, reader, report, this::warn);
+            Verification verification = new Verification(destination, reader, report, this::warn, values);
             if (repair) {
                 verification.repair(plan, databases);
             } else if (cluster.isGiven()) {
                 try (Catalog catalog = cluster.open()) {
                     verification.ofStockSink(plan, databases, catalog, wait);
+                }
+                if (report.hasAltered()) {
+                    warn(
+                            "Values are compared under the settings given here. Give the pipeline's columns, exclude, mask, max.columns and raw.column.");
                 }
             } else {
                 verification.ofOwnCopy(plan, databases, wait);

@@ -2,6 +2,7 @@
 package io.couchflow.copy;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.Multimap;
@@ -20,6 +21,7 @@ import io.couchflow.tables.flatten.ColumnRules;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -79,20 +81,28 @@ public record Reshape(
     public void begin() {
         resume();
         for (Table table : tables) {
-            ColumnPlan plan = new ColumnPlan(table, rules, valueKind);
-            Multimap<ColumnChange, String> obstacles = obstacles(table, plan);
-            List<ColumnChange> drops = new ArrayList<>(plan.unused());
-            drops.removeIf(drop -> editors.isEmpty() || obstacles.containsKey(drop));
-            plan.required().stream().filter(ColumnChange::drops).forEach(drops::add);
+            List<ColumnChange> changes = changes(table);
             // Apart, since a drop that is made again would hit a column that has taken the name since.
-            make(table, drops);
-            make(
-                    table,
-                    plan.required().stream().filter(change -> !change.drops()).toList());
+            make(table, changes.stream().filter(ColumnChange::drops).toList());
+            make(table, changes.stream().filter(change -> !change.drops()).toList());
             while (!ColumnPlan.additions(table, rules).isEmpty()) {
                 catalog.claim(table, ColumnPlan.additions(table, rules));
             }
         }
+    }
+
+    /** The tables whose columns {@link #begin} would change. */
+    public Set<Table> changingTables() {
+        return tables.stream().filter(table -> !changes(table).isEmpty()).collect(toSet());
+    }
+
+    private List<ColumnChange> changes(Table table) {
+        ColumnPlan plan = new ColumnPlan(table, rules, valueKind);
+        Multimap<ColumnChange, String> obstacles = obstacles(table, plan);
+        return Stream.concat(
+                        plan.unused().stream().filter(drop -> !editors.isEmpty() && !obstacles.containsKey(drop)),
+                        plan.required().stream())
+                .toList();
     }
 
     /** Makes the changes that a killed run had begun. */
@@ -100,9 +110,13 @@ public record Reshape(
         tables.forEach(table -> make(table, List.of()));
     }
 
-    /** Follows the rewriting of the rows. Returns what the user should know, a line each. */
-    public List<String> finish() {
-        if (!rules.redactor().isEmpty()) {
+    /**
+     * Follows the rewriting of the rows. Returns what the user should know, a line each.
+     *
+     * @param erase whether to clear the target's files now. That may rewrite all of them, for every database.
+     */
+    public List<String> finish(boolean erase) {
+        if (erase && !rules.redactor().isEmpty()) {
             editors.forEach(editor -> editor.erase(tables));
         }
         List<String> notes = new ArrayList<>();
@@ -144,6 +158,12 @@ public record Reshape(
         Multimap<ColumnChange, String> all = LinkedHashMultimap.create();
         if (!changes.isEmpty()) {
             editors.forEach(editor -> all.putAll(editor.obstacles(table, changes)));
+        }
+        if (table.column(Column.Role.DATABASE) != null) {
+            // Each database is reloaded by itself, and the others may still have values there.
+            plan.unused().stream()
+                    .filter(drop -> editors.stream().anyMatch(editor -> editor.hasValues(table, drop.column())))
+                    .forEach(drop -> all.put(drop, "the other databases in the table"));
         }
         return all;
     }

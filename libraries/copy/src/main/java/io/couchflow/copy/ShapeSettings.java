@@ -85,7 +85,7 @@ public record ShapeSettings(Map<String, String> settings) {
     }
 
     /** The settings that differ from a checkpoint's. Release 0.1.0 did not store {@code max.columns}. */
-    List<String> changedFrom(ShapeSettings stored) {
+    public List<String> changedFrom(ShapeSettings stored) {
         return Sets.union(settings.keySet(), stored.settings.keySet()).stream()
                 .filter(name -> !Objects.equals(stored.settings.get(name), settings.get(name)))
                 .filter(name -> stored.settings.containsKey(name) || !name.equals(TableSettings.MAX_COLUMNS))

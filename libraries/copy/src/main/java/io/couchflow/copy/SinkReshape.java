@@ -53,7 +53,7 @@ public record SinkReshape(
     /** See {@link Reshape#finish}. */
     public List<String> finish() {
         catalog.catchUp();
-        return run(Reshape::finish);
+        return run(reshape -> reshape.finish(true));
     }
 
     private List<String> run(Function<Reshape, List<String>> step) {

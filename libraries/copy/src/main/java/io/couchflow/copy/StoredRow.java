@@ -13,11 +13,9 @@ import org.jspecify.annotations.Nullable;
  * @param rev empty if the row has none
  * @param misplaced whether its own value of the split field belongs to another table
  * @param kept whether it is only what the copy keeps of a deleted document
+ * @param values a {@code RowDigest}, or nothing unless it was read {@link TargetReader#withValues}
  */
-public record StoredRow(String id, String rev, boolean misplaced, boolean kept) {
-    public StoredRow(String id, String rev, boolean misplaced) {
-        this(id, rev, misplaced, false);
-    }
+public record StoredRow(String id, String rev, boolean misplaced, boolean kept, String values) {
 
     /** Whether a row with this text in the split field belongs elsewhere. */
     public static boolean isMisplaced(Table table, @Nullable String text) {

@@ -14,6 +14,11 @@ public interface TableEditor extends AutoCloseable {
     /** Makes the table's {@link Table#pendingChanges}, also where an earlier call made some. */
     void apply(Table table);
 
+    /** Whether a column may hold a value. */
+    default boolean hasValues(Table table, String column) {
+        return true;
+    }
+
     /** False for a table that is not there. */
     boolean isEmpty(Table table);
 

@@ -63,7 +63,8 @@ public final class TargetListing {
                 Observation.Type type = row.kept()
                         ? Observation.Type.KEPT_ROW
                         : row.misplaced() ? Observation.Type.MISPLACED_ROW : Observation.Type.ROW;
-                observations.accept(new Observation(type, database, row.id(), row.rev(), place, table.name(), null));
+                observations.accept(
+                        new Observation(type, database, row.id(), row.rev(), place, table.name(), null, row.values()));
             }
         };
         if (ids == null && layout.shared() && databases.size() == 1) {

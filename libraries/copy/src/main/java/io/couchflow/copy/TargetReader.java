@@ -18,6 +18,14 @@ public interface TargetReader extends AutoCloseable {
     /** The checkpoints of those databases that Couchflow itself has copied here. */
     Map<String, Checkpoint> checkpoints(Set<String> databases);
 
+    /** The same reader, but it reads the rows' values too. It ends with this one. */
+    TargetReader withValues();
+
+    /** Whether the target holds nested documents, and not rows. */
+    default boolean isNested() {
+        return false;
+    }
+
     boolean has(Table table);
 
     /**

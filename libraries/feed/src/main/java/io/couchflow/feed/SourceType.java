@@ -24,6 +24,8 @@ public interface SourceType {
         SHAPES_COPY_PRIVATELY,
         /** When it is set, the server may take a long time over the first page. */
         SLOW_START,
+        /** When it is set, a row is not its document, and can change while the revision does not. */
+        MAKES_BODIES,
         /** It has an effect only on Kafka Connect. */
         CONNECTOR_ONLY
     }

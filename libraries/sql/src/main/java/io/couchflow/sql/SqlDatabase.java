@@ -182,6 +182,11 @@ public abstract class SqlDatabase {
         return " ON CONFLICT (id) DO UPDATE SET " + Upsert.assignments(columns, "excluded");
     }
 
+    /** How to select a column, so that the driver gives its value unchanged. */
+    public String select(String column, Kind kind) {
+        return quote(column);
+    }
+
     /** A long, decimal, date or instant, as the driver must be given it. */
     protected abstract Object toJdbc(Object value);
 

@@ -32,6 +32,13 @@ public final class SqlSession implements AutoCloseable {
         T run(Connection connection) throws SQLException;
     }
 
+    /** Reads the row at which a result stands. */
+    public interface RowHandler {
+        void handle(ResultSet row) throws SQLException;
+    }
+
+    private static final int ROWS_PER_FETCH = 2000;
+
     /** How long a command that has no loop of retries around it keeps trying to change a table that is in use. */
     private static final Duration ALTER_TIMEOUT = Duration.ofMinutes(2);
     /** The wait between attempts is 1 to 2 s, in which the readers that queued behind the last one can run. */
@@ -205,6 +212,22 @@ public final class SqlSession implements AutoCloseable {
     /** The first column of a query, in its order. */
     public Set<String> values(String sql, Object... values) {
         return query(sql, values).stream().map(row -> row.get(0)).collect(toCollection(LinkedHashSet::new));
+    }
+
+    /** Gives the rows of a query one by one, without holding them. */
+    public void stream(String sql, List<String> values, RowHandler handler) {
+        // PostgreSQL's driver holds a whole result in memory unless it is read in a transaction.
+        read(connection -> {
+            try (PreparedStatement statement = connection.prepareStatement(sql)) {
+                statement.setFetchSize(ROWS_PER_FETCH);
+                try (ResultSet row = bind(statement, values.toArray()).executeQuery()) {
+                    while (row.next()) {
+                        handler.handle(row);
+                    }
+                    return true;
+                }
+            }
+        });
     }
 
     /** Runs a statement just as it is written, in the caller's transaction. */

@@ -12,6 +12,7 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -56,6 +57,35 @@ public final class Upsert {
     /** Under row-level security an upsert needs more policies than a plain insert does. */
     public void insert(List<Row> rows) {
         session.write(connection -> write(connection, rows, ""));
+    }
+
+    /**
+     * Sets some columns of rows in this table, or in another that has them.
+     *
+     * @param rows each with the parameters of the condition
+     */
+    public void update(String name, List<Column> columns, String condition, Map<List<Object>, Row> rows) {
+        if (columns.isEmpty() || rows.isEmpty()) {
+            return;
+        }
+        String sql = columns.stream()
+                .map(column -> database.quote(column.name()) + " = ?")
+                .collect(joining(", ", "UPDATE " + database.quote(name) + " SET ", " WHERE " + condition));
+        session.write(connection -> {
+            try (PreparedStatement statement = connection.prepareStatement(sql)) {
+                for (Map.Entry<List<Object>, Row> row : rows.entrySet()) {
+                    int index = 1;
+                    for (Column column : columns) {
+                        bind(statement, index++, column, row.getValue());
+                    }
+                    for (Object parameter : row.getKey()) {
+                        bind(statement, index++, parameter);
+                    }
+                    statement.addBatch();
+                }
+                return statement.executeBatch();
+            }
+        });
     }
 
     private int write(Connection connection, List<Row> rows, String onConflict) throws SQLException {
@@ -112,15 +142,18 @@ public final class Upsert {
         for (Row row : rows) {
             statement.setString(index++, row.id());
             statement.setString(index++, row.rev());
-            List<@Nullable Object> values = row.values();
             for (int i = 0; i < width - OWN_COLUMNS; i++) {
-                Object value = i < values.size() ? values.get(i) : null;
-                if (value instanceof String text && columns.get(i).kind().type() == Kind.Type.JSON) {
-                    database.bindJson(statement, index++, text);
-                } else {
-                    bind(statement, index++, value);
-                }
+                bind(statement, index++, columns.get(i), row);
             }
+        }
+    }
+
+    private void bind(PreparedStatement statement, int index, Column column, Row row) throws SQLException {
+        Object value = column.position() < row.values().size() ? row.values().get(column.position()) : null;
+        if (value instanceof String text && column.kind().type() == Kind.Type.JSON) {
+            database.bindJson(statement, index, text);
+        } else {
+            bind(statement, index, value);
         }
     }
 

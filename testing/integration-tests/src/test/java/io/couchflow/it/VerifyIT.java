@@ -46,16 +46,27 @@ class VerifyIT {
         Database one = CouchDb.shared().createDatabase();
         Database two = CouchDb.shared().createDatabase();
         String both = one.name() + "," + two.name();
-        one.put("{\"_id\":\"a\",\"type\":\"user\",\"age\":1}", "{\"_id\":\"" + "i".repeat(600) + "\"}");
+        one.put(
+                "{\"_id\":\"a\",\"type\":\"user\",\"age\":1,\"at\":1599177126123,\"day\":\"2024-02-29\",\"price\":9.5,\"on\":true,\"tags\":[1]}",
+                "{\"_id\":\"" + "i".repeat(600) + "\"}");
         two.put("{\"_id\":\"a\",\"type\":\"user\",\"age\":\"old\"}", "{\"_id\":\"b:c\",\"type\":\"user\"}");
         Map<String, String> source = deployment.couchDbSource(one);
         source.putAll(Map.of("couchdb.databases", both, "topic.shared", "all"));
         String name = deployment.deploy(source);
-        deployment.deploy(deployment.postgresqlSink(tables.url));
+        Map<String, String> sink = deployment.postgresqlSink(tables.url);
+        sink.put("transforms.flatten.columns", "at:timestamp, day:date, price:decimal(2)");
+        deployment.deploy(sink);
         deployment.eventually(() -> assertThat(tables.rows()).hasSize(4));
 
         assertThat(verify(0, both, "--split", "type")).contains("4 documents: no differences");
         assertThat(run(0, "schema")).contains(deployment.prefix + "all_user", "3 rows", "Drifted: age is");
+
+        String columns = "--set=columns=" + sink.get("transforms.flatten.columns");
+        verify(0, both, "--split", "type", "--values", columns);
+        assertThat(verify(ExitCode.DIFFERENT, both, "--split", "type", "--values", columns, "--set=exclude=on"))
+                .contains("all_user differs in on", ": 1 altered.");
+        sink.put("transforms.flatten.columns", "age:timestamp");
+        assertThat(deployment.validate(sink).toString()).contains("all_user.age", "couchflow reload");
 
         two.delete("b:c");
         verify(0, both, "--wait", "90s");

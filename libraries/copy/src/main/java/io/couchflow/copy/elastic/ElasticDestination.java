@@ -138,7 +138,7 @@ public final class ElasticDestination implements Destination {
 
     @Override
     public TargetReader inspect(boolean stockSink) {
-        return new ElasticReader(connect(), stockSink);
+        return new ElasticReader(connect(), stockSink, false);
     }
 
     @Override

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.copy.elastic;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.collect.Lists;
 import io.couchflow.copy.Checkpoint;
 import io.couchflow.copy.ExtraPaths;
@@ -13,7 +15,9 @@ import io.couchflow.tables.catalog.Catalog;
 import io.couchflow.tables.catalog.Column;
 import io.couchflow.tables.catalog.Kind;
 import io.couchflow.tables.catalog.Table;
+import io.couchflow.tables.flatten.RowDigest;
 import io.couchflow.tables.flatten.SearchDocument;
+import io.couchflow.tables.flatten.StoredValues;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -29,8 +33,10 @@ final class ElasticReader implements TargetReader {
 
     private final SearchClient client;
     private final boolean flat;
+    private final boolean readsValues;
 
-    ElasticReader(SearchClient client, boolean stockSink) {
+    ElasticReader(SearchClient client, boolean stockSink, boolean readsValues) {
+        this.readsValues = readsValues;
         this.client = client;
         this.flat = stockSink;
     }
@@ -50,6 +56,16 @@ final class ElasticReader implements TargetReader {
     }
 
     @Override
+    public TargetReader withValues() {
+        return new ElasticReader(client, flat, true);
+    }
+
+    @Override
+    public boolean isNested() {
+        return !flat;
+    }
+
+    @Override
     public boolean has(Table table) {
         return search(table).refresh();
     }
@@ -62,18 +78,35 @@ final class ElasticReader implements TargetReader {
         }
         String rev = flat ? Column.REV : SearchDocument.REV;
         List<String> keys = split == null ? List.of() : flat ? textColumn(table, split) : split.keys();
-        List<String> fields = keys.isEmpty() ? List.of(rev) : List.of(rev, String.join(".", keys));
+        List<String> fields =
+                readsValues ? IndexQueries.WHOLE : keys.isEmpty() ? List.of(rev) : List.of(rev, String.join(".", keys));
         String[] path = keys.toArray(String[]::new);
         Consumer<JsonTree> hits = hit -> rows.accept(new StoredRow(
                 hit.text("_id"),
                 hit.text("_source", rev),
-                hit.path("_source").path(path).value() instanceof String text && StoredRow.isMisplaced(table, text)));
+                hit.path("_source").path(path).value() instanceof String text && StoredRow.isMisplaced(table, text),
+                false,
+                readsValues ? digest(table, hit.path("_source")) : ""));
         if (ids == null) {
             search.each(IndexQueries.ALL, fields, hits);
         } else {
             Lists.partition(ids, IDS_PER_REQUEST)
                     .forEach(some -> search.each(Map.of("ids", Map.of("values", some)), fields, hits));
         }
+    }
+
+    private String digest(Table table, JsonTree source) {
+        if (flat) {
+            List<@Nullable Object> values = new ArrayList<>();
+            table.columns()
+                    .forEach(column -> values.add(StoredValues.parse(
+                            column.kind(), source.path(column.name()).value())));
+            return RowDigest.of(table.columns(), values);
+        }
+        return RowDigest.ofNested(
+                source.path(SearchDocument.TEXT).value() instanceof String refused
+                        ? refused
+                        : new String(source.toJson(), UTF_8));
     }
 
     private static List<String> textColumn(Table table, FieldPath path) {
@@ -89,7 +122,7 @@ final class ElasticReader implements TargetReader {
         List<TableUsage.Entry> columns = new ArrayList<>(flat ? TableUsage.columnsOf(table) : List.of());
         if (!flat) {
             JsonTree mapping = client.accepted(client.send("GET", null, null, search.index(), "_mapping"));
-            addFields(mapping.path(search.index(), "mappings"), List.of(), columns);
+            addFields(mapping.path(mapping.texts().keySet().iterator().next(), "mappings"), List.of(), columns);
             columns.removeIf(
                     field -> Set.of(SearchDocument.TEXT, SearchDocument.REFUSAL).contains(field.name()));
         }

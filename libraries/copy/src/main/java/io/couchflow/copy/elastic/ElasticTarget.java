@@ -9,7 +9,6 @@ import io.couchflow.copy.CopyPlan;
 import io.couchflow.copy.Placement;
 import io.couchflow.copy.Reshape;
 import io.couchflow.copy.ShapeSettings;
-import io.couchflow.copy.TableEditor;
 import io.couchflow.copy.Target;
 import io.couchflow.errors.TargetException;
 import io.couchflow.feed.ChangePage;
@@ -41,6 +40,7 @@ final class ElasticTarget implements Target {
     private final ShapeSettings shape;
     private final ColumnRules rules;
     private final StateIndex state;
+    private final IndexEditor editor;
     private final BulkWriter bulks;
     private final RunHeartbeat heartbeat;
     private final Placement placement;
@@ -55,6 +55,7 @@ final class ElasticTarget implements Target {
         this.shape = ShapeSettings.of(plan);
         this.rules = TableSettings.columns(plan.config());
         this.state = new StateIndex(client);
+        this.editor = new IndexEditor(client, table -> ElasticDestination.indexOf(table.name()));
         this.bulks = new BulkWriter(client, warnings);
         state.ensure();
         this.heartbeat = new RunHeartbeat(state);
@@ -135,12 +136,24 @@ final class ElasticTarget implements Target {
         return requireNonNull(adopted.get(database));
     }
 
-    /** Documents stay nested here, so there are no columns to change. */
+    /** Documents stay nested here, so only a mask changes a field's type. */
+    @Override
+    public List<String> planReshape(String database) {
+        return tables(database).stream()
+                .flatMap(table -> editor.maskedFields(table, rules.redactor(), false).stream()
+                        .map(field -> "The field " + Json.quote(table.name() + "." + field) + " changes to text."))
+                .toList();
+    }
+
+    @Override
+    public void beginReshape(String database) {
+        tables(database).forEach(table -> editor.maskedFields(table, rules.redactor(), true));
+    }
+
     @Override
     public List<String> finishReshape(String database) {
-        TableEditor editor = new IndexEditor(client, table -> ElasticDestination.indexOf(table.name()));
         return new Reshape(placement.catalog(), tables(database), rules, List.of(editor), path -> Optional.empty())
-                .finish();
+                .finish(true);
     }
 
     @Override

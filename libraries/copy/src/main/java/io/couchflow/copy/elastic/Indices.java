@@ -37,6 +37,9 @@ final class Indices {
     /** This run's aliases, by table. */
     private final Map<String, String> ready = new HashMap<>();
 
+    /** The index behind each name, which differs once an {@link IndexCopy} has replaced it. */
+    private final Map<String, String> actualNames = new HashMap<>();
+
     private final SearchClient client;
     private final String database;
     private final String prefix;
@@ -88,8 +91,9 @@ final class Indices {
                 }
             }
             if (aliases.containsKey(index)) {
-                aliases.get(index).forEach(old -> actions.add(Map.of("remove", Map.of("index", index, "alias", old))));
-                actions.add(Map.of("add", Map.of("index", index, "alias", alias)));
+                String actual = requireNonNull(actualNames.get(index));
+                aliases.get(index).forEach(old -> actions.add(Map.of("remove", Map.of("index", actual, "alias", old))));
+                actions.add(Map.of("add", Map.of("index", actual, "alias", alias)));
             }
             ready.put(table.name(), alias);
         }
@@ -158,16 +162,17 @@ final class Indices {
 
     /** Drops the database's indices, including those that the catalog no longer lists. */
     void dropAll(Consumer<String> warnings) {
-        for (String index : aliases().keySet()) {
+        for (String name : aliases().keySet()) {
+            String index = requireNonNull(actualNames.get(name));
             HttpReply found = client.send("GET", null, null, index, "_alias");
             List<String> users = !found.isOk()
                     ? List.of()
                     : client.accepted(found).path(index, "aliases").texts().keySet().stream()
-                            .filter(alias -> !alias.startsWith(prefix))
+                            .filter(alias -> !alias.startsWith(prefix) && !alias.equals(name))
                             .map(alias -> "the alias " + Json.quote(alias))
                             .toList();
             if (!users.isEmpty()) {
-                warnings.accept("With " + Json.quote(index) + ", the " + OptionNames.RESET + " drops "
+                warnings.accept("With " + Json.quote(name) + ", the " + OptionNames.RESET + " drops "
                         + String.join(", ", users) + ". A reload keeps such things.");
             }
             HttpReply reply = client.send("DELETE", null, null, index);
@@ -182,10 +187,14 @@ final class Indices {
         ListMultimap<String, String> aliases = ArrayListMultimap.create();
         HttpReply reply = client.send("GET", "expand_wildcards=all", null, "_alias", prefix + "*");
         JsonTree found = client.accepted(reply);
-        for (String index : found.texts().keySet()) {
-            found.path(index, "aliases").texts().keySet().stream()
+        for (String actual : found.texts().keySet()) {
+            String index = actual.replaceFirst(IndexCopy.SUFFIX + "[0-9a-f]{6}$", "");
+            found.path(actual, "aliases").texts().keySet().stream()
                     .filter(alias -> alias.matches(Pattern.quote(prefix + index) + "_R\\d+"))
-                    .forEach(alias -> aliases.put(index, alias));
+                    .forEach(alias -> {
+                        aliases.put(index, alias);
+                        actualNames.put(index, actual);
+                    });
         }
         return aliases;
     }

@@ -13,17 +13,32 @@ import io.couchflow.sql.SqlSession;
 import io.couchflow.tables.TableSettings;
 import io.couchflow.tables.catalog.Kind;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
-import java.util.List;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Each database's checkpoint, as a row of a table. */
 final class SqlCheckpoints {
+    /** Begins the key of a database's checkpoint from before its settings changed. */
+    private static final String FORMER = ":former ";
+
+    private static final Set<String> VALUE_SETTINGS = Set.of(
+            TableSettings.COLUMNS,
+            TableSettings.EXCLUDE,
+            TableSettings.MASK,
+            TableSettings.MASK_KEY,
+            TableSettings.MAX_COLUMNS,
+            TableSettings.RAW_COLUMN);
+
     private final SqlSession session;
     private final ShapeSettings shape;
     private final Map<String, String> stored = new HashMap<>();
+    private final Set<String> outdated = new HashSet<>();
 
     SqlCheckpoints(SqlSession session, ShapeSettings shape) {
         this.session = session;
@@ -45,7 +60,11 @@ final class SqlCheckpoints {
             return null;
         }
         stored.put(database, text);
-        return Checkpoint.parse(text);
+        Checkpoint checkpoint = Checkpoint.parse(text);
+        if (!Collections.disjoint(shape.changedFrom(checkpoint.shape()), VALUE_SETTINGS)) {
+            outdated.add(database);
+        }
+        return checkpoint;
     }
 
     boolean isAt(String database, Position position) {
@@ -56,6 +75,9 @@ final class SqlCheckpoints {
     void save(String database, Position position) {
         String next = new Checkpoint(position, shape).toJson();
         String last = stored.put(database, next);
+        if (last != null && outdated.remove(database) && text(FORMER + database).isEmpty()) {
+            insert(FORMER + database, last);
+        }
         if (last == null) {
             insert(database, next);
         } else if (session.update(
@@ -99,7 +121,23 @@ final class SqlCheckpoints {
     }
 
     void delete(Collection<String> databases) {
-        new RowsById(session, "couchflow_checkpoints", "source", List.copyOf(databases)).delete();
+        new RowsById(
+                        session,
+                        "couchflow_checkpoints",
+                        "source",
+                        databases.stream()
+                                .flatMap(name -> Stream.of(name, FORMER + name))
+                                .toList())
+                .delete();
+    }
+
+    /** The settings that a database's values still follow, if they have changed since. */
+    Optional<ShapeSettings> former(String database) {
+        return text(FORMER + database).map(text -> Checkpoint.parse(text).shape());
+    }
+
+    void forgetFormer(String database) {
+        session.update("DELETE FROM couchflow_checkpoints WHERE source = ?", FORMER + database);
     }
 
     /** Puts back one that was deleted. */

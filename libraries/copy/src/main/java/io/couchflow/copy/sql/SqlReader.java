@@ -19,9 +19,11 @@ import io.couchflow.tables.catalog.Kind;
 import io.couchflow.tables.catalog.MemoryCatalogLog;
 import io.couchflow.tables.catalog.Table;
 import io.couchflow.tables.catalog.TableNames;
-import java.sql.PreparedStatement;
+import io.couchflow.tables.flatten.RowDigest;
+import io.couchflow.tables.flatten.StoredValues;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -33,18 +35,24 @@ import org.jspecify.annotations.Nullable;
 final class SqlReader implements TargetReader {
     private static final String CHECKPOINTS = "couchflow_checkpoints";
     private static final int IDS_PER_STATEMENT = 1000;
-    private static final int ROWS_PER_FETCH = 2000;
-
-    private interface RowHandler {
-        void handle(ResultSet row) throws SQLException;
-    }
 
     private final SqlSession session;
     private final SqlDatabase database;
+    private final boolean readsValues;
 
     SqlReader(SqlDatabase database) {
-        this.session = SqlSession.toRead(database);
-        this.database = database;
+        this(SqlSession.toRead(database), false);
+    }
+
+    private SqlReader(SqlSession session, boolean readsValues) {
+        this.session = session;
+        this.database = session.database();
+        this.readsValues = readsValues;
+    }
+
+    @Override
+    public TargetReader withValues() {
+        return new SqlReader(session, true);
     }
 
     @Override
@@ -96,16 +104,22 @@ final class SqlReader implements TargetReader {
         String kept = table.column(Column.Role.DELETED) != null && present.contains(Column.DELETED)
                 ? Column.DELETED
                 : "FALSE";
+        String all = table.columns().stream()
+                .filter(each -> readsValues)
+                .map(each ->
+                        ", " + (present.contains(each.name()) ? database.select(each.name(), each.kind()) : "NULL"))
+                .collect(joining());
         streamMatching(
                 "SELECT id, " + (present.contains(Column.REV) ? Column.REV : "NULL") + ", "
-                        + splitValue(table, split, present) + ", " + kept + " FROM " + name + " WHERE 1 = 1",
+                        + splitValue(table, split, present) + ", " + kept + all + " FROM " + name + " WHERE 1 = 1",
                 column,
                 values,
                 row -> rows.accept(new StoredRow(
                         Strings.nullToEmpty(row.getString(1)),
                         Strings.nullToEmpty(row.getString(2)),
                         !row.getBoolean(5) && row.getInt(3) == 1 && StoredRow.isMisplaced(table, row.getString(4)),
-                        row.getBoolean(5))));
+                        row.getBoolean(5),
+                        readsValues ? RowDigest.of(table.columns(), values(row, 6, table)) : "")));
         String history = table.history();
         if (history != null && session.columnsOf(history).contains(Column.VALID_TO)) {
             streamMatching(
@@ -113,16 +127,31 @@ final class SqlReader implements TargetReader {
                             + " t WHERE t.id = h.id)",
                     column,
                     values,
-                    row -> rows.accept(new StoredRow(row.getString(1), "", false, true)));
+                    row -> rows.accept(new StoredRow(row.getString(1), "", false, true, "")));
         }
     }
 
-    private void streamMatching(String sql, String column, @Nullable List<String> values, RowHandler handler) {
+    /** A table's values, which a result has in their order from some column on. */
+    static List<@Nullable Object> values(ResultSet row, int first, Table table) throws SQLException {
+        List<@Nullable Object> values = new ArrayList<>();
+        for (Column column : table.columns()) {
+            int index = first + column.position();
+            // As text, SQLite rounds a double and PostgreSQL shortens a boolean. As an object, a time would pass
+            // through the JVM's zone.
+            boolean asObject =
+                    column.kind().equals(Kind.NUMBER) || column.kind().equals(Kind.BOOLEAN);
+            values.add(StoredValues.parse(column.kind(), asObject ? row.getObject(index) : row.getString(index)));
+        }
+        return values;
+    }
+
+    private void streamMatching(
+            String sql, String column, @Nullable List<String> values, SqlSession.RowHandler handler) {
         if (values == null) {
-            stream(sql, List.of(), handler);
+            session.stream(sql, List.of(), handler);
         } else {
             for (List<String> some : Lists.partition(values, IDS_PER_STATEMENT)) {
-                stream(
+                session.stream(
                         sql + " AND " + database.quote(column) + " IN " + SqlSession.placeholders(some.size()),
                         some,
                         handler);
@@ -166,28 +195,12 @@ final class SqlReader implements TargetReader {
         TableUsage.extraColumnOf(table)
                 .filter(present::contains)
                 .map(database::quote)
-                .ifPresent(name -> stream(
+                .ifPresent(name -> session.stream(
                         "SELECT " + name + from + " WHERE " + name + " IS NOT NULL",
                         List.of(),
                         row -> extra.add(row.getString(1))));
         return TableUsage.of(
                 Long.parseLong(counts.get(columns.size())), columns, Lists.transform(counts, Long::valueOf), extra, 0);
-    }
-
-    /** PostgreSQL's driver holds a whole result in memory unless it is read in a transaction. */
-    private void stream(String sql, List<String> values, RowHandler handler) {
-        session.read(connection -> {
-            try (PreparedStatement statement = connection.prepareStatement(sql)) {
-                statement.setFetchSize(ROWS_PER_FETCH);
-                try (ResultSet row =
-                        SqlSession.bind(statement, values.toArray()).executeQuery()) {
-                    while (row.next()) {
-                        handler.handle(row);
-                    }
-                    return true;
-                }
-            }
-        });
     }
 
     @Override

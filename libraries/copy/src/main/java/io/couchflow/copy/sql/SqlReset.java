@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** Drops the copies of some databases: their checkpoints, views, tables and entries in the catalog. */
 record SqlReset(
@@ -55,6 +56,7 @@ record SqlReset(
                 // left.
                 checkpoints.delete(databases);
                 sources.forEach(this::dropViews);
+                KeptValues.forget(session, old);
                 tables.drop(old, ours);
                 if (!old.isEmpty()) {
                     new SqlCatalogLog(session)
@@ -88,12 +90,17 @@ record SqlReset(
             table.columns().forEach(column -> columns.remove(column.name()));
             Set<String> lost =
                     new LinkedHashSet<>(Collections2.transform(columns, name -> "the column " + Json.quote(name)));
-            for (Dependent direct : stored.dependents(table.name())) {
+            Stream.ofNullable(table.history())
+                    .filter(tables::isMarked)
+                    .forEach(history -> lost.add("the history " + Json.quote(history)));
+            for (Dependent direct : SqlTableEditor.names(table).stream()
+                    .flatMap(name -> stored.dependents(name).stream())
+                    .toList()) {
                 for (Dependent dependent :
                         SqlTableEditor.isOwn(direct, own) ? stored.dependents(direct.name()) : List.of(direct)) {
                     if (dependent.is(Dependent.FOREIGN_KEY) || (dependent.is(Dependent.VIEW) && stored.bindsViews())) {
                         inTheWay.add(dependent.toString());
-                    } else if (!dependent.is(Dependent.VIEW)) {
+                    } else if (!dependent.is(Dependent.VIEW) && !SqlTableEditor.isOwnIndex(dependent)) {
                         lost.add(dependent.toString());
                     }
                 }

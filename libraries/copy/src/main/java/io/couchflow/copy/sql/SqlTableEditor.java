@@ -29,6 +29,7 @@ import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * Changes columns in a SQL database, and has Couchflow's own views follow.
@@ -47,8 +48,13 @@ record SqlTableEditor(SqlSession session, Catalog catalog, Metaschema metaschema
         for (ColumnChange change : changes) {
             Predicate<Dependent> uses = dependent -> dependent.uses(change.column());
             Predicate<Dependent> breaks = dependent -> change.drops() || stored.blocks(dependent, change);
-            for (Dependent dependent :
-                    dependents.apply(table.name()).stream().filter(uses).toList()) {
+            for (Dependent dependent : names(table).stream()
+                    .flatMap(name -> dependents.apply(name).stream())
+                    .filter(uses)
+                    .toList()) {
+                if (isOwnIndex(dependent)) {
+                    continue;
+                }
                 if (isOwn(dependent, own)) {
                     // Where views are bound, ours is dropped and made again. Elsewhere it only loses or renames the
                     // column.
@@ -71,6 +77,16 @@ record SqlTableEditor(SqlSession session, Catalog catalog, Metaschema metaschema
             }
         }
         return obstacles;
+    }
+
+    /** The table's, and its history's. */
+    static List<String> names(Table table) {
+        return Stream.concat(Stream.of(table.name()), Stream.ofNullable(table.history()))
+                .toList();
+    }
+
+    static boolean isOwnIndex(Dependent dependent) {
+        return dependent.is(Dependent.INDEX) && dependent.name().matches("couchflow_[0-9a-f]{12}");
     }
 
     static boolean isOwn(Dependent dependent, Map<String, ViewStamp> own) {
@@ -110,7 +126,7 @@ record SqlTableEditor(SqlSession session, Catalog catalog, Metaschema metaschema
                     }
                 }
             }
-            stored.change(table.name(), changes);
+            names(table).forEach(name -> stored.change(name, changes));
             changed.accept(table);
             if (!privileges.isEmpty()) {
                 ViewKeeper keeper = new ViewKeeper(session, metaschema);
@@ -122,6 +138,15 @@ record SqlTableEditor(SqlSession session, Catalog catalog, Metaschema metaschema
             }
             return true;
         });
+    }
+
+    @Override
+    public boolean hasValues(Table table, String column) {
+        SqlDatabase database = session.database();
+        return names(table).stream()
+                .anyMatch(name -> session.columnsOf(name).contains(column)
+                        && session.exists("SELECT 1 FROM " + database.quote(name) + " WHERE " + database.quote(column)
+                                + " IS NOT NULL LIMIT 1"));
     }
 
     @Override

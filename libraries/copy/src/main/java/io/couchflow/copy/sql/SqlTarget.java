@@ -61,6 +61,7 @@ final class SqlTarget implements Target {
     private final SharedTables shared;
     private final boolean keepsViews;
     private final Set<String> adopted = new HashSet<>();
+    private final Set<String> reshaping = new HashSet<>();
     private @Nullable Flattener flattener;
     private @Nullable FlattenMetrics metrics;
     private ViewKeeper views;
@@ -200,14 +201,19 @@ final class SqlTarget implements Target {
 
     @Override
     public void beginReshape(String database) {
-        reshape(database).begin();
+        reshaping.add(database);
+        new SqlReshape(session, plan, checkpoints, lease, reshape(database), database)
+                .begin(() -> ensureSchema(Set.of(plan.sourceOf(database))));
         List.copyOf(tables(database)).forEach(this::prepare);
         ensureSchema(Set.of(plan.sourceOf(database)));
     }
 
     @Override
     public List<String> finishReshape(String database) {
-        return reshape(database).finish();
+        reshaping.remove(database);
+        return plan.sharesTables() && !reshaping.isEmpty()
+                ? List.of()
+                : reshape(database).finish(reshaping.isEmpty());
     }
 
     private Reshape reshape(String database) {

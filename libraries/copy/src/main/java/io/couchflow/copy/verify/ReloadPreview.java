@@ -81,7 +81,7 @@ public record ReloadPreview(CopyPlan plan, Destination destination, Consumer<Str
 
     private Counter count(String database, TargetReader reader, CopyLayout layout) throws InterruptedException {
         Counter counts = new Counter();
-        SourceListing source = new SourceListing(plan, Set.of(database), warnings, false);
+        SourceListing source = new SourceListing(plan, Set.of(database), warnings, null);
         try (CopyComparison comparison =
                 new CopyComparison(source, plan.split(), Set.of(database), reader, layout, counts)) {
             comparison.compareAll(page -> {});

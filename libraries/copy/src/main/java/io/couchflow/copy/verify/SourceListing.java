@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The source's databases, each read from its beginning as a copy would read it. */
 final class SourceListing implements AutoCloseable {
@@ -28,16 +29,18 @@ final class SourceListing implements AutoCloseable {
     private final Split split;
     private final ScriptTransform transform;
     private final Source source;
+    private final @Nullable ExpectedValues values;
     private final Map<String, Feed> feeds = new HashMap<>();
 
-    /** Bodies are read if they are wanted, or if they decide which rows there are. */
-    SourceListing(CopyPlan plan, Set<String> databases, Consumer<String> warnings, boolean wantsBodies) {
+    /** Bodies are read if their values are to be compared, or if they decide which rows there are. */
+    SourceListing(CopyPlan plan, Set<String> databases, Consumer<String> warnings, @Nullable ExpectedValues values) {
+        this.values = values;
         this.plan = plan;
         this.warnings = warnings;
         this.split = plan.split();
         this.transform = new ScriptTransform(plan);
         this.source = plan.open(warnings);
-        this.bodies = wantsBodies
+        this.bodies = values != null
                 || plan.transform() != null
                 || (split instanceof Split.ByField byField && byField.paths().size() > 1)
                 || databases.stream().anyMatch(name -> source.listing(name).selectsByBody());
@@ -76,7 +79,8 @@ final class SourceListing implements AutoCloseable {
                                 .value())
                         : null,
                 "",
-                id.equals(change.id()) ? null : change.id());
+                id.equals(change.id()) ? null : change.id(),
+                values == null ? "" : values.of(database, change.id(), json));
     }
 
     @Override

@@ -16,6 +16,7 @@ import io.couchflow.errors.TargetException;
 import io.couchflow.feed.ChangePage;
 import io.couchflow.feed.Reconciliation;
 import io.couchflow.feed.Source;
+import io.couchflow.feed.SourceType;
 import io.couchflow.feed.reconcile.DocumentComparison;
 import io.couchflow.json.Json;
 import io.couchflow.retry.RetryPolicy;
@@ -31,8 +32,13 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 
-/** Compares a source with an open target, and repairs the target if asked. */
-public record Verification(Destination destination, TargetReader reader, Listener listener, Consumer<String> warnings) {
+/**
+ * Compares a source with an open target, and repairs the target if asked.
+ *
+ * @param values whether values are compared also where revisions would tell
+ */
+public record Verification(
+        Destination destination, TargetReader reader, Listener listener, Consumer<String> warnings, boolean values) {
     /** Hears the results. */
     public interface Listener {
         /** Called once for each id that either side has. */
@@ -99,6 +105,7 @@ public record Verification(Destination destination, TargetReader reader, Listene
             // Without a body, a reload cannot always tell that a row is in the wrong table, or what a transform makes
             // of it.
             boolean byBody = group.plan().transform() != null
+                    || found.contains(DocumentComparison.Difference.ALTERED)
                     || (found.contains(DocumentComparison.Difference.MISPLACED)
                             && group.plan().split() instanceof Split.ByField);
             Reconciliation mode = byBody ? Reconciliation.EVERYTHING : Reconciliation.DIFFERENCES;
@@ -138,8 +145,23 @@ public record Verification(Destination destination, TargetReader reader, Listene
 
     private CopyComparison comparison(Group group, CopyLayout layout) {
         CopyPlan plan = group.plan();
-        SourceListing source = new SourceListing(plan, group.databases(), warnings, false);
-        return new CopyComparison(source, plan.split(), group.databases(), reader, layout, listener);
+        ExpectedValues expected = comparesValues(plan) ? new ExpectedValues(plan, layout, reader.isNested()) : null;
+        SourceListing source = new SourceListing(plan, group.databases(), warnings, expected);
+        return new CopyComparison(
+                source,
+                plan.split(),
+                group.databases(),
+                expected == null ? reader : reader.withValues(),
+                layout,
+                listener);
+    }
+
+    /** A script or a view can give another row for the same revision. */
+    private boolean comparesValues(CopyPlan plan) {
+        return values
+                || plan.transform() != null
+                || plan.sourceType().settingsWith(SourceType.Trait.MAKES_BODIES).stream()
+                        .anyMatch(setting -> !plan.text(setting).isEmpty());
     }
 
     /** Fills in what the checkpoints remember, and refuses settings that contradict them. */

@@ -20,7 +20,9 @@ public record DocumentComparison(List<Observation> observations) {
         /** It is in more than one table. */
         DUPLICATED,
         /** It is in the wrong table. */
-        MISPLACED;
+        MISPLACED,
+        /** Its row has the right revision, but other values. */
+        ALTERED;
 
         public String word() {
             return name().toLowerCase(Locale.ROOT);
@@ -72,7 +74,10 @@ public record DocumentComparison(List<Observation> observations) {
         if (!row.rev().equals(inSource().rev()) && !lacksRevision()) {
             return Difference.STALE;
         }
-        return row.type() == Observation.Type.MISPLACED_ROW || isInOtherTable(row) ? Difference.MISPLACED : null;
+        if (row.type() == Observation.Type.MISPLACED_ROW || isInOtherTable(row)) {
+            return Difference.MISPLACED;
+        }
+        return row.values().equals(inSource().values()) ? null : Difference.ALTERED;
     }
 
     /** Whether the row rightly has no revision, so that only its presence can be checked. */

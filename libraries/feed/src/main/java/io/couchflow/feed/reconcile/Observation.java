@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param splitValue the split value, which is empty for the base table; null if it is not known
  * @param table a row's table, and otherwise empty
  * @param sourceId a document's own id, if a target stores another
+ * @param values a digest of the row's values, or nothing if they are not compared
  */
 public record Observation(
         Type type,
@@ -27,7 +28,8 @@ public record Observation(
         String rev,
         @Nullable String splitValue,
         String table,
-        @Nullable String sourceId) {
+        @Nullable String sourceId,
+        String values) {
     public enum Type {
         DOCUMENT,
         /** One without a {@code _rev} in its body, as from a view. A stock sink's row then has no revision. */
@@ -48,6 +50,17 @@ public record Observation(
     }
 
     private static final List<Type> TYPES = List.of(Type.values());
+
+    public Observation(
+            Type type,
+            String database,
+            String id,
+            String rev,
+            @Nullable String splitValue,
+            String table,
+            @Nullable String sourceId) {
+        this(type, database, id, rev, splitValue, table, sourceId, "");
+    }
 
     public static Observation of(Type type, String database, String id) {
         return new Observation(type, database, id, "", null, "", null);
@@ -84,7 +97,7 @@ public record Observation(
     }
 
     public Observation as(Type other) {
-        return new Observation(other, database, id, rev, splitValue, table, sourceId);
+        return new Observation(other, database, id, rev, splitValue, table, sourceId, values);
     }
 
     public String documentId() {
@@ -107,6 +120,7 @@ public record Observation(
         write(out, splitValue);
         write(out, table);
         write(out, sourceId);
+        write(out, values);
     }
 
     static Observation read(ByteBuffer in) {
@@ -117,7 +131,8 @@ public record Observation(
                 requireNonNull(text(in)),
                 text(in),
                 requireNonNull(text(in)),
-                text(in));
+                text(in),
+                requireNonNull(text(in)));
     }
 
     /** The length is a varint, which counts from 1 so that 0 can stand for null. */

@@ -126,6 +126,12 @@ public final class Mysql extends NetworkDatabase {
                 + ".id, NULL), " + Upsert.assignments(columns, "couchflow_new");
     }
 
+    /** The driver drops the leading zeros of a time's fraction. */
+    @Override
+    public String select(String column, Kind kind) {
+        return kind.type() == Kind.Type.TIMESTAMP ? "CAST(" + quote(column) + " AS CHAR)" : quote(column);
+    }
+
     @Override
     public ViewSql viewSql() {
         return new MysqlViewSql(this);

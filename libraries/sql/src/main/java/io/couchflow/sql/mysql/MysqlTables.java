@@ -31,7 +31,7 @@ final class MysqlTables extends StoredTables {
                         + part("'view'", "table_name", "view_definition") + "views"
                         + " WHERE INSTR(CAST(view_definition AS BINARY), CONCAT('`', t, '`')) AND INSTR(view_definition, DATABASE()) UNION "
                         + part("'" + Dependent.NOT_NULL + "'", "column_name", "column_name") + "columns" + HERE
-                        + "t AND is_nullable = 'NO' AND column_key <> 'PRI' UNION "
+                        + "t AND is_nullable = 'NO' AND column_name NOT IN ('id', '_valid_from') UNION "
                         + part("'generated column'", "column_name", "generation_expression") + "columns" + HERE
                         + "t AND generation_expression <> '' UNION "
                         + part("'foreign key'", "constraint_name", "referenced_column_name") + "key_column_usage"

@@ -37,6 +37,11 @@ final class SqliteTables extends StoredTables {
     @Override
     public void change(String table, List<ColumnChange> changes) {
         session.update("PRAGMA writable_schema = ON");
+        // The other databases drop Couchflow's index along with its column.
+        changes.stream()
+                .filter(ColumnChange::drops)
+                .flatMap(drop -> session.indexesOn(table, drop.column()).stream())
+                .forEach(index -> session.update("DROP INDEX " + database.quote(index)));
         super.change(table, changes);
         session.update("PRAGMA writable_schema = RESET");
     }

@@ -36,7 +36,7 @@ public final class Catalog implements AutoCloseable {
     /** The names of metaschemas' views. No table may take one, but a later metaschema may. */
     private final Set<String> viewNames = new HashSet<>();
 
-    private long entriesRead;
+    private final List<String> read = new ArrayList<>();
 
     /** Reads the log to its end. The catalog owns the log, and closes it. */
     public Catalog(CatalogLog log, TableNames names) {
@@ -55,16 +55,16 @@ public final class Catalog implements AutoCloseable {
         List<String> entries = log.readNew();
         for (String text : entries) {
             CatalogEntry entry = CatalogEntry.parse(text);
-            entriesRead++;
+            read.add(text);
             if (entry instanceof CatalogEntry.NewTable table) {
                 grant(table);
             } else if (entry instanceof CatalogEntry.NewColumn claim) {
                 Optional.ofNullable(byName.get(claim.table()))
-                        .ifPresent(table -> table.grant(claim.column(), entriesRead));
+                        .ifPresent(table -> table.grant(claim.column(), read.size()));
             } else if (entry instanceof CatalogEntry.NewArray claim) {
                 grant(claim);
             } else if (entry instanceof CatalogEntry.NewElement claim) {
-                Optional.ofNullable(byName.get(claim.table())).ifPresent(table -> table.grant(claim, entriesRead));
+                Optional.ofNullable(byName.get(claim.table())).ifPresent(table -> table.grant(claim, read.size()));
             } else if (entry instanceof CatalogEntry.ColumnChange change) {
                 Optional.ofNullable(byName.get(change.table()))
                         .flatMap(table -> table.grant(change))
@@ -80,6 +80,11 @@ public final class Catalog implements AutoCloseable {
             }
         }
         return !entries.isEmpty();
+    }
+
+    /** A copy in memory, whose claims reach nobody else. */
+    public Catalog draft() {
+        return new Catalog(new MemoryCatalogLog(new ArrayList<>(read)), names);
     }
 
     /** The route's table, which is claimed if it is new. */
@@ -210,7 +215,7 @@ public final class Catalog implements AutoCloseable {
         if (byRoute.containsKey(entry.route()) || isUnavailable(entry.table()) || isUnavailable(entry.topic())) {
             return;
         }
-        Table table = new Table(entry, entriesRead);
+        Table table = new Table(entry, read.size());
         byRoute.put(entry.route(), table);
         byName.put(entry.table(), table);
         byTopic.put(entry.topic(), table);

@@ -66,7 +66,19 @@ public final class ColumnPlan {
                 plan(kept, at, valueKind);
             }
         });
+        table.columns().forEach(this::planSystemColumn);
         orderByName();
+    }
+
+    private void planSystemColumn(Column column) {
+        String name = rules.system().names().get(column.role());
+        if (name == null
+                && Set.of(Column.Role.SYNCED_AT, Column.Role.DELETED, Column.Role.RAW)
+                        .contains(column.role())) {
+            unused.add(ColumnChange.drop(table, column));
+        } else if (name != null && column.role() == Column.Role.RAW && !name.equals(column.name())) {
+            required.add(new ColumnChange(table.name(), column.name(), column.kind(), name, column.kind()));
+        }
     }
 
     /** The changes without which the rules do not hold, in an order in which each can be made. Drops come first. */

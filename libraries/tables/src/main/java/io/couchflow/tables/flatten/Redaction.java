@@ -14,7 +14,7 @@ import java.util.Deque;
 
 /** One pass of a {@link Redactor} over a document. A path leads through arrays, into each element. */
 final class Redaction {
-    private record Place(PathPatterns excluded, PathPatterns masked) {}
+    private record Place(PathPatterns excluded, PathPatterns masked, PathPatterns hashed) {}
 
     private final Redactor redactor;
     private final JsonParser parser;
@@ -35,16 +35,18 @@ final class Redaction {
     /** Does not recurse, because documents nest deeper than the stack. */
     byte[] run() throws IOException {
         Deque<Place> open = new ArrayDeque<>();
-        open.push(new Place(redactor.excluded, redactor.masked));
+        open.push(new Place(redactor.excluded, redactor.masked, redactor.hashed));
         while (!open.isEmpty()) {
             Place place = open.element();
             JsonToken token = parser.nextToken();
             PathPatterns excluded = place.excluded();
             PathPatterns masked = place.masked();
+            PathPatterns hashed = place.hashed();
             if (token == JsonToken.FIELD_NAME) {
                 String key = parser.currentName();
                 excluded = excluded.at(key);
                 masked = masked.at(key);
+                hashed = hashed.at(key);
                 int start = excluded.isMatched() || masked.isMatched() ? Json.tokenStart(parser) : -1;
                 token = parser.nextToken();
                 if (start >= 0 && open.size() == 1 && Document.isIdentity(key, parser, id)) {
@@ -55,7 +57,7 @@ final class Redaction {
                     cut(start, Json.offset(parser));
                     continue;
                 }
-                if (place.masked().isMatched() && DataKeys.isData(key)) {
+                if (place.masked().isMatched() && !place.hashed().isMatched() && DataKeys.isData(key)) {
                     replace(start, Json.tokenStart(parser), '"' + redactor.mask(key) + "\":");
                 }
             }
@@ -64,8 +66,8 @@ final class Redaction {
             } else if (excluded.isEmpty() && masked.isEmpty()) {
                 parser.skipChildren();
             } else if (token.isStructStart()) {
-                open.push(new Place(excluded, masked));
-            } else if (masked.isMatched() && token != JsonToken.VALUE_NULL) {
+                open.push(new Place(excluded, masked, hashed));
+            } else if (masked.isMatched() && !hashed.isMatched() && token != JsonToken.VALUE_NULL) {
                 String hash = redactor.mask(parser);
                 replace(Json.tokenStart(parser), Json.offset(parser), '"' + hash + '"');
             }

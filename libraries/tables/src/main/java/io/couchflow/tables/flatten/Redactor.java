@@ -30,15 +30,29 @@ public final class Redactor {
     final List<FieldPath> masks;
     final PathPatterns excluded;
     final PathPatterns masked;
+    /** Where the documents hold hashes already. */
+    final PathPatterns hashed;
+
     private final @Nullable HashFunction hmac;
 
     /** @param key may be empty where no document is read */
     public Redactor(List<FieldPath> exclusions, List<FieldPath> masks, String key) {
+        this(exclusions, masks, List.of(), key.isEmpty() ? null : Hashing.hmacSha256(key.getBytes(UTF_8)));
+    }
+
+    private Redactor(
+            List<FieldPath> exclusions, List<FieldPath> masks, List<FieldPath> applied, @Nullable HashFunction hmac) {
+        this.hashed = PathPatterns.of(applied);
         this.exclusions = exclusions;
         this.masks = masks;
         this.excluded = PathPatterns.of(exclusions);
         this.masked = PathPatterns.of(masks);
-        this.hmac = key.isEmpty() ? null : Hashing.hmacSha256(key.getBytes(UTF_8));
+        this.hmac = hmac;
+    }
+
+    /** For documents to which these masks have been applied, under the same key. */
+    public Redactor after(List<FieldPath> applied) {
+        return new Redactor(exclusions, masks, applied, hmac);
     }
 
     /** Refuses a mask that asks for the id in so many words, since the id would stay as it is. */
