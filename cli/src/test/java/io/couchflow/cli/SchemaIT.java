@@ -5,11 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.collect.Iterables;
 import io.couchflow.testkit.CouchDb;
 import io.couchflow.testkit.Database;
 import io.couchflow.testkit.Dialect;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -72,5 +75,31 @@ class SchemaIT {
         assertThat(Run.of("schema", "-o", file.toString(), "--db", " " + database.name() + ",")
                         .out())
                 .contains("not in the target");
+    }
+
+    @ParameterizedTest
+    @EnumSource(Dialect.class)
+    void suggestsALineThatReloadTakes(Dialect dialect) throws IOException {
+        Warehouse target = Warehouse.of(dialect, folder);
+        database.put(IntStream.range(0, 30)
+                .mapToObj(i -> """
+                        {"_id":"r%1$d","at":"15309783150%1$02d","seen":15309783%1$02d,"born":"2000-10-23","age":"%2$s",
+                        "w":"3.%1$d","n":%1$d,"zip":"123%1$d","lot":"0%1$d","phone":"555%1$d","own":"1","stock":{"town%1$d":1}}""".formatted(i, i == 0 ? "unknown" : i))
+                .toArray(String[]::new));
+        target.once(database, "--set", "columns=own:text").succeeded();
+        String line =
+                "columns=stock:map,price:int64,at:timestamp,seen:timestamp(seconds),born:date,age:int64,w:number,n:int64";
+
+        String suggested = Iterables.getLast(
+                Run.of("schema", "--output", target.output()).out().lines().toList());
+        assertThat(suggested.split("[=,']")).containsExactlyInAnyOrder(("  --set '" + line).split("[=,']"));
+        Stream<String> options = Stream.of("--set", "columns=own:text", "--set", line);
+        Run.of(Stream.concat(Stream.of("reload"), Run.arguments(database, target.output(), options).stream())
+                        .toArray(String[]::new))
+                .succeeded();
+        assertThat(Run.of("schema", "--output", target.output()).out())
+                .containsPattern("at +at +timestamp +30")
+                .containsPattern("stock +stock +map +30")
+                .doesNotContain("town", "Suggested");
     }
 }

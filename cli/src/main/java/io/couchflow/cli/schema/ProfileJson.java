@@ -20,7 +20,7 @@ final class ProfileJson {
 
     private ProfileJson() {}
 
-    static String of(List<Profile> profiles) {
+    static String of(List<Profile> profiles, List<Suggestions.Suggestion> suggestions) {
         byte[] bytes = Json.write(json -> {
             // Escaping all but ASCII leaves nothing that a terminal would obey.
             json.useDefaultPrettyPrinter().setHighestNonEscapedChar('~');
@@ -29,6 +29,11 @@ final class ProfileJson {
             json.writeArrayFieldStart("tables");
             for (Profile profile : profiles) {
                 write(json, profile);
+            }
+            json.writeEndArray();
+            json.writeArrayFieldStart("suggestions");
+            for (Suggestions.Suggestion suggestion : suggestions) {
+                json.writeString(suggestion.declaration());
             }
             json.writeEndArray();
             json.writeEndObject();

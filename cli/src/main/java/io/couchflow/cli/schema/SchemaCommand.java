@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -30,7 +31,8 @@ import picocli.CommandLine.Option;
         mixinStandardHelpOptions = true,
         sortOptions = false,
         abbreviateSynopsis = true,
-        description = "Shows each table's columns, how often each is filled, and the fields that have drifted.",
+        description = "Shows each table's columns, how often each is filled, and the fields that have drifted,"
+                + " and suggests types to declare.",
         footer = {
             "",
             "Examples:",
@@ -66,19 +68,22 @@ public final class SchemaCommand implements Callable<Integer> {
     public Integer call() {
         Destination destination = target.destination(console);
         List<Profile> profiles;
+        List<Suggestions.Suggestion> suggestions;
         try (TargetReader reader = destination.inspect(cluster.isGiven());
                 Catalog catalog = cluster.isGiven() ? cluster.open() : reader.ownCatalog()) {
             profiles = tables(catalog, destination).stream()
                     .map(table -> new Profile(table, reader.has(table) ? reader.usage(table) : null))
                     .toList();
+            suggestions = new Suggestions(reader, profiles).all();
         }
+        Stream<List<String>> parts = Stream.concat(
+                profiles.stream().map(ProfileText::of),
+                suggestions.isEmpty() ? Stream.empty() : Stream.of(Suggestions.describe(suggestions)));
         console.out()
                 .println(
                         json
-                                ? ProfileJson.of(profiles)
-                                : profiles.stream()
-                                        .map(profile -> String.join("\n", ProfileText.of(profile)))
-                                        .collect(joining("\n\n")));
+                                ? ProfileJson.of(profiles, suggestions)
+                                : parts.map(lines -> String.join("\n", lines)).collect(joining("\n\n")));
         return ExitCode.OK;
     }
 

@@ -3,10 +3,12 @@ package io.couchflow.copy;
 
 import io.couchflow.json.FieldPath;
 import io.couchflow.tables.catalog.Catalog;
+import io.couchflow.tables.catalog.Column;
 import io.couchflow.tables.catalog.Table;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -43,6 +45,9 @@ public interface TargetReader extends AutoCloseable {
 
     /** Counts the values of a table that is there. */
     TableUsage usage(Table table);
+
+    /** Gives some of the values in a table's columns of text and numbers, each as its text. An index has no columns. */
+    default void sample(Table table, BiConsumer<Column, String> values) {}
 
     @Override
     void close();

@@ -20,6 +20,7 @@ import io.couchflow.tables.catalog.TableNames;
 import io.couchflow.tables.flatten.ColumnRules;
 import io.couchflow.tables.flatten.Document;
 import io.couchflow.tables.flatten.Flattener;
+import io.couchflow.tables.flatten.Redactor;
 import io.couchflow.tables.flatten.Row;
 import io.couchflow.tables.flatten.RowKey;
 import io.couchflow.tables.routing.Split;
@@ -27,6 +28,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 
 /** A row holds each value that the reference finds, once, and no other. What the reference refuses gives no row. */
 class FlattenerFuzzTest {
@@ -34,7 +36,10 @@ class FlattenerFuzzTest {
 
     /** Gives the table columns, and fills the cache of paths. */
     private static final byte[] EARLIER = """
-            {"s":"","n":0.5,"i":9007199254740993,"b":true,"o":{"type":"","p":{"q":1}},"l":[1,"",[],{"k":1,"m":{"x":true}}]}""".getBytes(UTF_8);
+            {"s":"","n":0.5,"i":9007199254740993,"b":true,"m":{"1.0.0":{"k":1}},"o":{"type":"","p":{"q":1}},"l":[1,"",[],{"k":1,"m":{"x":true}}]}""".getBytes(UTF_8);
+
+    private static final Redactor REDACTOR =
+            new Redactor(List.of(FieldPath.parsePattern("**.k")), List.of(FieldPath.parsePattern("**.s")), "key");
 
     private static final RowKey KEY = RowKey.of("a");
 
@@ -77,10 +82,19 @@ class FlattenerFuzzTest {
                         expected.path("_rev").isTextual()
                                 ? stored(expected.get("_rev").asText())
                                 : null);
-        assertThat(valuesOf(row)).isEqualTo(valuesOf((ObjectNode) expected));
+        assertThat(valuesOf(row)).isEqualTo(valuesOf((ObjectNode) expected, table));
+
+        JsonNode redacted = Reference.tree(REDACTOR.apply("a", json));
+        assertThat(redacted.findValues("k")).isEmpty();
+        assertThat(redacted.findValues("s"))
+                .filteredOn(JsonNode::isValueNode)
+                .allMatch(value -> value.isNull() || value.asText().matches("|[0-9a-f]{64}"));
+        if (expected.findValue("k") == null && expected.findValue("s") == null) {
+            assertThat(redacted).isEqualTo(expected);
+        }
     }
 
-    private static Map<List<String>, Object> valuesOf(ObjectNode document) {
+    private static Map<List<String>, Object> valuesOf(ObjectNode document, Table table) {
         ObjectNode fields = document.objectNode();
         document.forEachEntry((key, value) -> {
             boolean own = (key.equals("_id") && "a".equals(value.textValue()))
@@ -92,7 +106,21 @@ class FlattenerFuzzTest {
         });
         Map<List<String>, Object> values = new HashMap<>();
         addLeaves(List.of(), fields, values);
-        return values;
+        // In a map's text, U+0000 is replaced in the keys too.
+        Map<List<String>, Object> stored = new HashMap<>();
+        values.forEach((path, value) -> {
+            int plain = table.columns().stream()
+                    .filter(column -> column.kind().isMap() && new FieldPath(path).startsWith(column.path()))
+                    .mapToInt(column -> column.path().keys().size())
+                    .findFirst()
+                    .orElse(path.size());
+            stored.put(
+                    IntStream.range(0, path.size())
+                            .mapToObj(i -> i < plain ? path.get(i) : stored(path.get(i)))
+                            .toList(),
+                    value);
+        });
+        return stored;
     }
 
     private static Map<List<String>, Object> valuesOf(Row row) {

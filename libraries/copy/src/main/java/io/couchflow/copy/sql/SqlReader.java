@@ -21,6 +21,9 @@ import io.couchflow.tables.catalog.Table;
 import io.couchflow.tables.catalog.TableNames;
 import io.couchflow.tables.flatten.RowDigest;
 import io.couchflow.tables.flatten.StoredValues;
+import io.couchflow.tables.flatten.DeclaredType;
+import java.math.BigDecimal;
+import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -28,6 +31,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +39,12 @@ import org.jspecify.annotations.Nullable;
 final class SqlReader implements TargetReader {
     private static final String CHECKPOINTS = "couchflow_checkpoints";
     private static final int IDS_PER_STATEMENT = 1000;
+    private static final int ROWS_PER_FETCH = 2000;
+    private static final int SAMPLED_ROWS = 100_000;
+
+    private interface RowHandler {
+        void handle(ResultSet row) throws SQLException;
+    }
 
     private final SqlSession session;
     private final SqlDatabase database;
@@ -201,6 +211,52 @@ final class SqlReader implements TargetReader {
                         row -> extra.add(row.getString(1))));
         return TableUsage.of(
                 Long.parseLong(counts.get(columns.size())), columns, Lists.transform(counts, Long::valueOf), extra, 0);
+    }
+
+    @Override
+    public void sample(Table table, BiConsumer<Column, String> values) {
+        Set<String> present = session.columnsOf(table.name());
+        List<Column> columns = table.columns().stream()
+                .filter(column -> column.role() == Column.Role.FIELD && present.contains(column.name()))
+                .filter(column -> List.of(Kind.TEXT, Kind.NUMBER, Kind.BIGINT).contains(column.kind()))
+                .toList();
+        String list = columns.stream()
+                .map(column -> column.kind().equals(Kind.TEXT)
+                        ? "substr(" + database.quote(column.name()) + ", 1, " + DeclaredType.MAX_CHARS + "), "
+                        : database.quote(column.name()) + ", ")
+                .collect(joining());
+        stream(
+                "SELECT " + list + "1 FROM " + database.quote(table.name()) + " LIMIT " + SAMPLED_ROWS,
+                List.of(),
+                row -> {
+                    for (int i = 0; i < columns.size(); i++) {
+                        Object value = row.getObject(i + 1);
+                        if (value instanceof Double number && Double.isFinite(number)) {
+                            value = BigDecimal.valueOf(number)
+                                    .stripTrailingZeros()
+                                    .toPlainString();
+                        }
+                        if (value != null) {
+                            values.accept(columns.get(i), value.toString());
+                        }
+                    }
+                });
+    }
+
+    /** PostgreSQL's driver holds a whole result in memory unless it is read in a transaction. */
+    private void stream(String sql, List<String> values, RowHandler handler) {
+        session.read(connection -> {
+            try (PreparedStatement statement = connection.prepareStatement(sql)) {
+                statement.setFetchSize(ROWS_PER_FETCH);
+                try (ResultSet row =
+                        SqlSession.bind(statement, values.toArray()).executeQuery()) {
+                    while (row.next()) {
+                        handler.handle(row);
+                    }
+                    return true;
+                }
+            }
+        });
     }
 
     @Override
