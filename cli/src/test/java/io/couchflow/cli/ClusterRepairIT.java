@@ -73,7 +73,7 @@ class ClusterRepairIT {
     void aRunAfterARepairThatWasCutShortRestoresWhatThatRemoved() {
         cluster.answeringAlone(1, () -> run("--once").succeeded());
         proxy.always(
-                request -> request.contains("_bulk_get"), Fault.reply(400, "{\"error\":\"bad_request\"}", Map.of()));
+                request -> request.contains("attachments="), Fault.reply(400, "{\"error\":\"bad_request\"}", Map.of()));
         cluster.answeringAlone(
                 0, () -> assertThat(run("verify", "--repair").exitCode()).isNotZero());
         assertThat(rows()).containsExactly("a|2");

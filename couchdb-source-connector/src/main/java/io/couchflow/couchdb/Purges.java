@@ -7,8 +7,10 @@ import static io.couchflow.couchdb.CouchDbMarks.PURGES_BY_COPY;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.Comparators;
 import com.google.common.collect.Sets;
 import com.google.common.hash.Hashing;
+import io.couchflow.couchdb.ShardCounters.ShardCopy;
 import io.couchflow.errors.ServerException;
 import io.couchflow.feed.Change;
 import io.couchflow.feed.ChangePage;
@@ -16,6 +18,7 @@ import io.couchflow.feed.Position;
 import io.couchflow.feed.Reconciliation;
 import io.couchflow.http.HttpReply;
 import io.couchflow.http.RequestLimits;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -32,13 +35,18 @@ final class Purges {
     /** Reading the list takes a tenth of the time at most, so that a steady purge job does not starve the feed. */
     private static final int REST_PER_WORK = 9;
 
+private static final Duration FIRST_RECHECK = Duration.ofSeconds(30);
+private static final Duration LAST_RECHECK = Duration.ofDays(1);
+
     private final RemoteDatabase database;
 
     /** The listed ids for which a tombstone is the last thing that was sent. */
     private final Set<String> tombstoned = new HashSet<>();
 
     private long nextReadNanos = System.nanoTime();
-    private boolean listFailed;
+    private long nextRecheckNanos = nextReadNanos;
+private Duration recheckDelay = FIRST_RECHECK;
+private boolean listFailed;
 
     Purges(RemoteDatabase database) {
         this.database = database;
@@ -68,16 +76,27 @@ final class Purges {
             long purges =
                     Arrays.stream(ShardCounters.numbers(counter)).findFirst().orElse(0);
             if (purges > 0) {
-                String name = Hashing.crc32()
-                        .hashString(copy.node() + copy.range(), UTF_8)
-                        .toString();
-                counters.put(name, Long.toString(purges));
+                counters.put(nameOf(copy), Long.toString(purges));
             }
         });
         return counters;
     }
 
-    /** The most purges that any one shard copy has had since a position. One that was rebuilt counts anew. */
+    private static String nameOf(ShardCopy copy) {
+return Hashing.crc32().hashString(copy.range(), UTF_8) + "." + Hashing.crc32().hashString(copy.node(), UTF_8);
+}
+
+/** Whether a copy that the position follows has been seen with fewer purges than another copy of its shard. */
+private static boolean mayLagInPurges(Position position) {
+Map<String, String> counters = position.get(PURGES_BY_COPY).orElse(Map.of());
+return !counters.isEmpty() && ShardCounters.of(position.seq()).keySet().stream().map(Purges::nameOf).anyMatch(followed -> {
+String range = followed.substring(0, followed.indexOf('.'));
+long own = Seqs.counter(counters.getOrDefault(followed, ""));
+return counters.entrySet().stream().anyMatch(other -> other.getKey().startsWith(range) && Seqs.counter(other.getValue()) > own);
+});
+}
+
+/** The most purges that any one shard copy has had since a position. One that was rebuilt counts anew. */
     private static long mostNew(Position from, DatabaseInfo info) {
         Map<String, String> before = from.get(PURGES_BY_COPY).orElse(Map.of());
         long most = 0;
@@ -105,7 +124,9 @@ final class Purges {
     ChangePage next(Position from, DatabaseInfo info, boolean idle) throws InterruptedException {
         long start = System.nanoTime();
         long mostNew = mostNew(from, info);
-        if (mostNew == 0 || (start - nextReadNanos < 0 && (!idle || listFailed))) {
+        // The copy that the feed follows may purge late, and never be the one that answers with its counter.
+boolean recheck = info.hasReplicas() && start - nextRecheckNanos >= 0 && mayLagInPurges(from);
+if ((mostNew == 0 && !recheck) || (start - nextReadNanos < 0 && (!idle || listFailed))) {
             return null;
         }
         Set<String> listed = listed();
@@ -116,7 +137,9 @@ final class Purges {
         tombstoned.addAll(gone);
         long end = System.nanoTime();
         nextReadNanos = end + (end - start) * REST_PER_WORK;
-        Position to = counted(from, info);
+        recheckDelay = mostNew > 0 ? FIRST_RECHECK : Comparators.min(LAST_RECHECK, recheckDelay.multipliedBy(2));
+nextRecheckNanos = end + recheckDelay.toNanos();
+Position to = counted(from, info);
         // The purges before a first load cannot have left a row behind.
         if (!complete && !from.seq().equals(Seqs.BEGINNING)) {
             to = Reconciliation.GONE.request(to);

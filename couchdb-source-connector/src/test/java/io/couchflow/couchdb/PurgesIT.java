@@ -170,10 +170,7 @@ class PurgesIT {
 
     private void purgeUnlisted(String id) {
         answerList(Fault.reply(400, "{\"error\":\"illegal_docid\"}", Map.of()));
-        couch.request(
-                "POST",
-                database.path() + "/_purge",
-                Map.of(id, List.of(database.documents().get(id).path("_rev").asText())));
+        database.purge(id);
     }
 
     private void purge(String... ids) {

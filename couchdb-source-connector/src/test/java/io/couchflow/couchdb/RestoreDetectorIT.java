@@ -67,7 +67,7 @@ class RestoreDetectorIT {
     @Test
     void anEarlierPurgeDoesNotHideARecreation() {
         database.put(doc("purged", ""), doc("vanishes", ""));
-        purge("purged");
+        database.purge("purged");
         mirror.catchUp().close();
         mirror.positions.put(database.name(), mirror.position().with(Mark.text("instance"), "0"));
         recreate(docs(10, i -> ""));
@@ -137,10 +137,7 @@ class RestoreDetectorIT {
                 .count();
     }
 
-    private void purge(String id) {
-        String rev = database.documents().get(id).path("_rev").asText();
-        couch.request("POST", database.path() + "/_purge", Map.of(id, List.of(rev)));
-    }
+    
 
     private static void copyFiles(Path from, Path to) {
         try (Stream<Path> files = Files.walk(from)) {

@@ -15,6 +15,8 @@ import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -53,13 +55,9 @@ final class BenchmarkTarget implements AutoCloseable {
     long rows(String prefix) {
         long rows = 0;
         try (Connection connection = server == null ? DriverManager.getConnection(jdbcUrl) : server.connect(jdbcUrl);
-                Statement statement = connection.createStatement();
-                ResultSet tables = connection
-                        .getMetaData()
-                        .getTables(connection.getCatalog(), null, prefix + "%", new String[] {"TABLE"})) {
-            while (tables.next()) {
-                try (ResultSet count =
-                        statement.executeQuery("SELECT count(*) FROM " + tables.getString("TABLE_NAME"))) {
+                Statement statement = connection.createStatement()) {
+for (String table : tables(connection, prefix)) {
+try (ResultSet count = statement.executeQuery("SELECT count(*) FROM " + table)) {
                     rows += count.next() ? count.getLong(1) : 0;
                 }
             }
@@ -69,7 +67,29 @@ final class BenchmarkTarget implements AutoCloseable {
         }
     }
 
-    /** So that the server's vacuuming and flushing do not fall into the next timing. */
+    /** Runs {@code UPDATE table} and the rest on the tables whose names begin so, and returns how many rows it changed. */
+long update(String prefix, String rest) throws SQLException {
+try (Connection connection = server == null ? DriverManager.getConnection(jdbcUrl.replaceFirst("\\?.*", "")) : server.connect(jdbcUrl);
+Statement statement = connection.createStatement()) {
+long rows = 0;
+for (String table : tables(connection, prefix)) {
+rows += statement.executeUpdate("UPDATE " + table + " " + rest);
+}
+return rows;
+}
+}
+
+private static List<String> tables(Connection connection, String prefix) throws SQLException {
+List<String> names = new ArrayList<>();
+try (ResultSet tables = connection.getMetaData().getTables(connection.getCatalog(), null, prefix + "%", new String[] {"TABLE"})) {
+while (tables.next()) {
+names.add(tables.getString("TABLE_NAME"));
+}
+}
+return names;
+}
+
+/** So that the server's vacuuming and flushing do not fall into the next timing. */
     @Override
     public void close() throws IOException {
         if (server != null) {

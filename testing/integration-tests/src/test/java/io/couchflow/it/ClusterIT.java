@@ -22,8 +22,8 @@ import org.junit.jupiter.api.io.TempDir;
 /** The seed decides the writes, the faults and what the copies do meanwhile, but not how they interleave. */
 class ClusterIT {
     private static final long SEED = Long.getLong("cluster.seed", 1);
-    private static final int FAULTS = Integer.getInteger("cluster.faults", ClusterFault.values().length);
-    private static final Duration FREEZE = Duration.ofSeconds(FAULTS > ClusterFault.values().length ? 100 : 4);
+    private static final int FAULTS = Integer.getInteger("cluster.faults", ClusterFault.usualCount());
+    private static final Duration FREEZE = Duration.ofSeconds(FAULTS > ClusterFault.usualCount() ? 100 : 4);
     /** The script of another build of the command. */
     private static final String COMMAND = System.getProperty("cluster.command");
 

@@ -76,7 +76,11 @@ final class ClusterSite implements AutoCloseable {
         writes.burst(writable);
     }
 
-    /** Starts those that are stopped. */
+    void purge() {
+writes.purge(writable);
+}
+
+/** Starts those that are stopped. */
     void startCopies() {
         stopped.forEach(RunningCopy::start);
         stopped.clear();

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.it;
 
+import static org.awaitility.Awaitility.await;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import io.couchflow.testkit.Passwords;
 import io.couchflow.testkit.RecordedCopy;
@@ -12,6 +14,7 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +30,7 @@ final class CommandCopy implements RunningCopy {
     private int files;
     private Process process;
     private boolean repairing;
+
 
     CommandCopy(
             String name,
@@ -54,9 +58,23 @@ final class CommandCopy implements RunningCopy {
         if (move == Move.STARTS_FRESH) {
             files++;
         }
-        repairing = move == Move.IS_REPAIRED;
+        int earlier = reloadsBegun();
+launch(move == Move.IS_REPAIRED ? List.of("verify", "--repair") : move == Move.IS_RELOADED ? List.of("reload", "--rewrite") : List.of());
+if (move == Move.IS_RELOADED) {
+await().atMost(Duration.ofMinutes(3)).pollInterval(Duration.ofMillis(20)).until(() -> !process.isAlive() || reloadsBegun() > earlier);
+stop();
+launch(List.of("reload"));
+}
+}
+
+private int reloadsBegun() {
+return Files.exists(logFile()) ? log().split("Reloading ", -1).length - 1 : 0;
+}
+
+private void launch(List<String> subcommand) {
+repairing = !subcommand.isEmpty();
         List<String> line = new ArrayList<>(List.of(command.toString()));
-        line.addAll(repairing ? List.of("verify", "--repair") : List.of());
+        line.addAll(subcommand);
         line.addAll(options);
         line.addAll(List.of("--split=type", "--output=" + file()));
         try {
@@ -69,7 +87,7 @@ final class CommandCopy implements RunningCopy {
         }
     }
 
-    /** Also resumes the copy once its repair is done. */
+    /** Also resumes the copy once its repair or reload is done. */
     @Override
     public void check() {
         if (process.isAlive()) {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.jr.ob.JSON;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import io.couchflow.testkit.CouchDbClient;
@@ -14,7 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
-/** The shipped source under a selector, copying into one topic. A topic has no repair, so that move only resumes. */
+/** The shipped source under a selector, copying into one topic. For a repair or a reload it only resumes. */
 final class ConnectCopy implements RunningCopy {
     private static final ObjectMapper JSON = new ObjectMapper();
 

@@ -10,8 +10,10 @@ interface RunningCopy {
         FOLLOWS,
         RESUMES,
         STARTS_FRESH,
-        IS_REPAIRED
-    }
+        IS_REPAIRED,
+/** The reload writes every row, is killed once it has begun, and is run again. */
+IS_RELOADED
+}
 
     void stop();
 
