@@ -77,6 +77,7 @@ class ClusterRepairIT {
         cluster.answeringAlone(
                 0, () -> assertThat(run("verify", "--repair").exitCode()).isNotZero());
         assertThat(rows()).containsExactly("a|2");
+        proxy.clear();
         assertThat(rowsAfterConvergence()).containsExactly("a|2", "b|3");
     }
 

@@ -40,7 +40,11 @@ class ReloadIT {
     @EnumSource(Dialect.class)
     void changedSettingsAreAppliedInPlace(Dialect dialect) throws SQLException {
         Warehouse copy = Warehouse.of(dialect, folder);
-        put("{'_id':'a','type':'order','n':1,'phone':'555'}", "{'_id':'b','n':2}", "{'_id':'c','n':3}", "{'_id':'purged'}");
+        put(
+                "{'_id':'a','type':'order','n':1,'phone':'555'}",
+                "{'_id':'b','n':2}",
+                "{'_id':'c','n':3}",
+                "{'_id':'purged'}");
         copy.once(database).succeeded();
         copy.rows(database, "CREATE VIEW mine AS SELECT id, n FROM {t}");
         copy.rows(database, "ALTER TABLE {t} ADD COLUMN note VARCHAR(9)");
@@ -56,7 +60,10 @@ class ReloadIT {
         reload(copy.output(), changed).succeeded();
         assertThat(copy.rows(database, "SELECT id, note FROM {t}")).containsExactly("b|kept");
         assertThat(copy.rows(database, "SELECT id, n FROM mine")).containsExactly("b|2");
-        assertThat(copy.rows(database, "SELECT * FROM {t}_order")).singleElement().asString().doesNotContain("555");
+        assertThat(copy.rows(database, "SELECT * FROM {t}_order"))
+                .singleElement()
+                .asString()
+                .doesNotContain("555");
         copy.once(database, changed).succeeded();
         copy.verify(database, changed).succeeded();
     }
@@ -85,7 +92,10 @@ class ReloadIT {
         copy.once(database, "--set", "max.columns=1").succeeded();
         copy.once(database).failedWith(5, "max.columns \"1\"");
 
-        try (Couchflow running = Couchflow.fromCouchDb(couch.urlWithCredentials(), database.name()).output(copy.output()).reload().start()) {
+        try (Couchflow running = Couchflow.fromCouchDb(couch.urlWithCredentials(), database.name())
+                .output(copy.output())
+                .reload()
+                .start()) {
             running.awaitCaughtUp(Launched.PATIENCE);
             assertThat(copy.rows(database, "SELECT x, y, z FROM {t}")).containsExactly("1|2|3");
         }
@@ -97,9 +107,14 @@ class ReloadIT {
         put("{'_id':'a','type':'x'}", "{'_id':'b','type':'x'}");
         copy.once(database).succeeded();
         try (FaultProxy proxy = FaultProxy.start(couch.url())) {
-            proxy.always(request -> request.contains("/_changes") && !request.contains("since=0&"), Fault.reply(400, "{\"error\":\"bad_request\"}", Map.of()));
-            String url = couch.urlWithCredentials().replace(couch.url().substring(7), proxy.url().substring(7));
-            assertThat(reload(copy.output(), "--url", url, "--split", "type", "--set", "batch.size=1").exitCode()).isEqualTo(3);
+            proxy.always(
+                    request -> request.contains("/_changes") && !request.contains("since=0&"),
+                    Fault.reply(400, "{\"error\":\"bad_request\"}", Map.of()));
+            String url = couch.urlWithCredentials()
+                    .replace(couch.url().substring(7), proxy.url().substring(7));
+            assertThat(reload(copy.output(), "--url", url, "--split", "type", "--set", "batch.size=1")
+                            .exitCode())
+                    .isEqualTo(3);
         }
         assertThat(copy.rows(database, "SELECT id FROM {t}")).hasSize(1);
 

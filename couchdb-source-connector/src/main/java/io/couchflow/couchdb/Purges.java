@@ -35,8 +35,8 @@ final class Purges {
     /** Reading the list takes a tenth of the time at most, so that a steady purge job does not starve the feed. */
     private static final int REST_PER_WORK = 9;
 
-private static final Duration FIRST_RECHECK = Duration.ofSeconds(30);
-private static final Duration LAST_RECHECK = Duration.ofDays(1);
+    private static final Duration FIRST_RECHECK = Duration.ofSeconds(30);
+    private static final Duration LAST_RECHECK = Duration.ofDays(1);
 
     private final RemoteDatabase database;
 
@@ -45,8 +45,8 @@ private static final Duration LAST_RECHECK = Duration.ofDays(1);
 
     private long nextReadNanos = System.nanoTime();
     private long nextRecheckNanos = nextReadNanos;
-private Duration recheckDelay = FIRST_RECHECK;
-private boolean listFailed;
+    private Duration recheckDelay = FIRST_RECHECK;
+    private boolean listFailed;
 
     Purges(RemoteDatabase database) {
         this.database = database;
@@ -83,20 +83,26 @@ private boolean listFailed;
     }
 
     private static String nameOf(ShardCopy copy) {
-return Hashing.crc32().hashString(copy.range(), UTF_8) + "." + Hashing.crc32().hashString(copy.node(), UTF_8);
-}
+        return Hashing.crc32().hashString(copy.range(), UTF_8) + "."
+                + Hashing.crc32().hashString(copy.node(), UTF_8);
+    }
 
-/** Whether a copy that the position follows has been seen with fewer purges than another copy of its shard. */
-private static boolean mayLagInPurges(Position position) {
-Map<String, String> counters = position.get(PURGES_BY_COPY).orElse(Map.of());
-return !counters.isEmpty() && ShardCounters.of(position.seq()).keySet().stream().map(Purges::nameOf).anyMatch(followed -> {
-String range = followed.substring(0, followed.indexOf('.'));
-long own = Seqs.counter(counters.getOrDefault(followed, ""));
-return counters.entrySet().stream().anyMatch(other -> other.getKey().startsWith(range) && Seqs.counter(other.getValue()) > own);
-});
-}
+    /** Whether a copy that the position follows has been seen with fewer purges than another copy of its shard. */
+    private static boolean mayLagInPurges(Position position) {
+        Map<String, String> counters = position.get(PURGES_BY_COPY).orElse(Map.of());
+        return !counters.isEmpty()
+                && ShardCounters.of(position.seq()).keySet().stream()
+                        .map(Purges::nameOf)
+                        .anyMatch(followed -> {
+                            String range = followed.substring(0, followed.indexOf('.'));
+                            long own = Seqs.counter(counters.getOrDefault(followed, ""));
+                            return counters.entrySet().stream()
+                                    .anyMatch(other ->
+                                            other.getKey().startsWith(range) && Seqs.counter(other.getValue()) > own);
+                        });
+    }
 
-/** The most purges that any one shard copy has had since a position. One that was rebuilt counts anew. */
+    /** The most purges that any one shard copy has had since a position. One that was rebuilt counts anew. */
     private static long mostNew(Position from, DatabaseInfo info) {
         Map<String, String> before = from.get(PURGES_BY_COPY).orElse(Map.of());
         long most = 0;
@@ -125,8 +131,8 @@ return counters.entrySet().stream().anyMatch(other -> other.getKey().startsWith(
         long start = System.nanoTime();
         long mostNew = mostNew(from, info);
         // The copy that the feed follows may purge late, and never be the one that answers with its counter.
-boolean recheck = info.hasReplicas() && start - nextRecheckNanos >= 0 && mayLagInPurges(from);
-if ((mostNew == 0 && !recheck) || (start - nextReadNanos < 0 && (!idle || listFailed))) {
+        boolean recheck = info.hasReplicas() && start - nextRecheckNanos >= 0 && mayLagInPurges(from);
+        if ((mostNew == 0 && !recheck) || (start - nextReadNanos < 0 && (!idle || listFailed))) {
             return null;
         }
         Set<String> listed = listed();
@@ -138,8 +144,8 @@ if ((mostNew == 0 && !recheck) || (start - nextReadNanos < 0 && (!idle || listFa
         long end = System.nanoTime();
         nextReadNanos = end + (end - start) * REST_PER_WORK;
         recheckDelay = mostNew > 0 ? FIRST_RECHECK : Comparators.min(LAST_RECHECK, recheckDelay.multipliedBy(2));
-nextRecheckNanos = end + recheckDelay.toNanos();
-Position to = counted(from, info);
+        nextRecheckNanos = end + recheckDelay.toNanos();
+        Position to = counted(from, info);
         // The purges before a first load cannot have left a row behind.
         if (!complete && !from.seq().equals(Seqs.BEGINNING)) {
             to = Reconciliation.GONE.request(to);

@@ -120,8 +120,26 @@ final class Revisions {
             byte[] request = new JsonTree(Map.of("docs", Lists.transform(some, id -> Map.of("id", id)))).toJson();
             HttpReply reply =
                     database.post(bulkGet(), request, database.server().defaultLimits());
-            if (reply != null) {
-                found.addAll(bodiesIn(reply).keySet());
+            List<JsonTree> results =
+                    reply == null ? List.of() : reply.tree().path("results").elements();
+            Set<String> unanswered = new HashSet<>(some);
+            for (JsonTree result : results) {
+                JsonTree outcome = result.path("docs").element(0);
+                if (outcome.path("ok").isObject()) {
+                    found.add(result.text("id"));
+                }
+                if (outcome.path("ok").isObject()
+                        || outcome.text("error", "error").equals("not_found")) {
+                    unanswered.remove(result.text("id"));
+                }
+            }
+            // CouchDB 3.3 can fail the bulk request again and again while other nodes are in maintenance mode.
+            for (String id : unanswered) {
+                HttpReply leaves = database.server().get(urlOf(id).addQueryParameter("open_revs", "all"));
+                boolean missing = leaves.status() == 404 && !leaves.lacksDatabase();
+                if (!missing && hasLeaf(database.successful(leaves))) {
+                    found.add(id);
+                }
             }
         }
         return found;
@@ -174,12 +192,19 @@ final class Revisions {
 
     /** With {@code latest}, a revision that is in the history is answered by the leaves that follow it. */
     private boolean isKnown(String id, String rev) throws InterruptedException {
-        HttpUrl.Builder url = database.url(id.startsWith("_design/") ? id.split("/", 2) : new String[] {id})
+        return hasLeaf(database.get(urlOf(id)
                 .addQueryParameter("open_revs", new String(new JsonTree(List.of(rev)).toJson(), UTF_8))
-                .addQueryParameter("latest", "true")
-                .addQueryParameter("r", ALL_REPLICAS);
-        return database.get(url).tree().elements().stream()
+                .addQueryParameter("latest", "true")));
+    }
+
+    private static boolean hasLeaf(HttpReply leaves) {
+        return leaves.tree().elements().stream()
                 .anyMatch(leaf -> leaf.path("ok").isObject());
+    }
+
+    private HttpUrl.Builder urlOf(String id) {
+        return database.url(id.startsWith("_design/") ? id.split("/", 2) : new String[] {id})
+                .addQueryParameter("r", ALL_REPLICAS);
     }
 
     private HttpUrl.Builder bulkGet() {

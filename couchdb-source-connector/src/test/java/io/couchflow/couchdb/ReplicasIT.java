@@ -105,19 +105,20 @@ class ReplicasIT {
 
     /** The list is the proxy's, so that the test also runs before CouchDB 3.4. */
     @ParameterizedTest
-@ValueSource(booleans = {true, false})
-void aReplicaThatPurgesLateLeavesNoRowAndIsNoRestore(boolean listed) {
+    @ValueSource(booleans = {true, false})
+    void aReplicaThatPurgesLateLeavesNoRowAndIsNoRestore(boolean listed) {
         deliver(List.of(0, 1, 2), revision("a", "", "a"), revision("b", "", "a"));
         List.of(0, 1, 2).forEach(node -> cluster.node(node).replica(database).purge("b", "1-a"));
         List.of(1, 2).forEach(node -> cluster.node(node).replica(database).purge("a", "1-a"));
         try (FaultProxy proxy = FaultProxy.start(cluster.url())) {
             String list = "{'purged_infos':[{'id':'a','revs':['1-a']},{'id':'b','revs':['1-a']}]}".replace('\'', '"');
-            proxy.always(request -> request.endsWith("/_purged_infos"), Fault.reply(listed ? 200 : 400, list, Map.of()));
+            proxy.always(
+                    request -> request.endsWith("/_purged_infos"), Fault.reply(listed ? 200 : 400, list, Map.of()));
             mirror.with("couchdb.url", proxy.url(), "couchdb.timeout", "1s");
             cluster.answeringAlone(0, mirror::catchUp);
-// From here on the late replica never tells its own counter.
-cluster.answeringAlone(1, () -> freezeInfo(proxy));
-assertThat(mirror.catchUp().documents()).containsOnlyKeys("a");
+            // From here on the late replica never tells its own counter.
+            cluster.answeringAlone(1, () -> freezeInfo(proxy));
+            assertThat(mirror.catchUp().documents()).containsOnlyKeys("a");
             mirror.close();
 
             cluster.node(0).replica(database).purge("a", "1-a");
@@ -126,44 +127,71 @@ assertThat(mirror.catchUp().documents()).containsOnlyKeys("a");
     }
 
     @Test
-void aFirstPurgeThatALaggingReplicaHidesLeavesNoRowOfAnIdThatWasUsedAgain() {
-deliver(List.of(0, 1, 2), revision("a", "'on':true", "a"));
-try (FaultProxy proxy = FaultProxy.start(cluster.url())) {
-select(SELECTOR).with("couchdb.url", proxy.url()).catchUp().close();
-freezeInfo(proxy);
-List.of(0, 1, 2).forEach(node -> cluster.node(node).replica(database).purge("a", "1-a"));
-// The last document sent must be another, or its loss would pass for a restore.
-mirror.positions.put(database.name(), mirror.position().without(CouchDbMarks.LAST_SENT));
-deliver(List.of(0, 1, 2), revision("a", "'on':false", "b"));
-assertThat(mirror.catchUp().documents()).containsOnlyKeys("a");
+    void aFirstPurgeThatALaggingReplicaHidesLeavesNoRowOfAnIdThatWasUsedAgain() {
+        deliver(List.of(0, 1, 2), revision("a", "'on':true", "a"));
+        try (FaultProxy proxy = FaultProxy.start(cluster.url())) {
+            select(SELECTOR).with("couchdb.url", proxy.url()).catchUp().close();
+            freezeInfo(proxy);
+            List.of(0, 1, 2)
+                    .forEach(node -> cluster.node(node).replica(database).purge("a", "1-a"));
+            // The last document sent must be another, or its loss would pass for a restore.
+            mirror.positions.put(database.name(), mirror.position().without(CouchDbMarks.LAST_SENT));
+            deliver(List.of(0, 1, 2), revision("a", "'on':false", "b"));
+            assertThat(mirror.catchUp().documents()).containsOnlyKeys("a");
 
-proxy.clear();
-assertThat(mirror.catchUp().documents()).isEmpty();
-}
-}
+            proxy.clear();
+            assertThat(mirror.catchUp().documents()).isEmpty();
+        }
+    }
 
-@Test
-void aListingFromAReplicaThatIsBehindRemovesNoRowThatAQuorumHas() {
-deliver(List.of(0, 1, 2), revision("gone", "", "a"));
-deliver(List.of(1, 2), revision("ahead", "", "a"));
-cluster.answeringAlone(1, mirror::catchUp);
-mirror.close();
-List.of(0, 1, 2).forEach(node -> cluster.node(node).replica(database).purge("gone", "1-a"));
-try (FaultProxy proxy = FaultProxy.start(cluster.url())) {
-cluster.answeringAlone(0, () -> proxy.always(request -> request.contains("since=0&"), Fault.reply(200, cluster.request("GET", database.path() + "/_changes", null).toString(), Map.of())));
-mirror.positions.put(database.name(), Reconciliation.GONE.request(mirror.position()));
+    @Test
+    void aListingFromAReplicaThatIsBehindRemovesNoRowThatAQuorumHas() {
+        deliver(List.of(0, 1, 2), revision("gone", "", "a"));
+        deliver(List.of(1, 2), revision("ahead", "", "a"));
+        cluster.answeringAlone(1, mirror::catchUp);
+        mirror.close();
+        List.of(0, 1, 2).forEach(node -> cluster.node(node).replica(database).purge("gone", "1-a"));
+        try (FaultProxy proxy = FaultProxy.start(cluster.url())) {
+            cluster.answeringAlone(
+                    0,
+                    () -> proxy.always(
+                            request -> request.contains("since=0&"),
+                            Fault.reply(
+                                    200,
+                                    cluster.request("GET", database.path() + "/_changes", null)
+                                            .toString(),
+                                    Map.of())));
+            mirror.positions.put(database.name(), Reconciliation.GONE.request(mirror.position()));
 
-assertThat(mirror.with("couchdb.url", proxy.url()).catchUp().documents()).containsOnlyKeys("ahead");
-assertThat(mirror.tombstones()).doesNotContain("ahead");
-}
-}
+            assertThat(mirror.with("couchdb.url", proxy.url()).catchUp().documents())
+                    .containsOnlyKeys("ahead");
+            assertThat(mirror.tombstones()).doesNotContain("ahead");
+        }
+    }
 
-/** Has the proxy answer {@code GET /db} for good as the cluster does now. */
-private void freezeInfo(FaultProxy proxy) {
-proxy.always(request -> request.endsWith(database.path()), Fault.reply(200, cluster.request("GET", database.path(), null).toString(), Map.of()));
-}
+    @Test
+    void aPurgeIsConfirmedDocumentByDocumentWhereTheBulkRequestFails() {
+        deliver(List.of(0, 1, 2), revision("a", "", "a"), revision("b", "", "a"));
+        try (FaultProxy proxy = FaultProxy.start(cluster.url())) {
+            mirror.with("couchdb.url", proxy.url()).catchUp().close();
+            List.of(0, 1, 2)
+                    .forEach(node -> cluster.node(node).replica(database).purge("a", "1-a"));
+            String failure = "{'results':[{'id':'a','docs':[{'error':{'error':'internal_fabric_error'}}]}]}";
+            proxy.always(
+                    request -> request.contains("_bulk_get"), Fault.reply(200, failure.replace('\'', '"'), Map.of()));
 
-private Mirror select(String settings) {
+            assertThat(mirror.catchUp().documents()).containsOnlyKeys("b");
+        }
+    }
+
+    /** Has the proxy answer {@code GET /db} for good as the cluster does now. */
+    private void freezeInfo(FaultProxy proxy) {
+        proxy.always(
+                request -> request.endsWith(database.path()),
+                Fault.reply(200, cluster.request("GET", database.path(), null).toString(), Map.of()));
+    }
+
+    private Mirror select(String settings) {
         return mirror.with(settings.split("[=;]", -1));
     }
 

@@ -137,8 +137,6 @@ class RestoreDetectorIT {
                 .count();
     }
 
-    
-
     private static void copyFiles(Path from, Path to) {
         try (Stream<Path> files = Files.walk(from)) {
             for (Path file : files.filter(Files::isRegularFile).toList()) {

@@ -29,7 +29,7 @@ public final class BenchmarkCommand implements Callable<Integer> {
         ALL.put("history", CommandBenchmarks.tracked(true));
         ALL.put("verify", CommandBenchmarks::verify);
         ALL.put("reload", new ReloadBenchmark());
-ALL.put("catalog", CommandBenchmarks::catalog);
+        ALL.put("catalog", CommandBenchmarks::catalog);
         ALL.put("large", CommandBenchmarks::large);
         ALL.put("updates", new UpdatesBenchmark());
         ALL.put("pipeline", PipelineBenchmarks::flattenedAtSink);

@@ -56,8 +56,8 @@ final class BenchmarkTarget implements AutoCloseable {
         long rows = 0;
         try (Connection connection = server == null ? DriverManager.getConnection(jdbcUrl) : server.connect(jdbcUrl);
                 Statement statement = connection.createStatement()) {
-for (String table : tables(connection, prefix)) {
-try (ResultSet count = statement.executeQuery("SELECT count(*) FROM " + table)) {
+            for (String table : tables(connection, prefix)) {
+                try (ResultSet count = statement.executeQuery("SELECT count(*) FROM " + table)) {
                     rows += count.next() ? count.getLong(1) : 0;
                 }
             }
@@ -68,28 +68,32 @@ try (ResultSet count = statement.executeQuery("SELECT count(*) FROM " + table)) 
     }
 
     /** Runs {@code UPDATE table} and the rest on the tables whose names begin so, and returns how many rows it changed. */
-long update(String prefix, String rest) throws SQLException {
-try (Connection connection = server == null ? DriverManager.getConnection(jdbcUrl.replaceFirst("\\?.*", "")) : server.connect(jdbcUrl);
-Statement statement = connection.createStatement()) {
-long rows = 0;
-for (String table : tables(connection, prefix)) {
-rows += statement.executeUpdate("UPDATE " + table + " " + rest);
-}
-return rows;
-}
-}
+    long update(String prefix, String rest) throws SQLException {
+        try (Connection connection = server == null
+                        ? DriverManager.getConnection(jdbcUrl.replaceFirst("\\?.*", ""))
+                        : server.connect(jdbcUrl);
+                Statement statement = connection.createStatement()) {
+            long rows = 0;
+            for (String table : tables(connection, prefix)) {
+                rows += statement.executeUpdate("UPDATE " + table + " " + rest);
+            }
+            return rows;
+        }
+    }
 
-private static List<String> tables(Connection connection, String prefix) throws SQLException {
-List<String> names = new ArrayList<>();
-try (ResultSet tables = connection.getMetaData().getTables(connection.getCatalog(), null, prefix + "%", new String[] {"TABLE"})) {
-while (tables.next()) {
-names.add(tables.getString("TABLE_NAME"));
-}
-}
-return names;
-}
+    private static List<String> tables(Connection connection, String prefix) throws SQLException {
+        List<String> names = new ArrayList<>();
+        try (ResultSet tables = connection
+                .getMetaData()
+                .getTables(connection.getCatalog(), null, prefix + "%", new String[] {"TABLE"})) {
+            while (tables.next()) {
+                names.add(tables.getString("TABLE_NAME"));
+            }
+        }
+        return names;
+    }
 
-/** So that the server's vacuuming and flushing do not fall into the next timing. */
+    /** So that the server's vacuuming and flushing do not fall into the next timing. */
     @Override
     public void close() throws IOException {
         if (server != null) {

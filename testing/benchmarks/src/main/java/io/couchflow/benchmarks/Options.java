@@ -21,9 +21,9 @@ final class Options {
     Path geonames;
 
     @Option(names = "--targets", split = ",", description = "The SQL databases that are reloaded.")
-List<String> targets = List.of("sqlite", "postgresql");
+    List<String> targets = List.of("sqlite", "postgresql");
 
-@Option(names = "--latency", description = "Milliseconds added to each request to CouchDB.")
+    @Option(names = "--latency", description = "Milliseconds added to each request to CouchDB.")
     int latencyMs;
 
     @Option(names = "--rounds", description = "How often each pair is timed. The round with the median ratio is shown.")

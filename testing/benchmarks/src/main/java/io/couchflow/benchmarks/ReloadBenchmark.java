@@ -25,14 +25,17 @@ final class ReloadBenchmark implements Benchmark {
         Program reload = Program.couchflow();
         bench.compare("reload " + store.type + " " + data, bench.couch().drain(data), () -> {
             // A revision is a hash, so this picks 3 in 256.
-            long outdated = store.update("benchmark", "SET rev = '0-0' WHERE rev LIKE '%00' OR rev LIKE '%11' OR rev LIKE '%22'");
+            long outdated = store.update(
+                    "benchmark", "SET rev = '0-0' WHERE rev LIKE '%00' OR rev LIKE '%11' OR rev LIKE '%22'");
             return reload.run(store, arguments, String.format(Locale.ROOT, ": %,d written", outdated));
         });
         reload.printPeak();
 
         arguments.add("--rewrite");
         Program rewrite = Program.couchflow();
-        bench.compare("rewrite " + store.type + " " + data, bench.couch().drain(data),
+        bench.compare(
+                "rewrite " + store.type + " " + data,
+                bench.couch().drain(data),
                 () -> rewrite.run(store, arguments, String.format(Locale.ROOT, ": %,d written", data.size())));
         rewrite.printPeak();
     }

@@ -27,9 +27,9 @@ enum ClusterFault {
     FAILOVER_TO_LAGGING_NODE(2, FOLLOWS, FOLLOWS, FOLLOWS, FOLLOWS),
     ONE_REPLICA_AHEAD(2, FOLLOWS, FOLLOWS, FOLLOWS, FOLLOWS),
     SHARD_SPLIT(1, STARTS_FRESH, FOLLOWS, FOLLOWS, FOLLOWS),
-PURGES(2, IS_RELOADED, RESUMES, RESUMES, RESUMES),
-/** Only in a long run, since a copy rests for half a minute before it looks again. */
-PURGES_BEHIND(2);
+    PURGES(2, IS_RELOADED, RESUMES, RESUMES, RESUMES),
+    /** Only in a long run, since a copy rests for half a minute before it looks again. */
+    PURGES_BEHIND(2);
 
     /** The moves are those of the plain copy, the selector's, the view's and the connector. */
     record Step(ClusterFault fault, int node, List<Move> moves) {}
@@ -44,17 +44,18 @@ PURGES_BEHIND(2);
     }
 
     static int usualCount() {
-return (int) Stream.of(values()).filter(kind -> !kind.firstMoves.isEmpty()).count();
-}
+        return (int)
+                Stream.of(values()).filter(kind -> !kind.firstMoves.isEmpty()).count();
+    }
 
-/** Each usual kind once, and then a random choice of faults and moves. */
+    /** Each usual kind once, and then a random choice of faults and moves. */
     static List<Step> plan(int count, Random random) {
         List<Step> plan = new ArrayList<>();
         List<ClusterFault> weighted = new ArrayList<>();
         for (ClusterFault kind : values()) {
             if (!kind.firstMoves.isEmpty()) {
-plan.add(new Step(kind, random.nextInt(3), kind.firstMoves));
-}
+                plan.add(new Step(kind, random.nextInt(3), kind.firstMoves));
+            }
             weighted.addAll(Collections.nCopies(kind.weight, kind));
         }
         Collections.shuffle(plan, random);
@@ -84,14 +85,15 @@ plan.add(new Step(kind, random.nextInt(3), kind.firstMoves));
             case FAILOVER_TO_LAGGING_NODE -> failOver(site, node);
             case ONE_REPLICA_AHEAD -> deliverUnevenly(site, random);
             case PURGES -> {
-site.purge();
-site.startCopies();
-}
-case PURGES_BEHIND -> holdBehind(site, node, () -> {
-node.kill();
-site.purge();
-});
-case SHARD_SPLIT -> {
+                site.purge();
+                site.startCopies();
+            }
+            case PURGES_BEHIND ->
+                holdBehind(site, node, () -> {
+                    node.kill();
+                    site.purge();
+                });
+            case SHARD_SPLIT -> {
                 site.burst();
                 site.startCopies();
                 List<String> ranges = node.replica(site.database).ranges();

@@ -77,10 +77,10 @@ final class ClusterSite implements AutoCloseable {
     }
 
     void purge() {
-writes.purge(writable);
-}
+        writes.purge(writable);
+    }
 
-/** Starts those that are stopped. */
+    /** Starts those that are stopped. */
     void startCopies() {
         stopped.forEach(RunningCopy::start);
         stopped.clear();

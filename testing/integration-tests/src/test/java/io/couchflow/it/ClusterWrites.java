@@ -37,13 +37,13 @@ final class ClusterWrites {
     }
 
     /** Old documents, of which a few are then written anew. */
-synchronized void purge(Database database) {
-int[] numbers = random.ints(0, ids - RECENT_IDS).distinct().limit(20).toArray();
-database.purge(IntStream.of(numbers).mapToObj(number -> "d" + number).toArray(String[]::new));
-change(database, IntStream.of(numbers).limit(5));
-}
+    synchronized void purge(Database database) {
+        int[] numbers = random.ints(0, ids - RECENT_IDS).distinct().limit(20).toArray();
+        database.purge(IntStream.of(numbers).mapToObj(number -> "d" + number).toArray(String[]::new));
+        change(database, IntStream.of(numbers).limit(5));
+    }
 
-synchronized Conflict conflict() {
+    synchronized Conflict conflict() {
         String id = "c" + conflicts++;
         String history = "\"_revisions\":{\"start\":%d,\"ids\":[%s\"f\",\"e\",\"d\"]},";
         return new Conflict(

@@ -31,7 +31,6 @@ final class CommandCopy implements RunningCopy {
     private Process process;
     private boolean repairing;
 
-
     CommandCopy(
             String name,
             Path command,
@@ -59,20 +58,25 @@ final class CommandCopy implements RunningCopy {
             files++;
         }
         int earlier = reloadsBegun();
-launch(move == Move.IS_REPAIRED ? List.of("verify", "--repair") : move == Move.IS_RELOADED ? List.of("reload", "--rewrite") : List.of());
-if (move == Move.IS_RELOADED) {
-await().atMost(Duration.ofMinutes(3)).pollInterval(Duration.ofMillis(20)).until(() -> !process.isAlive() || reloadsBegun() > earlier);
-stop();
-launch(List.of("reload"));
-}
-}
+        launch(
+                move == Move.IS_REPAIRED
+                        ? List.of("verify", "--repair")
+                        : move == Move.IS_RELOADED ? List.of("reload", "--rewrite") : List.of());
+        if (move == Move.IS_RELOADED) {
+            await().atMost(Duration.ofMinutes(3))
+                    .pollInterval(Duration.ofMillis(20))
+                    .until(() -> !process.isAlive() || reloadsBegun() > earlier);
+            stop();
+            launch(List.of("reload"));
+        }
+    }
 
-private int reloadsBegun() {
-return Files.exists(logFile()) ? log().split("Reloading ", -1).length - 1 : 0;
-}
+    private int reloadsBegun() {
+        return Files.exists(logFile()) ? log().split("Reloading ", -1).length - 1 : 0;
+    }
 
-private void launch(List<String> subcommand) {
-repairing = !subcommand.isEmpty();
+    private void launch(List<String> subcommand) {
+        repairing = !subcommand.isEmpty();
         List<String> line = new ArrayList<>(List.of(command.toString()));
         line.addAll(subcommand);
         line.addAll(options);

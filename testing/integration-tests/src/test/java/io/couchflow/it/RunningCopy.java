@@ -11,9 +11,9 @@ interface RunningCopy {
         RESUMES,
         STARTS_FRESH,
         IS_REPAIRED,
-/** The reload writes every row, is killed once it has begun, and is run again. */
-IS_RELOADED
-}
+        /** The reload writes every row, is killed once it has begun, and is run again. */
+        IS_RELOADED
+    }
 
     void stop();
 

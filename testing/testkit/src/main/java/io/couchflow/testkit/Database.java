@@ -121,14 +121,16 @@ public final class Database {
         return TestJson.write(Map.of("_id", id, "_rev", revision, "_deleted", true));
     }
 
-/** Purges every revision of some documents, live or deleted. */
-public void purge(String... ids) {
-Map<String, List<String>> leaves = new HashMap<>();
-for (JsonNode row : server.request("POST", path() + "/_changes?style=all_docs&filter=_doc_ids", Map.of("doc_ids", List.of(ids))).path("results")) {
-leaves.put(row.path("id").asText(), row.findValuesAsText("rev"));
-}
-if (!leaves.isEmpty()) {
-server.request("POST", path() + "/_purge", leaves);
-}
-}
+    /** Purges every revision of some documents, live or deleted. */
+    public void purge(String... ids) {
+        Map<String, List<String>> leaves = new HashMap<>();
+        for (JsonNode row : server.request(
+                        "POST", path() + "/_changes?style=all_docs&filter=_doc_ids", Map.of("doc_ids", List.of(ids)))
+                .path("results")) {
+            leaves.put(row.path("id").asText(), row.findValuesAsText("rev"));
+        }
+        if (!leaves.isEmpty()) {
+            server.request("POST", path() + "/_purge", leaves);
+        }
+    }
 }

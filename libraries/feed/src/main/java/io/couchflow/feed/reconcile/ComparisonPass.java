@@ -31,7 +31,8 @@ final class ComparisonPass {
     final Reconciliation mode;
     private final BlockingQueue<Optional<Corrections>> batches = new ArrayBlockingQueue<>(1);
     private final Future<?> work;
-    private Corrections batch = new Corrections();
+    private final Function<Change, Observation> observe;
+    private Corrections batch;
     private volatile boolean started;
     private volatile boolean anyRow;
     private volatile @Nullable ChangePage listed;
@@ -39,7 +40,7 @@ final class ComparisonPass {
     private volatile @Nullable Throwable failure;
     private boolean ended;
 
-    /** Reads a listing to its end. */
+    /** Reads a listing to its end, from where the last call stopped. */
     interface Reading {
         void read(Consumer<ChangePage> pages) throws InterruptedException;
     }
@@ -53,15 +54,16 @@ final class ComparisonPass {
             boolean needsRows,
             ExecutorService threads) {
         this.mode = mode;
+        this.observe = observe;
+        this.batch = new Corrections(mode, observe);
         this.work = threads.submit(() -> {
             started = true;
             try (ObservationStore seen = new ObservationStore()) {
-                seen.addAll(
-                        rows -> read(copy, needsRows, rows),
-                        documents -> listing.read(page -> {
-                            page.changes().forEach(change -> documents.accept(observe.apply(change)));
-                            listed = page.with(List.of());
-                        }));
+                seen.addAll(rows -> read(copy, needsRows, rows), documents -> list(listing, documents));
+                if (mode == Reconciliation.GONE) {
+                    // The feed may have written rows since the listing ended.
+                    list(listing, seen::add);
+                }
                 seen.forEach(this::correct);
                 batches.put(Optional.of(batch));
             } catch (UnreadableCopyException e) {
@@ -71,6 +73,13 @@ final class ComparisonPass {
             }
             batches.put(Optional.empty());
             return true;
+        });
+    }
+
+    private void list(Reading listing, Consumer<Observation> documents) throws InterruptedException {
+        listing.read(page -> {
+            page.changes().forEach(change -> documents.accept(observe.apply(change)));
+            listed = page.with(List.of());
         });
     }
 
@@ -87,10 +96,10 @@ final class ComparisonPass {
     }
 
     private void correct(DocumentComparison document) throws InterruptedException {
-        batch.add(document, mode);
+        batch.add(document);
         if (batch.size() >= IDS_PER_BATCH) {
             batches.put(Optional.of(batch));
-            batch = new Corrections();
+            batch = new Corrections(mode, observe);
         }
     }
 

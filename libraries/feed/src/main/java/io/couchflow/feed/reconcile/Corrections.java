@@ -7,6 +7,7 @@ import io.couchflow.feed.Reconciliation;
 import io.couchflow.tables.flatten.RowKey;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 
 /** What a copy needs for some of the ids that were compared. */
 final class Corrections {
@@ -19,16 +20,24 @@ final class Corrections {
     /** Listed revisions whose bodies are to be fetched and written. */
     final List<Change> outdated = new ArrayList<>();
 
-    /** Whether a row is unlisted whose document's id is not known, so that the server cannot be asked about it. */
-    boolean unconfirmable;
+    /** Whether a row is removed whose document's id is not known, so that the server could not be asked about it. */
+    boolean unconfirmed;
 
-    /** @param mode under {@code GONE} the feed goes on, so a row may rightly be newer than the listing */
-    void add(DocumentComparison document, Reconciliation mode) {
+    private final Reconciliation mode;
+    private final Function<Change, Observation> observe;
+
+    Corrections(Reconciliation mode, Function<Change, Observation> observe) {
+        this.mode = mode;
+        this.observe = observe;
+    }
+
+    void add(DocumentComparison document) {
         if (document.observations().stream().noneMatch(Observation::isOfSource)) {
-            addUnlisted(document, mode);
+            addUnlisted(document);
             return;
         }
         List<Observation> rows = document.rows();
+        // While the feed goes on, a row may rightly be newer than the listing.
         boolean compares = mode != Reconciliation.GONE;
         for (Observation row : rows) {
             boolean stray = rows.size() > 1 || row.type() == Observation.Type.MISPLACED_ROW;
@@ -43,14 +52,20 @@ final class Corrections {
         }
     }
 
-    private void addUnlisted(DocumentComparison document, Reconciliation mode) {
-        if (!RowKey.mayBeAltered(document.id())) {
-            unlisted.add(document.observations().get(0).documentId());
-        } else if (mode == Reconciliation.GONE) {
-            unconfirmable = true;
-        } else {
-            // If the listing's replica is only behind, the feed that goes on from it brings the document back.
+    private void addUnlisted(DocumentComparison document) {
+        if (RowKey.mayBeAltered(document.id())) {
+            unconfirmed = true;
             document.observations().forEach(row -> removals.add(Change.removalFrom(row.table(), row.id(), true)));
+            return;
+        }
+        String id = document.observations().get(0).documentId();
+        unlisted.add(id);
+        // A tombstone does not reach the table that an earlier split gave its id.
+        String splitValue = observe.apply(Change.purged(id)).splitValue();
+        for (Observation row : document.rows()) {
+            if (splitValue != null && !splitValue.equals(row.splitValue())) {
+                removals.add(Change.removalFrom(row.table(), row.id(), false));
+            }
         }
     }
 

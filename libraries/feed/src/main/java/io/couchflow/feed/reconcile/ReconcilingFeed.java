@@ -68,9 +68,6 @@ final class ReconcilingFeed implements Feed {
     /** Whether the feed must catch up before a pass begins. */
     private boolean feedFirst;
 
-    /** Whether the present pass found rows that only a fuller one can judge, which then follows at once. */
-    private boolean escalated;
-
     private boolean passHasTurn;
     private boolean resumed;
     private long restEndNanos = System.nanoTime();
@@ -196,8 +193,10 @@ final class ReconcilingFeed implements Feed {
                 reopen();
                 return page(List.of(), position(), false, 0);
             }
-            needed = batch.unconfirmable ? DIFFERENCES.and(needed) : needed;
-            escalated |= batch.unconfirmable;
+            if (batch.unconfirmed && running.mode == GONE) {
+                // If the listing's replica was only behind, going on from a listing brings that document back.
+                needed = DIFFERENCES.and(needed);
+            }
             fetching = batch.outdated.isEmpty() ? null : listing.fetch(batch.outdated);
         } else {
             ChangePage fetched = fetching.next(limit, false);
@@ -240,13 +239,10 @@ final class ReconcilingFeed implements Feed {
         doubt = ended.doubt();
         gaveUp = doubt != null && later == null;
         needed = doubt == null ? later : (listed == null ? ended.mode : GONE).and(later);
-        if (!escalated) {
-            reloading = false;
-            rewriting = false;
-            long now = System.nanoTime();
-            restEndNanos = now + Math.max(MIN_REST.toNanos(), (now - passNanos) * REST_PER_WORK);
-        }
-        escalated = false;
+        reloading = false;
+        rewriting = false;
+        long now = System.nanoTime();
+        restEndNanos = now + Math.max(MIN_REST.toNanos(), (now - passNanos) * REST_PER_WORK);
         if (listed == null || ended.mode == GONE) {
             return page(List.of(), position(), false, 0);
         }
