@@ -62,6 +62,7 @@ class ConfigFileTest {
             split=“type”                          | line 2: Its value is in quotes
             split == type                         | line 2: It has more than one sign
             split=ty\u200bpe                      | line 2: It has an invisible character
+            query={"a":"b\u00a0c"}                 | line 2: It has an invisible character or a no-break space
             database=crm                          | line 2: "database" is set already, in
             couchdb.databases=crm                 | line 2: "couchdb.databases" is set already, in
             spilt=type                            | line 2: There is no key "spilt". The nearest is "split".
@@ -93,7 +94,8 @@ class ConfigFileTest {
     }
 
     @Test
-    void utf16IsRefused() throws IOException {
+    void utf16AndAnEmptyFileAreRefused() throws IOException {
+assertRefused(write("\r\n"), "is empty");
         for (Map.Entry<Charset, String> form :
                 Map.of(UTF_16, "is not UTF-8", UTF_16LE, "as UTF-8").entrySet()) {
             assertRefused(Files.writeString(folder.resolve("wide"), "db=shop\r\n", form.getKey()), form.getValue());
@@ -123,6 +125,11 @@ class ConfigFileTest {
             }
         }
         assertThat(read).isGreaterThan(50);
+    }
+
+    @Test
+    void theJoinersOfEmojiStay() throws IOException {
+        assertThat(arguments("split=👨\u200d🔧")).containsExactly("--split=👨\u200d🔧");
     }
 
     @Test

@@ -18,22 +18,23 @@ import org.apache.kafka.common.config.ConfigException;
  */
 record PropertyLine(String place, String key, String value) {
     /** An escape that can mean only one thing. {@code \t} and {@code \n} are far more often parts of a Windows path. */
-    private static final Pattern ESCAPE = Pattern.compile("\\\\([\\\\:=#!;'/]| (?!\\s*$)|u\\p{XDigit}{4})");
+    private static final Pattern ESCAPE = Pattern.compile("\\\\([\\\\:=#!;'/ ]|u\\p{XDigit}{4})");
 
     private static final String QUOTE = "[\"'\u2018-\u201f]";
 
     /** What {@link Properties} would silently read otherwise than it was meant, as it is written between the escapes. */
     private static final ImmutableMap<Pattern, String> MISREADINGS = ImmutableMap.of(
-            Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}&&[^\t]]"),
-            "It has an invisible character. Remove that, and save the file as UTF-8.",
+            // Emoji and some scripts need their joiners.
+            Pattern.compile("(?!(?<=\\P{ASCII})[\\u200c\\u200d])[\\p{Cc}\\p{Cf}\\p{Z}&&[^\t ]]"),
+            "It has an invisible character or a no-break space. Remove that, and save the file as UTF-8.",
             Pattern.compile("\\\\"),
             "It has a single backslash, which would be dropped. Write it twice, or in a path write / instead.",
-            Pattern.compile("\\h(#|;|//|!\\h)|^[^=]*=#\\h|;\\h*$"),
+            Pattern.compile("\\h(#|;|//|!\\h)|^[^=]*=#\\h|;$"),
             "It seems to end in a comment or a semicolon, which would be part of the value. Put a comment on a line of"
                     + " its own, or a backslash before a sign that belongs to the value.",
-            Pattern.compile("^\\h*[^\\h:=]+[\\h:=]+" + QUOTE + ".*" + QUOTE + "\\h*$"),
+            Pattern.compile("^[^\\h:=]+[\\h:=]+" + QUOTE + ".*" + QUOTE + "$"),
             "Its value is in quotes, which would be part of it. Leave them out, or write the first as \\u0022 or \\'.",
-            Pattern.compile("^\\h*[^\\h:=]+\\h*[:=][:=>]\\h|^\\h*[^\\h:=]+\\h*:="),
+            Pattern.compile("^[^\\h:=]+\\h*[:=][:=>]\\h|^[^\\h:=]+\\h*:="),
             "It has more than one sign between its key and its value. Write key=value.");
 
     static List<PropertyLine> readAll(UserFile file) {
@@ -41,8 +42,8 @@ record PropertyLine(String place, String key, String value) {
         List<PropertyLine> entries = new ArrayList<>();
         for (int next = 0; next < lines.size(); ) {
             String place = Json.quote(file.name()) + ", line " + (next + 1);
-            StringBuilder text = new StringBuilder(trim(lines.get(next++)).isEmpty() ? "#" : lines.get(next - 1));
-            if (trim(text).matches("(?s)[#!].*")) {
+            StringBuilder text = new StringBuilder(lines.get(next++));
+            if (trim(text).matches("(?s)|[#!].*")) {
                 continue;
             }
             while (continues(lines.get(next - 1))) {
@@ -55,6 +56,9 @@ record PropertyLine(String place, String key, String value) {
             }
             entries.add(parse(place, text.toString()));
         }
+        if (file.text().isBlank()) {
+            throw new ConfigException(Json.quote(file.name()) + " is empty.");
+        }
         return entries;
     }
 
@@ -63,7 +67,7 @@ record PropertyLine(String place, String key, String value) {
     }
 
     private static PropertyLine parse(String place, String text) {
-        String written = ESCAPE.matcher(text).replaceAll("_");
+        String written = ESCAPE.matcher(trim(text)).replaceAll("_");
         MISREADINGS.forEach((sign, problem) -> {
             if (sign.matcher(written).find()) {
                 throw new ConfigException(place + ": " + problem);
