@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.cli;
 
+import io.couchflow.cli.service.ServiceOptions;
 import io.couchflow.cli.console.Console;
 import io.couchflow.cli.console.CtrlC;
 import io.couchflow.cli.console.ExitCode;
@@ -53,6 +54,9 @@ final class CopyCommand implements Callable<Integer> {
     @Mixin
     private TargetOptions target = new TargetOptions();
 
+    @Mixin
+    private ServiceOptions service = new ServiceOptions();
+
     @Option(names = "--once", description = "Exit on catching up, rather than follow live changes.")
     private boolean once;
 
@@ -80,6 +84,7 @@ final class CopyCommand implements Callable<Integer> {
     }
 
     @Override
+    @SuppressWarnings("try")
     public Integer call() throws InterruptedException {
         CopyPlan plan = source.plan(console);
         Destination destination = target.destination(console);
@@ -87,7 +92,10 @@ final class CopyCommand implements Callable<Integer> {
         CopyRun.Mode mode = new CopyRun.Mode(reset, once);
         try (CtrlC ctrlC = new CtrlC();
                 Report report = new Report(console, verbose && !quiet, destination, mode)) {
-            new CopyRun(plan, destination, mode, report).run(ctrlC::wasPressed);
+            CopyRun run = new CopyRun(plan, destination, mode, report);
+            try (ServiceOptions.Service unused = service.serve(run, plan, destination, report)) {
+                run.run(ctrlC::wasPressed);
+            }
             if (ctrlC.wasPressed()) {
                 report.inform("Stopped. The next run resumes from here.");
             }

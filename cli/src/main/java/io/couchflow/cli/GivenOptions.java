@@ -30,6 +30,8 @@ record GivenOptions(ParseResult given) {
         exclude("--dt", "--databaseType");
         if (given.commandSpec().parent() == null) {
             exclude("--no-verbose", "--verbose");
+            require("--listen", "--port");
+            require("--name", "--port");
         } else if (given.commandSpec().name().equals("status")) {
             require("--port", "--web");
             require("--listen", "--web");

@@ -36,7 +36,7 @@ final class UsageErrors {
         Class<?> type = e.getArgSpec() == null ? Object.class : e.getArgSpec().type();
         String reason = e.getCause() instanceof ConfigException ours
                 ? " " + ours.getMessage()
-                : type == int.class
+                : type == int.class || type == Integer.class
                         ? " It takes a whole number."
                         : type == boolean.class ? " It takes true or false." : "";
         return "Invalid value for " + subject + "." + reason;

@@ -74,7 +74,7 @@ public final class ConfigFile {
             if (earlier != null || overridden.contains(subject)) {
                 continue;
             }
-            if (option != null && !(option.hidden() && option.typeInfo().isBoolean() && command.parent() != null)) {
+            if (option != null && !isOnlyTolerated(option, ofCopy)) {
                 argument(option, line).ifPresent(arguments::add);
             } else if (known == null && command.findOption(SET) != null) {
                 String value = references.resolve(line);
@@ -82,6 +82,11 @@ public final class ConfigFile {
             }
         }
         return arguments;
+    }
+
+    /** A subcommand hides those of the copy's options that it takes only so that a copy's command line works. */
+    private static boolean isOnlyTolerated(OptionSpec option, @Nullable OptionSpec ofCopy) {
+        return option.hidden() && ofCopy != null && !ofCopy.hidden();
     }
 
     private Optional<String> argument(OptionSpec option, PropertyLine line) {

@@ -1,6 +1,12 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.copy;
 
+import java.util.List;
+import java.util.ArrayList;
+import io.couchflow.feed.Lag;
+import io.couchflow.feed.health.Problem;
+import io.couchflow.feed.health.Health;
+import io.couchflow.feed.health.ConnectorSample;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -25,6 +31,15 @@ import org.jspecify.annotations.Nullable;
  * and connections, and makes no request of its own. Any thread may ask.
  */
 public final class CopyMetrics implements ReaderListener {
+    /** A request that waits for changes is answered within 10 s. */
+    private static final double MAX_SILENCE_SECONDS = 45;
+
+    /** With more databases than connections, an idle one is read only every five minutes. */
+    private static final double MAX_PARKED_SECONDS = 600;
+
+    private static final String RETRYING = "It is being tried again, and the copy goes on once that works.";
+
+    private final int connections;
     private final LongSupplier nanos;
 
     /** Also those of dropped databases, whose last pages may still be queued. */
@@ -38,7 +53,8 @@ public final class CopyMetrics implements ReaderListener {
     private @Nullable FlattenMetrics rows;
     private long freeNanos;
 
-    CopyMetrics(LongSupplier nanos) {
+    CopyMetrics(int connections, LongSupplier nanos) {
+        this.connections = connections;
         this.nanos = nanos;
         this.freeNanos = nanos.getAsLong();
     }
@@ -115,6 +131,45 @@ public final class CopyMetrics implements ReaderListener {
     /** How long the target has kept the run from taking another page. */
     public synchronized double secondsSincePoll() {
         return (nanos.getAsLong() - freeNanos) / 1e9;
+    }
+
+    /** What stands in the way of all databases. */
+    synchronized List<Problem> problems() {
+        List<Problem> problems = new ArrayList<>();
+        if (outage != null) {
+            problems.add(new Problem(Health.STALLED, String.valueOf(outage.getMessage()), "Mend that in the target. " + RETRYING));
+        }
+        if (watchFailure != null) {
+            problems.add(problem(watchFailure));
+        } else if (!listed) {
+            problems.add(new Problem(Health.UNKNOWN, "The copy is starting.", ""));
+        }
+        return problems;
+    }
+
+    synchronized List<ConnectorSample.Part> parts() {
+        return followed.keySet().stream().map(this::part).toList();
+    }
+
+    private ConnectorSample.Part part(String database) {
+        DatabaseMetrics metrics = requireNonNull(followed.get(database));
+        Position written = metrics.position();
+        ServerException failure = failures.get(database);
+        double silence = (Double) metrics.value(Metric.SECONDS_SINCE_CONTACT);
+        Problem problem = failure == null ? null : problem(failure);
+        Lag lag = failure == null ? metrics.lag() : null;
+        if (lag != null && lag.count() == 0 && silence > (followed.size() < connections ? MAX_SILENCE_SECONDS : MAX_PARKED_SECONDS)) {
+            lag = null;
+            problem = new Problem(Health.UNREACHABLE, "The source's server has stopped answering.", "Check the server, and the way to it.");
+        }
+        return new ConnectorSample.Part(database, written.seq(), written.number(), lag, problem);
+    }
+
+    private static Problem problem(ServerException failure) {
+        String remedy = failure.remedy() == ServerException.Remedy.SET_ASIDE
+                ? "Create or restore the database, or start the copy without it."
+                : "Check the server, and the way to it. " + RETRYING;
+        return new Problem(Health.UNREACHABLE, String.valueOf(failure.getMessage()), remedy);
     }
 
     private synchronized Object taskValue(Metric metric) {

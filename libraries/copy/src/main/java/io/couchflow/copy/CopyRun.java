@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.copy;
 
+import io.couchflow.feed.FeedSettings;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import io.couchflow.errors.SettingsException;
@@ -79,7 +80,7 @@ public final class CopyRun {
     private final PathWatch paths;
     private final Reloads reloads;
     private final SchemaChanges schema;
-    private final CopyMetrics metrics = new CopyMetrics(System::nanoTime);
+    private final CopyMetrics metrics;
     private volatile int mostTables = 1;
     private boolean opened;
     private boolean inOutage;
@@ -93,6 +94,7 @@ public final class CopyRun {
         this.paths = new PathWatch(plan);
         this.reloads = new Reloads(plan, mode, listener);
         this.schema = new SchemaChanges(TableSettings.columns(plan.config()), listener);
+        this.metrics = new CopyMetrics(new FeedSettings(plan.config()).connections(), System::nanoTime);
     }
 
     public CopyMetrics metrics() {

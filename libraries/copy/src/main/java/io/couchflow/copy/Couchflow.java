@@ -1,6 +1,11 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.copy;
 
+import static java.util.Objects.requireNonNull;
+import java.util.concurrent.atomic.AtomicReference;
+import io.couchflow.feed.health.Verdict;
+import io.couchflow.feed.health.Health;
+import io.couchflow.errors.CouchflowException;
 import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -33,6 +38,8 @@ public final class Couchflow implements AutoCloseable {
     private final Destination destination;
     private final CountDownLatch caughtUp = new CountDownLatch(1);
     private final Thread thread;
+    private final CopyMonitor monitor;
+    private final AtomicReference<Verdict> verdict = new AtomicReference<>();
     private volatile boolean closed;
     private volatile @Nullable Throwable failure;
 
@@ -55,6 +62,7 @@ public final class Couchflow implements AutoCloseable {
                 caughtUp.countDown();
             }
         });
+        this.monitor = new CopyMonitor("couchflow", run.metrics(), destination, (status, history) -> verdict.set(status.verdict()));
         this.thread = new Thread(() -> follow(run), "couchflow-copy");
     }
 
@@ -71,8 +79,11 @@ public final class Couchflow implements AutoCloseable {
     private void follow(CopyRun run) {
         try {
             run.run(() -> closed);
+            monitor.end(Health.PAUSED, "The copy has been closed.");
         } catch (InterruptedException | RuntimeException | Error e) {
             failure = e;
+            // Another message may come from a library, and quote a secret.
+            monitor.end(Health.FAILED, e instanceof CouchflowException ? String.valueOf(e.getMessage()) : e.getClass().getName());
         } finally {
             caughtUp.countDown();
         }
@@ -84,6 +95,11 @@ public final class Couchflow implements AutoCloseable {
             throw new TimeoutException();
         }
         requireRunning();
+    }
+
+    /** How the copy is doing, as the command's {@code /health} would say. It is at most 2 s old, and asks no server. */
+    public Verdict verdict() {
+        return requireNonNull(verdict.get());
     }
 
     /**

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.feed.connect;
 
+import io.couchflow.feed.Lag;
+import org.jspecify.annotations.Nullable;
 import io.couchflow.errors.ServerException;
 import io.couchflow.feed.Change;
 import io.couchflow.feed.ChangePage;
@@ -17,6 +19,9 @@ public final class DatabaseMetrics {
     private final Queue<Long> queued = new ArrayDeque<>();
 
     private Position position;
+    /** The number of the position at which the feed ended, if the last page reached it. */
+    private long end;
+
     private long pendingAtServer;
     private long pendingInQueue;
     private long queueBytes;
@@ -44,6 +49,7 @@ public final class DatabaseMetrics {
         queueBytes += bytes;
         pendingInQueue += page.changes().size();
         pendingAtServer = page.pending();
+        end = page.caughtUp() ? page.to().number() : 0;
         connected = true;
         missing = false;
         contactNanos = nanos.getAsLong();
@@ -84,6 +90,13 @@ public final class DatabaseMetrics {
         pendingAtServer += pendingInQueue;
         pendingInQueue = queueBytes = 0;
         queued.clear();
+    }
+
+    /** Counted from what was handed over. Null unless the last request has succeeded. */
+    public synchronized @Nullable Lag lag() {
+        long pending = pendingAtServer + pendingInQueue;
+        // A server need not say how much is to come.
+        return !connected ? null : drained || pending > 0 ? Lag.upTo(pending, end) : new Lag(1, true, 0, 0);
     }
 
     public synchronized Position position() {
