@@ -14,6 +14,9 @@ x-health: &health {interval: 5s, timeout: 20s, start_period: 3m}
 x-healthy: &healthy {condition: service_healthy}
 x-done: &done {condition: service_completed_successfully}
 
+# The empty name stands for a run that names no profile. So these services are in every profile but "command".
+x-with-kafka: &with-kafka ["", couchdb-sink, mysql, elasticsearch, couchbase, monitoring]
+
 x-command: &command
   build: {context: ., target: command}
   volumes: [./config:/config:ro]
@@ -26,6 +29,7 @@ x-sample: &sample
 
 services:
   kafka:
+    profiles: *with-kafka
     image: &kafka apache/kafka:4.4.0
     environment:
       KAFKA_NODE_ID: 1
@@ -51,6 +55,7 @@ services:
       interval: 15s
 
   connect:
+    profiles: *with-kafka
     build: {context: ., target: worker}
     environment: *passwords
     ports: [127.0.0.1:8083:8083, 127.0.0.1:9404:9404]
@@ -89,8 +94,22 @@ services:
 
   deploy:
     <<: *command
+    profiles: *with-kafka
     command: [deploy, --connect, "http://connect:8083", couchdb-source.json, postgresql-sink.json]
     depends_on: {connect: *healthy, couchdb-sample: *done, postgres: *healthy}
+
+  command:
+    profiles: [command]
+    build: {context: ., target: command}
+    command: [--config, /docker/couchflow.properties, --listen, 0.0.0.0]
+    restart: on-failure
+    environment: {COUCHDB_PASSWORD: *couchdb-password, PGPASSWORD: *postgres-password}
+    ports: [127.0.0.1:8084:8084]
+    volumes: [./docker:/docker:ro]
+    depends_on: {couchdb-sample: *done, postgres: *healthy}
+    healthcheck:
+      <<: *health
+      test: [CMD, bash, -c, 'exec 3<>/dev/tcp/127.0.0.1/8084 && printf "GET /health HTTP/1.0\r\n\r\n" >&3 && head -1 <&3 | grep -q " 200 "']
 
   documents-topic:
     profiles: [couchdb-sink]

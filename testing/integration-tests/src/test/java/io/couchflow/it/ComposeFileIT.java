@@ -30,12 +30,11 @@ class ComposeFileIT {
     private static final JsonNode ALL = Compose.config(FILE, "*").path("services");
 
     static Stream<String> profiles() {
-        return Stream.concat(
-                Stream.of("default"),
-                ALL.findValues("profiles").stream()
-                        .flatMap(JsonNode::valueStream)
-                        .map(JsonNode::asText)
-                        .distinct());
+        return ALL.findValues("profiles").stream()
+                .flatMap(JsonNode::valueStream)
+                .map(JsonNode::asText)
+                .filter(profile -> !profile.equals("command"))
+                .distinct();
     }
 
     static Map<String, String> workerSettings() throws IOException {
@@ -49,7 +48,7 @@ class ComposeFileIT {
     @ParameterizedTest
     @MethodSource("profiles")
     void aProfileHasEveryServerAndSecretThatItsPayloadsName(String profile) throws IOException {
-        JsonNode services = Compose.config(FILE, profile).path("services");
+        JsonNode services = (profile.isEmpty() ? Compose.config(FILE) : Compose.config(FILE, profile)).path("services");
         List<String> values = services.valueStream()
                 .filter(service -> service.at("/command/0").asText().equals("deploy"))
                 .flatMap(service -> service.path("command").valueStream().map(JsonNode::asText))
@@ -63,6 +62,16 @@ class ComposeFileIT {
                 .contains("COUCHDB_PASSWORD")
                 .allMatch(variable -> services.at("/connect/environment").has(variable))
                 .allMatch(variable -> variable.matches(allowed));
+    }
+
+    @Test
+    void theCommandsProfileHasNoKafkaButEveryServerAndSecretThatItsFileNames() throws IOException {
+        JsonNode services = Compose.config(FILE, "command").path("services");
+        Path file = Project.ROOT.resolve("docker/couchflow.properties");
+        assertThat(services.fieldNames()).toIterable().containsExactlyInAnyOrder("command", "couchdb", "couchdb-sample", "postgres");
+        assertThat(found(REFERENCE, Files.readAllLines(file))).isNotEmpty().allMatch(services.at("/command/environment")::has);
+        assertThat(CommandRun.of("config", "--config", file.toString(), "--bootstrap-servers", "kafka:9092").out())
+                .contains("//couchdb:5984", "//postgres:5432/");
     }
 
     @Test
