@@ -123,7 +123,7 @@ class ServiceIT {
         eventually(() -> assertThat(log.toString()).contains("Caught up"));
         address = URI.create(log.toString().replaceFirst("(?s).*The status page is at (\\S+).*", "$1"));
         assertThat(address).hasHost("127.0.0.1");
-        awaitHealth(200, "up to date");
+        awaitHealth(200, "UP_TO_DATE");
     }
 
     private void checkMetrics(Prometheus prometheus) throws IOException {
@@ -162,16 +162,16 @@ class ServiceIT {
         } finally {
             server.thaw();
         }
-        awaitHealth(200, "up to date");
+        awaitHealth(200, "UP_TO_DATE");
 
         try (Connection connection = target.connect();
                 Statement statement = connection.createStatement()) {
             statement.execute(target.dialect() == Dialect.SQLITE ? "BEGIN IMMEDIATE" : "BEGIN; LOCK " + shop.name());
             shop.put("{\"_id\":\"c\"}");
-            awaitHealth(503, "stalled");
+            awaitHealth(503, "STALLED");
             awaitAlert.accept("CouchflowSinkStalled");
         }
-        awaitHealth(200, "up to date");
+        awaitHealth(200, "UP_TO_DATE");
         assertThat(target.rows(shop, "SELECT id FROM {t}")).contains("c");
 
         // Without its entry in _dbs a database is gone, and with it again it is back as it was.
@@ -180,7 +180,7 @@ class ServiceIT {
         server.request("DELETE", entry + "?rev=" + shards.remove("_rev").asText(), null);
         awaitHealth(503, "does not exist");
         server.request("PUT", entry, shards);
-        awaitHealth(200, "up to date");
+        awaitHealth(200, "UP_TO_DATE");
     }
 
     private void awaitHealth(int status, String text) {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.copy;
 
+import io.couchflow.feed.health.Health;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
@@ -78,8 +79,11 @@ class CopyRunTest {
             target.down = () -> true;
             write(12, random);
             await().atMost(TIMEOUT).until(() -> warnings.size() >= 2);
+            await().atMost(TIMEOUT).until(() -> copy.verdict().health() == Health.STALLED);
+            assertThat(copy.verdict().cause()).isEqualTo("The store is down.");
             target.down = () -> false;
             await().atMost(TIMEOUT).untilAsserted(this::assertExact);
+            await().atMost(TIMEOUT).until(() -> copy.verdict().health() == Health.UP_TO_DATE);
         }
 
         assertThat(warnings.get(0)).startsWith("The store is down. Trying again");

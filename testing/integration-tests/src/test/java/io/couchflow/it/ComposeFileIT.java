@@ -70,7 +70,7 @@ class ComposeFileIT {
         Path file = Project.ROOT.resolve("docker/couchflow.properties");
         assertThat(services.fieldNames()).toIterable().containsExactlyInAnyOrder("command", "couchdb", "couchdb-sample", "postgres");
         assertThat(found(REFERENCE, Files.readAllLines(file))).isNotEmpty().allMatch(services.at("/command/environment")::has);
-        assertThat(CommandRun.of("config", "--config", file.toString(), "--bootstrap-servers", "kafka:9092").out())
+        assertThat(CommandRun.of(List.of("config", "--config", file.toString(), "--bootstrap-servers", "kafka:9092")).endedWith(0))
                 .contains("//couchdb:5984", "//postgres:5432/");
     }
 
