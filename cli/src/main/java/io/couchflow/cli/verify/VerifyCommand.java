@@ -84,15 +84,6 @@ public final class VerifyCommand implements Callable<Integer> {
     @Option(names = "--verbose", arity = "0..1", hidden = true)
     private boolean unusedVerbose;
 
-    @Option(names = "--port", hidden = true)
-    private int unusedPort;
-
-    @Option(names = "--listen", hidden = true)
-    private String unusedAddress = "";
-
-    @Option(names = "--name", hidden = true)
-    private String unusedName = "";
-
     public VerifyCommand(Console console) {
         this.console = console;
     }
@@ -113,7 +104,7 @@ public final class VerifyCommand implements Callable<Integer> {
         } else {
             UnusedSettings.refuseInOwnCopy(plan, destination);
         }
-        for (String option : List.of("--once", "--verbose", "--port", "--metaschema")) {
+        for (String option : List.of("--once", "--verbose", "--metaschema")) {
             if (spec.commandLine().getParseResult().hasMatchedOption(option)) {
                 console.warn(option + " is for the copy, and does nothing in verify.");
             }
