@@ -50,10 +50,10 @@ final class ReloadCommand implements Callable<Integer> {
     @Option(names = "--rewrite", description = "Write every row, even if no setting has changed.")
     private boolean rewrite;
 
-    @Option(names = "--verbose", arity = "0..1", fallbackValue = "true", hidden = true)
+    @Option(names = "--verbose", arity = "0..1", fallbackValue = "true", paramLabel = "true|false", description = "With false, or --no-verbose, show only warnings.")
     private boolean verbose = true;
 
-    @Option(names = "--no-verbose", description = "Show only warnings.")
+    @Option(names = "--no-verbose", hidden = true)
     private boolean quiet;
 
     /** So that a copy's command line works with {@code reload} in front. A reload always ends. */

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.copy;
 
+import io.couchflow.feed.Reconciliation;
+import java.util.Optional;
 import java.util.List;
 import java.util.ArrayList;
 import io.couchflow.feed.Lag;
@@ -37,7 +39,10 @@ public final class CopyMetrics implements ReaderListener {
     /** With more databases than connections, an idle one is read only every five minutes. */
     private static final double MAX_PARKED_SECONDS = 600;
 
-    private static final String RETRYING = "It is being tried again, and the copy goes on once that works.";
+    private static final double IDLE_SECONDS = 5;
+
+    private static final String MEND_SOURCE = "Start that server, or mend the way to it. The copy goes on by itself.";
+    private static final Problem SILENT = new Problem(Health.UNREACHABLE, "The source has stopped answering.", MEND_SOURCE);
 
     private final int connections;
     private final LongSupplier nanos;
@@ -137,7 +142,7 @@ public final class CopyMetrics implements ReaderListener {
     synchronized List<Problem> problems() {
         List<Problem> problems = new ArrayList<>();
         if (outage != null) {
-            problems.add(new Problem(Health.STALLED, String.valueOf(outage.getMessage()), "Mend that in the target. " + RETRYING));
+            problems.add(new Problem(Health.STALLED, String.valueOf(outage.getMessage()), "Mend that in the target. The copy goes on by itself."));
         }
         if (watchFailure != null) {
             problems.add(problem(watchFailure));
@@ -155,20 +160,26 @@ public final class CopyMetrics implements ReaderListener {
         DatabaseMetrics metrics = requireNonNull(followed.get(database));
         Position written = metrics.position();
         ServerException failure = failures.get(database);
-        double silence = (Double) metrics.value(Metric.SECONDS_SINCE_CONTACT);
-        Problem problem = failure == null ? null : problem(failure);
-        Lag lag = failure == null ? metrics.lag() : null;
-        if (lag != null && lag.count() == 0 && silence > (followed.size() < connections ? MAX_SILENCE_SECONDS : MAX_PARKED_SECONDS)) {
-            lag = null;
-            problem = new Problem(Health.UNREACHABLE, "The source's server has stopped answering.", "Check the server, and the way to it.");
-        }
-        return new ConnectorSample.Part(database, written.seq(), written.number(), lag, problem);
+        Lag lag = looksOnlyForPurges(metrics) ? Lag.exactly(0) : metrics.lag();
+        boolean silent = lag != null
+                && lag.count() == 0
+                && (Double) metrics.value(Metric.SECONDS_SINCE_CONTACT) > (followed.size() < connections ? MAX_SILENCE_SECONDS : MAX_PARKED_SECONDS);
+        Problem problem = failure != null ? problem(failure) : silent ? SILENT : Problem.ofMarks(written, lag);
+        return new ConnectorSample.Part(database, written.seq(), written.number(), silent ? null : lag, problem);
+    }
+
+    /** No page counts as caught up meanwhile, but the feed goes on, and would have brought any change. */
+    private boolean looksOnlyForPurges(DatabaseMetrics metrics) {
+        return metrics.position().get(Reconciliation.MARK).equals(Optional.of(Reconciliation.GONE))
+                && metrics.lag() != null
+                && (Double) metrics.value(Metric.SECONDS_SINCE_CHANGE) > IDLE_SECONDS
+                && secondsSincePoll() < IDLE_SECONDS;
     }
 
     private static Problem problem(ServerException failure) {
         String remedy = failure.remedy() == ServerException.Remedy.SET_ASIDE
-                ? "Create or restore the database, or start the copy without it."
-                : "Check the server, and the way to it. " + RETRYING;
+                ? "Restore it, or start the copy without it. A new database of that name needs a reload."
+                : MEND_SOURCE;
         return new Problem(Health.UNREACHABLE, String.valueOf(failure.getMessage()), remedy);
     }
 
