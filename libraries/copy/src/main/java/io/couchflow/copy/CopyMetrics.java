@@ -117,6 +117,9 @@ public final class CopyMetrics implements ReaderListener {
     /** Call it once the reader is closed. The next one reads its pages again. */
     synchronized void targetFailed(TargetException failure) {
         outage = failure;
+        // Nothing would show that these have passed.
+        watchFailure = null;
+        failures.clear();
         known.values().forEach(DatabaseMetrics::discardQueue);
     }
 

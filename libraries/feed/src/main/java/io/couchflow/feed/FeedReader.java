@@ -112,8 +112,9 @@ public final class FeedReader implements AutoCloseable {
                 retry.succeeded();
                 listeners.forEach(listener -> listener.watched(null));
             } catch (ServerException e) {
+                requireOpen();
                 listeners.forEach(listener -> listener.watched(e));
-                Thread.sleep(delay(retry, e));
+                Thread.sleep(retry.delayAfter(e));
             }
         }
     }
@@ -148,12 +149,11 @@ public final class FeedReader implements AutoCloseable {
         return true;
     }
 
-    /** A request that {@link #close} cancelled is no failure to warn of. */
-    private long delay(RetryPolicy retry, ServerException failure) throws InterruptedException {
+    /** A request that {@link #close} cancelled is no failure to report. */
+    private void requireOpen() throws InterruptedException {
         if (threads.isShutdown()) {
             throw new InterruptedException();
         }
-        return retry.delayAfter(failure);
     }
 
     private interface Step {
@@ -248,9 +248,10 @@ public final class FeedReader implements AutoCloseable {
 
         private void failed(ServerException failure, boolean mayWait) throws InterruptedException {
             caughtUp = false;
+            requireOpen();
             listeners.forEach(listener -> listener.failed(database, failure));
             if (failure.remedy() != ServerException.Remedy.SET_ASIDE) {
-                schedule(this::read, delay(retry, failure));
+                schedule(this::read, retry.delayAfter(failure));
                 return;
             }
             retry.succeeded();
