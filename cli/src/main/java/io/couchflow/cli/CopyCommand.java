@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.cli;
 
-import io.couchflow.cli.service.ServiceOptions;
 import io.couchflow.cli.console.Console;
 import io.couchflow.cli.console.CtrlC;
 import io.couchflow.cli.console.ExitCode;
 import io.couchflow.cli.options.SourceOptions;
 import io.couchflow.cli.options.TargetOptions;
+import io.couchflow.cli.service.ServiceOptions;
 import io.couchflow.copy.CopyPlan;
 import io.couchflow.copy.CopyRun;
 import io.couchflow.copy.Destination;

@@ -50,7 +50,12 @@ final class ReloadCommand implements Callable<Integer> {
     @Option(names = "--rewrite", description = "Write every row, even if no setting has changed.")
     private boolean rewrite;
 
-    @Option(names = "--verbose", arity = "0..1", fallbackValue = "true", paramLabel = "true|false", description = "With false, or --no-verbose, show only warnings.")
+    @Option(
+            names = "--verbose",
+            arity = "0..1",
+            fallbackValue = "true",
+            paramLabel = "true|false",
+            description = "With false, or --no-verbose, show only warnings.")
     private boolean verbose = true;
 
     @Option(names = "--no-verbose", hidden = true)

@@ -95,7 +95,7 @@ class ConfigFileTest {
 
     @Test
     void utf16AndAnEmptyFileAreRefused() throws IOException {
-assertRefused(write("\r\n"), "is empty");
+        assertRefused(write("\r\n"), "is empty");
         for (Map.Entry<Charset, String> form :
                 Map.of(UTF_16, "is not UTF-8", UTF_16LE, "as UTF-8").entrySet()) {
             assertRefused(Files.writeString(folder.resolve("wide"), "db=shop\r\n", form.getKey()), form.getValue());

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.cli;
 
-import java.util.function.Consumer;
 import static java.util.Map.entry;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -29,7 +28,7 @@ import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.function.Consumer;
 import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
@@ -73,11 +72,14 @@ class ServiceIT {
                 .replace("connect:9404", address.getAuthority())
                 .replace("15s", "1s");
         // The alerts' thresholds of minutes are too long to wait for.
-        String alerts = Files.readString(MONITORING.resolve("alerts.yml")).replaceAll("(seconds_since_poll >) \\d+", "$1 5");
+        String alerts =
+                Files.readString(MONITORING.resolve("alerts.yml")).replaceAll("(seconds_since_poll >) \\d+", "$1 5");
         try (Prometheus prometheus = Prometheus.start(Map.of("prometheus.yml", job, "alerts.yml", alerts))) {
             shop.put("{\"_id\":\"b\",\"n\":\"x\",\"s\":\"y\",\"t\":1}");
             checkMetrics(prometheus);
-            provokeFaults(alert -> eventually(() -> assertThat(values(prometheus, "ALERTS{connector='shop', alertname='" + alert + "'}")).isNotEmpty()));
+            provokeFaults(alert -> eventually(
+                    () -> assertThat(values(prometheus, "ALERTS{connector='shop', alertname='" + alert + "'}"))
+                            .isNotEmpty()));
             eventually(() -> assertThat(values(prometheus, "ALERTS")).isEmpty());
         }
         String table = shop.name();
@@ -90,7 +92,8 @@ class ServiceIT {
         assertThat(out.toString()).startsWith("Tables: ");
         assertThat(get("/").body()).contains("<script");
         assertThat(log + get("/status.json").body() + get("/metrics").body())
-                .doesNotContain(server.password(), Warehouse.server(Dialect.POSTGRESQL).password());
+                .doesNotContain(
+                        server.password(), Warehouse.server(Dialect.POSTGRESQL).password());
     }
 
     /** SQLite waits a minute for a lock before it reports one. */
@@ -108,7 +111,8 @@ class ServiceIT {
         shop.put("{\"_id\":\"a\",\"n\":1}");
         target = Warehouse.of(dialect, folder);
         Files.writeString(folder.resolve("secrets"), "output=" + target.output());
-        Path file = Files.writeString(folder.resolve("copy.properties"), settings + """
+        Path file = Files.writeString(
+                folder.resolve("copy.properties"), settings + """
                 url=%s
                 couchdb.username=admin
                 couchdb.password=${env:SECRET}

@@ -3,7 +3,6 @@ package io.couchflow.cli.service;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.couchflow.cli.console.Console;
 import io.couchflow.cli.status.StatusPage;
 import io.couchflow.copy.CopyMonitor;
 import io.couchflow.copy.CopyPlan;
@@ -44,7 +43,8 @@ public final class ServiceOptions {
             return null;
         }
         String databases = plan.text(plan.sourceType().databasesSetting());
-        String connector = requireNonNullElse(name, databases.matches("[^,]+") ? databases : "couchflow").strip();
+        String connector = requireNonNullElse(name, databases.matches("[^,]+") ? databases : "couchflow")
+                .strip();
         StatusPage page = new StatusPage(listen, port, CopyMonitor.INTERVAL);
         page.serve("/metrics", PrometheusText.CONTENT_TYPE, () -> PrometheusText.of(connector, run.metrics()));
         CopyMonitor monitor = new CopyMonitor(connector, run.metrics(), destination, page::show);

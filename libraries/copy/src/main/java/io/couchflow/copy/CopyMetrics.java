@@ -1,28 +1,28 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.copy;
 
-import io.couchflow.feed.Reconciliation;
-import java.util.Optional;
-import java.util.List;
-import java.util.ArrayList;
-import io.couchflow.feed.Lag;
-import io.couchflow.feed.health.Problem;
-import io.couchflow.feed.health.Health;
-import io.couchflow.feed.health.ConnectorSample;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.couchflow.errors.ServerException;
 import io.couchflow.errors.TargetException;
 import io.couchflow.feed.ChangePage;
+import io.couchflow.feed.Lag;
 import io.couchflow.feed.Position;
 import io.couchflow.feed.ReaderListener;
+import io.couchflow.feed.Reconciliation;
 import io.couchflow.feed.connect.DatabaseMetrics;
+import io.couchflow.feed.health.ConnectorSample;
+import io.couchflow.feed.health.Health;
+import io.couchflow.feed.health.Problem;
 import io.couchflow.metrics.Metric;
 import io.couchflow.metrics.MetricGroup;
 import io.couchflow.tables.flatten.FlattenMetrics;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
@@ -42,7 +42,8 @@ public final class CopyMetrics implements ReaderListener {
     private static final double IDLE_SECONDS = 5;
 
     private static final String MEND_SOURCE = "Start that server, or mend the way to it. The copy goes on by itself.";
-    private static final Problem SILENT = new Problem(Health.UNREACHABLE, "The source has stopped answering.", MEND_SOURCE);
+    private static final Problem SILENT =
+            new Problem(Health.UNREACHABLE, "The source has stopped answering.", MEND_SOURCE);
 
     private final int connections;
     private final LongSupplier nanos;
@@ -145,7 +146,10 @@ public final class CopyMetrics implements ReaderListener {
     synchronized List<Problem> problems() {
         List<Problem> problems = new ArrayList<>();
         if (outage != null) {
-            problems.add(new Problem(Health.STALLED, String.valueOf(outage.getMessage()), "Mend that in the target. The copy goes on by itself."));
+            problems.add(new Problem(
+                    Health.STALLED,
+                    String.valueOf(outage.getMessage()),
+                    "Mend that in the target. The copy goes on by itself."));
         }
         if (watchFailure != null) {
             problems.add(problem(watchFailure));
@@ -166,7 +170,8 @@ public final class CopyMetrics implements ReaderListener {
         Lag lag = looksOnlyForPurges(metrics) ? Lag.exactly(0) : metrics.lag();
         boolean silent = lag != null
                 && lag.count() == 0
-                && (Double) metrics.value(Metric.SECONDS_SINCE_CONTACT) > (followed.size() < connections ? MAX_SILENCE_SECONDS : MAX_PARKED_SECONDS);
+                && (Double) metrics.value(Metric.SECONDS_SINCE_CONTACT)
+                        > (followed.size() < connections ? MAX_SILENCE_SECONDS : MAX_PARKED_SECONDS);
         Problem problem = failure != null ? problem(failure) : silent ? SILENT : Problem.ofMarks(written, lag);
         return new ConnectorSample.Part(database, written.seq(), written.number(), silent ? null : lag, problem);
     }

@@ -22,8 +22,11 @@ public final class CopyMonitor implements AutoCloseable {
     /** A run commits each page, so this is the longest that one page should take. */
     static final Duration COMMIT_INTERVAL = Duration.ofSeconds(30);
 
-    private final ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor(
-            new ThreadFactoryBuilder().setNameFormat("couchflow-monitor").setDaemon(true).build());
+    private final ScheduledExecutorService thread =
+            Executors.newSingleThreadScheduledExecutor(new ThreadFactoryBuilder()
+                    .setNameFormat("couchflow-monitor")
+                    .setDaemon(true)
+                    .build());
     private final String name;
     private final CopyMetrics metrics;
     private final Monitor monitor;
@@ -31,15 +34,16 @@ public final class CopyMonitor implements AutoCloseable {
     private final BiConsumer<Status, Monitor> listener;
 
     /** The listener hears of the first look before this returns. */
-    public CopyMonitor(String name, CopyMetrics metrics, Destination destination, BiConsumer<Status, Monitor> listener) {
+    public CopyMonitor(
+            String name, CopyMetrics metrics, Destination destination, BiConsumer<Status, Monitor> listener) {
         this.name = name;
         this.metrics = metrics;
         this.monitor = new Monitor(destination.toString(), COMMIT_INTERVAL);
         this.stallRemedy = "Look for a lock or a long transaction in " + destination + ". The copy goes on by itself.";
         this.listener = listener;
         look();
-        Future<?> unused =
-                thread.scheduleWithFixedDelay(this::look, INTERVAL.toMillis(), INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
+        Future<?> unused = thread.scheduleWithFixedDelay(
+                this::look, INTERVAL.toMillis(), INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
     }
 
     private synchronized void look() {

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.copy;
 
-import io.couchflow.feed.FeedSettings;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import io.couchflow.errors.SettingsException;
 import io.couchflow.errors.TargetException;
 import io.couchflow.feed.ChangePage;
 import io.couchflow.feed.FeedReader;
+import io.couchflow.feed.FeedSettings;
 import io.couchflow.feed.Position;
 import io.couchflow.feed.ReaderSettings;
 import io.couchflow.feed.Reconciliation;

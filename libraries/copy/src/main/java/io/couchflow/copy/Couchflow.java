@@ -2,16 +2,16 @@
 package io.couchflow.copy;
 
 import static java.util.Objects.requireNonNull;
-import java.util.concurrent.atomic.AtomicReference;
-import io.couchflow.feed.health.Verdict;
-import io.couchflow.feed.health.Health;
-import io.couchflow.errors.CouchflowException;
+
 import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.couchflow.errors.CouchflowException;
 import io.couchflow.errors.SettingsException;
 import io.couchflow.feed.Reconciliation;
 import io.couchflow.feed.SourceType;
+import io.couchflow.feed.health.Health;
+import io.couchflow.feed.health.Verdict;
 import io.couchflow.sql.SqlSession;
 import io.couchflow.sql.views.Metaschema;
 import io.couchflow.tables.TableSettings;
@@ -29,6 +29,7 @@ import java.util.Objects;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.apache.kafka.common.config.ConfigException;
 import org.jspecify.annotations.Nullable;
@@ -62,7 +63,8 @@ public final class Couchflow implements AutoCloseable {
                 caughtUp.countDown();
             }
         });
-        this.monitor = new CopyMonitor("couchflow", run.metrics(), destination, (status, history) -> verdict.set(status.verdict()));
+        this.monitor = new CopyMonitor(
+                "couchflow", run.metrics(), destination, (status, history) -> verdict.set(status.verdict()));
         this.thread = new Thread(() -> follow(run), "couchflow-copy");
     }
 
@@ -83,7 +85,11 @@ public final class Couchflow implements AutoCloseable {
         } catch (InterruptedException | RuntimeException | Error e) {
             failure = e;
             // Another message may come from a library, and quote a secret.
-            monitor.end(Health.FAILED, e instanceof CouchflowException ? String.valueOf(e.getMessage()) : e.getClass().getName());
+            monitor.end(
+                    Health.FAILED,
+                    e instanceof CouchflowException
+                            ? String.valueOf(e.getMessage())
+                            : e.getClass().getName());
         } finally {
             caughtUp.countDown();
         }

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.copy;
 
-import io.couchflow.feed.health.Health;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
@@ -12,6 +11,7 @@ import io.couchflow.errors.InputException;
 import io.couchflow.errors.SettingsException;
 import io.couchflow.errors.TargetException;
 import io.couchflow.feed.SourceType;
+import io.couchflow.feed.health.Health;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;

@@ -68,9 +68,14 @@ class ComposeFileIT {
     void theCommandsProfileHasNoKafkaButEveryServerAndSecretThatItsFileNames() throws IOException {
         JsonNode services = Compose.config(FILE, "command").path("services");
         Path file = Project.ROOT.resolve("docker/couchflow.properties");
-        assertThat(services.fieldNames()).toIterable().containsExactlyInAnyOrder("command", "couchdb", "couchdb-sample", "postgres");
-        assertThat(found(REFERENCE, Files.readAllLines(file))).isNotEmpty().allMatch(services.at("/command/environment")::has);
-        assertThat(CommandRun.of(List.of("config", "--config", file.toString(), "--bootstrap-servers", "kafka:9092")).endedWith(0))
+        assertThat(services.fieldNames())
+                .toIterable()
+                .containsExactlyInAnyOrder("command", "couchdb", "couchdb-sample", "postgres");
+        assertThat(found(REFERENCE, Files.readAllLines(file)))
+                .isNotEmpty()
+                .allMatch(services.at("/command/environment")::has);
+        assertThat(CommandRun.of(List.of("config", "--config", file.toString(), "--bootstrap-servers", "kafka:9092"))
+                        .endedWith(0))
                 .contains("//couchdb:5984", "//postgres:5432/");
     }
 

@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.feed.connect;
 
-import io.couchflow.feed.Lag;
-import org.jspecify.annotations.Nullable;
 import io.couchflow.errors.ServerException;
 import io.couchflow.feed.Change;
 import io.couchflow.feed.ChangePage;
+import io.couchflow.feed.Lag;
 import io.couchflow.feed.Position;
 import io.couchflow.metrics.Metric;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** How one database's feed is doing. */
 public final class DatabaseMetrics {
