@@ -68,7 +68,7 @@ record GivenOptions(ParseResult given) {
     }
 
     private static void refuseStray(PositionalParamSpec files, List<String> arguments) {
-        for (String file : files.originalStringValues()) {
+        for (String file : files.auxiliaryTypes()[0] == Path.class ? files.originalStringValues() : List.<String>of()) {
             if (!file.matches("-|[^:=]*\\.json") && !Files.exists(Path.of(file))) {
                 throw new ConfigException(UsageErrors.place(file, arguments)
                         + " names a file that does not exist, or has no option in front of it.");

@@ -4,6 +4,7 @@ package io.couchflow.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
 import io.couchflow.cli.config.ConfigFile;
 import io.couchflow.cli.connect.ConfigCommand;
 import io.couchflow.cli.connect.DeployCommand;
@@ -12,6 +13,7 @@ import io.couchflow.cli.console.ExitCode;
 import io.couchflow.cli.ddl.DdlCommand;
 import io.couchflow.cli.options.Arguments;
 import io.couchflow.cli.options.FlagNames;
+import io.couchflow.cli.reload.ConnectReloadCommand;
 import io.couchflow.cli.schema.SchemaCommand;
 import io.couchflow.cli.status.StatusCommand;
 import io.couchflow.cli.verify.VerifyCommand;
@@ -25,6 +27,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
@@ -107,7 +110,11 @@ public final class Main {
     /** Returns the command that is called. */
     private static CommandLine parse(Console console, String name, List<String> arguments) {
         // Reading a subcommand's annotations takes time, so only the one that is called is read.
-        List<CommandLine> called = parser(console, name::equals)
+        boolean onConnect = name.equals("reload")
+                && arguments.stream().anyMatch(argument -> argument.matches("(?is)--connect(=.*)?"));
+        List<CommandLine> called = (onConnect
+                        ? parser(console, Map.of(name, ConnectReloadCommand::new))
+                        : parser(console, name::equals))
                 .parseArgs(arguments.toArray(String[]::new))
                 .asCommandLineList();
         return called.get(called.size() - 1);
@@ -136,12 +143,12 @@ public final class Main {
     }
 
     static CommandLine parser(Console console, Predicate<String> wanted) {
+        return parser(console, Maps.filterKeys(SUBCOMMANDS, wanted::test));
+    }
+
+    private static CommandLine parser(Console console, Map<String, Function<Console, Callable<Integer>>> subcommands) {
         CommandLine parser = new CommandLine(new CopyCommand(console));
-        SUBCOMMANDS.forEach((name, command) -> {
-            if (wanted.test(name)) {
-                parser.addSubcommand(name, command.apply(console));
-            }
-        });
+        subcommands.forEach((name, command) -> parser.addSubcommand(name, command.apply(console)));
         return parser.setExpandAtFiles(false)
                 .setTrimQuotes(false)
                 .setOptionsCaseInsensitive(true)

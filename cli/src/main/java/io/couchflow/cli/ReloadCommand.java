@@ -28,6 +28,7 @@ import picocli.CommandLine.Option;
         footer = {
             "",
             "Stop the copy first, and give all of its options as they are to be from now on.",
+            "For a pipeline on Kafka Connect, see couchflow reload --connect URL --help.",
             "",
             "Examples:",
             "  couchflow reload --db shop",

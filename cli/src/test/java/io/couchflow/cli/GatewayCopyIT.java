@@ -3,6 +3,7 @@ package io.couchflow.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.couchflow.testkit.ForwardProxy;
 import io.couchflow.testkit.GatewayDatabase;
@@ -41,6 +42,22 @@ class GatewayCopyIT {
         once("--sync-gateway", "--channels", "red, blue").succeeded();
 
         assertThat(ids()).isEqualTo("kept");
+    }
+
+    @Test
+    void aPurgedDocumentLeavesInTheFirstRunAfterTheInterval() throws SQLException {
+        db.grant("red");
+        Stream.of("purged", "kept").forEach(id -> db.put(id, "red"));
+        once("--sync-gateway").succeeded();
+        db.purge("purged");
+
+        once("--sync-gateway").succeeded();
+        assertThat(ids()).isEqualTo("kept,purged");
+
+        await().untilAsserted(() -> {
+            once("--sync-gateway", "--set", "syncgateway.reconcile.interval=1s").succeeded();
+            assertThat(ids()).isEqualTo("kept");
+        });
     }
 
     @Test

@@ -35,6 +35,11 @@ record DatabaseListing(
     }
 
     @Override
+    public boolean keepsTombstones() {
+        return true;
+    }
+
+    @Override
     public boolean selectsByBody() {
         return settings.selectsByBody();
     }

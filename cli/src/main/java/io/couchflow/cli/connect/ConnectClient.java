@@ -2,6 +2,7 @@
 package io.couchflow.cli.connect;
 
 import com.fasterxml.jackson.jr.ob.JSON;
+import com.google.common.collect.Lists;
 import io.couchflow.errors.CouchflowException;
 import io.couchflow.errors.ServerException;
 import io.couchflow.feed.connect.InitialOffsets;
@@ -27,7 +28,7 @@ import okhttp3.RequestBody;
 import org.apache.kafka.common.config.ConfigException;
 import org.jspecify.annotations.Nullable;
 
-/** Kafka Connect's REST API. Public methods ask once, and throw {@link CouchflowException} on any failure. */
+/** Kafka Connect's REST API. Each method asks once, and throws a {@link CouchflowException} on any failure. */
 public final class ConnectClient implements AutoCloseable {
     /** A committed position. A sink's has {@code kafka_topic}, {@code kafka_partition} and {@code kafka_offset}. */
     public record Offset(Map<String, String> partition, Map<String, String> offset) {}
@@ -61,11 +62,7 @@ public final class ConnectClient implements AutoCloseable {
 
     /** Empty if nothing is committed, or if the connector is gone. */
     public List<Offset> offsets(String connector) {
-        return once(() -> find("connectors", connector, "offsets")).stream()
-                .flatMap(found -> found.path("offsets").elements().stream())
-                .map(entry -> new Offset(
-                        entry.path("partition").texts(), entry.path("offset").texts()))
-                .toList();
+        return once(() -> readOffsets(connector));
     }
 
     /** The value that the config's plugin gives a setting when it validates the config. */
@@ -104,7 +101,25 @@ public final class ConnectClient implements AutoCloseable {
                         Connector.of(name, find("connectors", name, "status").orElse(new JsonTree(null)), config));
     }
 
-    List<Connector> list() {
+    public List<Offset> readOffsets(String connector) {
+        return find("connectors", connector, "offsets").stream()
+                .flatMap(found -> found.path("offsets").elements().stream())
+                .map(entry -> new Offset(
+                        entry.path("partition").texts(), entry.path("offset").texts()))
+                .toList();
+    }
+
+    /** Replaces the offsets of some partitions of a stopped connector. */
+    public HttpReply alterOffsets(String connector, List<Offset> offsets) {
+        byte[] json = new JsonTree(Map.of(
+                        "offsets",
+                        Lists.transform(offsets, one -> Map.of("partition", one.partition(), "offset", one.offset()))))
+                .toJson();
+        return accepted(send(
+                "PATCH", url.resolve("connectors", connector, "offsets").build(), RequestBody.create(json, JSON_TYPE)));
+    }
+
+    public List<Connector> list() {
         HttpUrl all = url.resolve("connectors")
                 .addQueryParameter("expand", "status")
                 .addQueryParameter("expand", "info")

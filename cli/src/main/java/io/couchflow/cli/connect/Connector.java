@@ -62,6 +62,11 @@ public record Connector(String name, String type, Map<String, String> config, Pa
                 status.path("tasks").elements().stream().map(Part::of).toList());
     }
 
+    /** A connector as it would be with a payload, for a question about its settings. */
+    public static Connector unstarted(Payload payload, String type) {
+        return new Connector(payload.name(), type, payload.namedConfig(), new Part("", "", ""), List.of());
+    }
+
     /** The class or alias that a config names. */
     public static String pluginOf(Map<String, String> config) {
         return config.getOrDefault(CLASS, "").strip();

@@ -3,14 +3,11 @@ package io.couchflow.cli.connect;
 
 import io.couchflow.cli.console.Console;
 import io.couchflow.cli.console.ExitCode;
-import io.couchflow.json.Json;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.Callable;
 import org.apache.kafka.common.config.ConfigException;
 import org.jspecify.annotations.Nullable;
@@ -82,14 +79,6 @@ public final class DeployCommand implements Callable<Integer> {
                 throw new ConfigException(option.longestName() + " does not go with payload files. Edit the file.");
             }
         }
-        List<Payload> payloads =
-                files.stream().flatMap(file -> Payload.read(file).stream()).toList();
-        Set<String> names = new HashSet<>();
-        for (Payload payload : payloads) {
-            if (!names.add(payload.name())) {
-                throw new ConfigException("Two payloads have the name " + Json.quote(payload.name()) + ".");
-            }
-        }
-        return payloads;
+        return Payload.read(files);
     }
 }

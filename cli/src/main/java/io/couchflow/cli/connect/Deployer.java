@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Brings a worker's connectors to the state of some payloads: present, with those settings, and running. */
-final class Deployer {
+public final class Deployer {
     private static final Duration PAUSE = Duration.ofMillis(200);
     /** A task is reported as running before its first request. So a state counts once it has held this long. */
     private static final Duration SETTLED = Duration.ofSeconds(2);
@@ -35,14 +35,14 @@ final class Deployer {
     private Duration settled = SETTLED;
 
     /** @param timeout how long each wait may take */
-    Deployer(ConnectClient worker, Duration timeout, PrintWriter out) {
+    public Deployer(ConnectClient worker, Duration timeout, PrintWriter out) {
         this.worker = worker;
         this.timeout = timeout;
         this.out = out;
     }
 
     /** Returns a line for each failure. Changes nothing unless the worker accepts every payload. */
-    List<String> deploy(List<Payload> payloads) {
+    public List<String> deploy(List<Payload> payloads) {
         payloads.forEach(payload -> secrets.add(new Secrets(payload.config())));
         try {
             return attempt(payloads).stream().map(this::shown).toList();
@@ -61,7 +61,7 @@ final class Deployer {
 
     private List<String> attempt(List<Payload> payloads) {
         patiently(worker::greet);
-        List<String> problems = payloads.stream().flatMap(this::problems).toList();
+        List<String> problems = problems(payloads);
         if (problems.isEmpty()) {
             problems = TopicOverlaps.find(payloads, patiently(worker::list));
         }
@@ -73,10 +73,18 @@ final class Deployer {
         return changed.isEmpty() ? List.of() : awaitRunning(changed);
     }
 
+    /** A line for each setting that the worker refuses. */
+    public List<String> problems(List<Payload> payloads) {
+        return payloads.stream().flatMap(this::problems).toList();
+    }
+
     private Stream<String> problems(Payload payload) {
 
         return patiently(() -> worker.validate(payload.namedConfig())).entrySet().stream()
-                .map(problem -> explain(payload, "is refused at " + problem.getKey(), problem.getValue()));
+                .map(problem -> explain(
+                        payload,
+                        "is refused at " + problem.getKey(),
+                        new Secrets(payload.config()).hide(problem.getValue())));
     }
 
     /** Says whether there was anything to do. */
@@ -94,15 +102,25 @@ final class Deployer {
         }
         if (before.isPresent()) {
             // A status does not say which settings it belongs to. With the old tasks gone, it is about the new ones.
-            patiently(() -> worker.command(name, "stop"));
-            await(
-                    List.of(payload),
-                    now -> now.tasks().isEmpty() && now.connector().state().matches("STOPPED|FAILED"),
-                    Duration.ZERO);
+            stop(payload);
             patiently(() -> worker.command(name, "resume"));
         }
         report(name, before.isEmpty() ? "created" : same ? "restarted" : "updated");
         return true;
+    }
+
+    /** Returns once the connector has no tasks. */
+    public void stop(Payload payload) {
+        patiently(() -> worker.command(payload.name(), "stop"));
+        await(
+                List.of(payload),
+                now -> now.tasks().isEmpty() && now.connector().state().matches("STOPPED|FAILED"),
+                Duration.ZERO);
+    }
+
+    public Connector current(Payload payload) {
+        return patiently(() -> worker.connector(payload.name()))
+                .orElseThrow(() -> new CouchflowException(Json.quote(payload.name()) + " has been deleted."));
     }
 
     private List<String> awaitRunning(List<Payload> payloads) {
@@ -131,11 +149,7 @@ final class Deployer {
         Stopwatch waited = Stopwatch.createStarted();
         Stopwatch held = Stopwatch.createStarted();
         while (true) {
-            List<Connector> now = payloads.stream()
-                    .map(payload -> patiently(() -> worker.connector(payload.name()))
-                            .orElseThrow(
-                                    () -> new CouchflowException(Json.quote(payload.name()) + " has been deleted.")))
-                    .toList();
+            List<Connector> now = payloads.stream().map(this::current).toList();
             List<Connector> late = now.stream().filter(wanted.negate()).toList();
             if (late.isEmpty() && held.elapsed().compareTo(hold) >= 0) {
                 return now;
@@ -149,7 +163,8 @@ final class Deployer {
         }
     }
 
-    private <T> T patiently(Supplier<T> request) {
+    /** Repeats a request while the worker is away or rebalances. */
+    public <T> T patiently(Supplier<T> request) {
         RetryPolicy retry = new RetryPolicy(timeout, line -> out.println(shown("Waiting for the worker. " + line)))
                 .withDelaysMs(PAUSE.toMillis(), 1000)
                 .withQuietPeriod(SETTLED)

@@ -14,13 +14,15 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.kafka.common.config.ConfigException;
 
 /** What {@code POST /connectors} takes: a connector's name and its settings. */
-record Payload(String name, Map<String, String> config) {
+public record Payload(String name, Map<String, String> config) {
     /** Unlike the feeds' factory, it takes the byte-order mark and the UTF-16 that Windows saves. */
     private static final JsonFactory FACTORY = JsonFactory.builder()
             .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
@@ -36,8 +38,21 @@ record Payload(String name, Map<String, String> config) {
         }
     }
 
+    /** Refuses a name that is given twice. */
+    public static List<Payload> read(List<Path> files) {
+        List<Payload> payloads =
+                files.stream().flatMap(file -> read(file).stream()).toList();
+        Set<String> names = new HashSet<>();
+        for (Payload payload : payloads) {
+            if (!names.add(payload.name())) {
+                throw new ConfigException("Two payloads have the name " + Json.quote(payload.name()) + ".");
+            }
+        }
+        return payloads;
+    }
+
     /** A file holds one payload, or an array of them. The name {@code -} is standard input. */
-    static List<Payload> read(Path file) {
+    private static List<Payload> read(Path file) {
         String shown = Json.quote(file.toString());
         try {
             return parse(file.toString().equals("-") ? System.in.readAllBytes() : Files.readAllBytes(file), shown);

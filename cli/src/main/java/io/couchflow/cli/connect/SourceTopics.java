@@ -19,13 +19,13 @@ import java.util.regex.PatternSyntaxException;
  *
  * @param stems how the names begin that a split or a regex has yet to decide
  */
-record SourceTopics(List<String> names, List<String> stems) {
+public record SourceTopics(List<String> names, List<String> stems) {
     private static final Splitter LIST = Splitter.on(',').trimResults().omitEmptyStrings();
 
     /** What every match of a regex without alternatives begins with. */
     private static final Pattern LITERAL_START = Pattern.compile("\\^?(?!.*\\|)((?:[\\w-](?![?*{]))*).*");
 
-    static SourceTopics of(Map<String, String> source) {
+    public static SourceTopics of(Map<String, String> source) {
         String prefix = text(source, FeedSettings.TOPIC_PREFIX);
         String shared = text(source, FeedSettings.SHARED_TOPIC);
         List<String> databases = LIST.splitToList(
@@ -55,7 +55,7 @@ record SourceTopics(List<String> names, List<String> stems) {
     }
 
     /** Whether a sink's subscription takes in one of them. */
-    boolean areReadBy(Map<String, String> sink) {
+    public boolean areReadBy(Map<String, String> sink) {
         String regex = text(sink, "topics.regex");
         if (regex.isEmpty()) {
             return LIST.splitToStream(text(sink, "topics"))

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.cli.options;
 
+import com.google.common.collect.Maps;
 import io.couchflow.copy.CopyPlan;
 import io.couchflow.copy.UnusedSettings;
 import io.couchflow.errors.CouchflowException;
@@ -48,18 +49,27 @@ public final class CatalogOptions {
         return open(CatalogTopic::openReadOnly);
     }
 
-    /** The opener is one of {@link CatalogTopic}'s ways to open it. */
-    public Catalog open(Function<CatalogTopic, Catalog> opener) {
+    /** A connector's catalog as this machine reaches it. Only its address and name are taken over, where the options give none. */
+    public CatalogTopic inPlaceOf(CatalogTopic onWorker) {
+        return topic(Maps.filterKeys(onWorker.client(), KafkaSettings.SERVERS::equals), onWorker.name());
+    }
+
+    private CatalogTopic topic(Map<String, Object> defaults, String defaultName) {
         Map<String, Object> client =
                 new HashMap<>(Map.of("default.api.timeout.ms", "15000", "request.timeout.ms", "15000"));
+        client.putAll(defaults);
         client.putAll(KafkaSettings.of(servers, file));
         Object topicInFile = client.remove("topic");
         if (!client.containsKey(KafkaSettings.SERVERS)) {
             throw new ConfigException("Name the brokers that keep the catalog in --catalog-servers.");
         }
-        String name = topic.isBlank() ? Objects.toString(topicInFile, CatalogTopic.DEFAULT_NAME) : topic;
+        return new CatalogTopic((topic.isBlank() ? Objects.toString(topicInFile, defaultName) : topic).strip(), client);
+    }
+
+    /** The opener is one of {@link CatalogTopic}'s ways to open it. */
+    public Catalog open(Function<CatalogTopic, Catalog> opener) {
         try {
-            return opener.apply(new CatalogTopic(name.strip(), client));
+            return opener.apply(topic(Map.of(), CatalogTopic.DEFAULT_NAME));
         } catch (InputException e) {
             throw failure(e);
         }

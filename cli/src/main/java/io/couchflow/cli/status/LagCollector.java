@@ -22,7 +22,9 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** Finds out how far connectors are behind, by a {@link LagRequest} to the worker. */
-final class LagCollector {
+public final class LagCollector {
+    public static final String NO_BROKERS = "No connector names Kafka's brokers.";
+    public static final String NO_TOPICS = "Kafka has none of its topics.";
 
     private static final String OVERRIDE = "consumer.override.";
     private static final String COUCHDB_SOURCE = "io.couchflow.couchdb.CouchDbSourceConnector";
@@ -38,12 +40,12 @@ final class LagCollector {
             .build();
 
     /** @param kafka the settings with which this process reaches the sinks' brokers; empty to ask the worker */
-    LagCollector(ConnectClient worker, Map<String, String> kafka) {
+    public LagCollector(ConnectClient worker, Map<String, String> kafka) {
         this.worker = worker;
         this.kafka = kafka;
     }
 
-    LagResponse of(Connector connector, Map<String, Position> committed, List<Connector> all) {
+    public LagResponse of(Connector connector, Map<String, Position> committed, List<Connector> all) {
         LagResponse answer = refusals.getIfPresent(connector.situation());
         if (answer != null) {
             return answer;
@@ -64,7 +66,7 @@ final class LagCollector {
     private LagResponse ofSink(Connector sink, Map<String, Position> committed, List<Connector> all) {
         Map<String, String> client = kafka.isEmpty() ? clientOnWorker(sink, all) : kafka;
         if (client.isEmpty()) {
-            return LagResponse.unknown("No connector names Kafka's brokers.", "Give --bootstrap-servers.");
+            return LagResponse.unknown(NO_BROKERS, "Give --bootstrap-servers.");
         }
         Map<String, String> settings = new HashMap<>(sink.config());
         settings.keySet().retainAll(Set.of("name", TopicLags.TOPICS, TopicLags.TOPICS_REGEX));
@@ -82,8 +84,7 @@ final class LagCollector {
                 ? ask(settings, new LagRequest(true, committed))
                 : TopicLags.measure(settings, committed);
         return answer.lags().isEmpty() && answer.problem() == null
-                ? LagResponse.unknown(
-                        "Kafka has none of its topics.", "If they are on another cluster, give --bootstrap-servers.")
+                ? LagResponse.unknown(NO_TOPICS, "If they are on another cluster, give --bootstrap-servers.")
                 : answer;
     }
 

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchbase.source;
 
+import io.couchflow.feed.Position;
 import io.couchflow.feed.changes.ChangeRows;
 import io.couchflow.feed.changes.PageRequest;
 import io.couchflow.http.RequestLimits;
 import io.couchflow.json.JsonTree;
 import java.time.Duration;
+import java.util.Optional;
 import okhttp3.HttpUrl;
 
 /**
@@ -48,5 +50,17 @@ record FeedHead(long seq, String cluster) {
                 && keyspace.awaitChanges(keyspace.changesUrl(before, 1), usual, EMPTY_POLL_TIME)
                         .rows
                         .isEmpty();
+    }
+
+    /** Why a position cannot have been read from this database, if so. */
+    Optional<String> whyReplaced(Position position, RemoteKeyspace keyspace) throws InterruptedException {
+        if (!cluster.isEmpty()
+                && !cluster.equals(position.get(GatewayMarks.CLUSTER).orElse(cluster))) {
+            return Optional.of(keyspace + " is on another Couchbase cluster than its offset was made on.");
+        }
+        return isBelow(SequenceToken.parse(position.seq()), keyspace)
+                ? Optional.of("The offset of " + keyspace + " is " + position.seq() + ", but its database is at " + seq
+                        + ". The bucket was flushed or restored.")
+                : Optional.empty();
     }
 }

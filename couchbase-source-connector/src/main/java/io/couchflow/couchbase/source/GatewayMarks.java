@@ -19,7 +19,10 @@ final class GatewayMarks {
     /** During a first load, the head before it. A change of access up to there took nothing from the copy. */
     static final Mark<Long> HEAD_BEFORE_LOAD = Mark.number("began");
 
-    /** While a {@link ChannelSweep} is due, its token in the unfiltered feed. */
+    /** A hash of the user's name. Another user may see other documents. */
+    static final Mark<String> USER = Mark.text("user");
+
+    /** Release 0.1.0 had found a channel lost, and had yet to remove its documents. */
     static final Mark<String> SWEEP_SEQ = Mark.text("sweep");
 
     private GatewayMarks() {}

@@ -2,8 +2,12 @@
 package io.couchflow.couchbase.source;
 
 import io.couchflow.feed.FeedSettings;
+import io.couchflow.feed.ReaderSettings;
 import io.couchflow.http.HttpConfig;
 import io.couchflow.json.Json;
+import io.couchflow.settings.Durations;
+import io.couchflow.settings.Validators;
+import java.time.Duration;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
@@ -19,6 +23,8 @@ public final class GatewaySettings {
     public static final String PASSWORD = PREFIX + HttpConfig.PASSWORD;
     public static final String KEYSPACES = "syncgateway.keyspaces";
     public static final String CHANNELS = "syncgateway.channels";
+
+    static final String PASS_INTERVAL = "syncgateway.reconcile.interval";
 
     static final String ALL_CHANNELS = "*";
 
@@ -53,7 +59,14 @@ public final class GatewaySettings {
                         ConfigDef.Type.LIST,
                         "",
                         Importance.MEDIUM,
-                        "Only the documents in these channels. Empty for all that the user may read.");
+                        "Only the documents in these channels. Empty for all that the user may read.")
+                .define(
+                        PASS_INTERVAL,
+                        ConfigDef.Type.STRING,
+                        "1d",
+                        Validators.required(GatewaySettings::interval),
+                        Importance.MEDIUM,
+                        "How often the copy is compared with its keyspace, to mend what the gateway does not announce, such as a purge. Or `never`.");
         return FeedSettings.define(def);
     }
 
@@ -103,5 +116,17 @@ public final class GatewaySettings {
     List<String> channels() {
         List<String> channels = new FeedSettings(config).names(CHANNELS);
         return channels.contains(ALL_CHANNELS) ? List.of() : channels;
+    }
+
+    Duration passInterval() {
+        return interval(config.getString(PASS_INTERVAL));
+    }
+
+    private static Duration interval(String text) {
+        Duration interval = text.equalsIgnoreCase("never") ? ReaderSettings.FOR_EVER : Durations.parse(text);
+        if (interval.toSeconds() < 1) {
+            throw new IllegalArgumentException("Give at least 1s, or never.");
+        }
+        return interval;
     }
 }

@@ -4,12 +4,15 @@ package io.couchflow.couchbase.source;
 import io.couchflow.errors.ServerException;
 import io.couchflow.feed.Feed;
 import io.couchflow.feed.Lag;
+import io.couchflow.feed.Listing;
 import io.couchflow.feed.Position;
+import io.couchflow.feed.Reconciliation;
 import io.couchflow.feed.SourceMessages;
 import io.couchflow.feed.TaskAssignment;
 import io.couchflow.feed.changes.ChangeRows;
 import io.couchflow.json.Json;
 import java.time.Duration;
+import java.time.InstantSource;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.jspecify.annotations.Nullable;
 
@@ -48,7 +51,16 @@ final class GatewaySource extends PolledSource {
 
     @Override
     public Feed feed(String keyspace, @Nullable Position stored) {
-        return new KeyspaceFeed(new RemoteKeyspace(gateway, keyspace, settings.channels()), messages, stored);
+        Feed feed =
+                new KeyspaceFeed(new RemoteKeyspace(gateway, keyspace, settings.channels()), messages, stored, true);
+        return new ScheduledPasses(
+                feed, stored, settings.passInterval(), InstantSource.system(), () -> Reconciliation.DIFFERENCES);
+    }
+
+    @Override
+    public Listing listing(String keyspace) {
+        return new KeyspaceListing(
+                () -> new RemoteKeyspace(gateway, keyspace, settings.channels()), settings.passInterval(), messages);
     }
 
     @Override

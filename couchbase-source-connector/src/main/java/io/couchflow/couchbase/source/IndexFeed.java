@@ -120,4 +120,9 @@ final class IndexFeed implements Feed {
         }
         warned = !reachesOffset;
     }
+
+    /** Whether the last scan found the index to end below the position. */
+    boolean endsEarly() {
+        return warned;
+    }
 }

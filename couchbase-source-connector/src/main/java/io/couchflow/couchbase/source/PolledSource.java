@@ -2,14 +2,9 @@
 package io.couchflow.couchbase.source;
 
 import io.couchflow.errors.ServerException;
-import io.couchflow.feed.Change;
-import io.couchflow.feed.Feed;
-import io.couchflow.feed.Listing;
 import io.couchflow.feed.Position;
 import io.couchflow.feed.Source;
-import io.couchflow.retry.RetryPolicy;
 import java.time.Duration;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
@@ -52,47 +47,5 @@ abstract class PolledSource implements Source {
     @Override
     public Position now(String keyspace) {
         throw ServerException.fatal("This source cannot start from now.");
-    }
-
-    /** The feed tells of no revision's body and no single id, so a copy is reconciled by reading all of it again. */
-    @Override
-    public Listing listing(String keyspace) {
-        return new Listing() {
-            @Override
-            public Feed read(boolean bodies) {
-                return feed(keyspace, null);
-            }
-
-            @Override
-            public boolean selectsByBody() {
-                return true;
-            }
-
-            @Override
-            public boolean comparesRevisions(Position stored) {
-                return false;
-            }
-
-            @Override
-            public Feed fetch(List<Change> listed) {
-                throw new UnsupportedOperationException();
-            }
-
-            @Override
-            public Set<String> gone(List<String> ids) throws InterruptedException {
-                Set<String> gone = new HashSet<>(ids);
-                read(true)
-                        .drain(
-                                MAX_COUNTED,
-                                new RetryPolicy(Duration.ZERO, warning -> {}),
-                                page -> page.changes().forEach(change -> gone.remove(change.id())));
-                return gone;
-            }
-
-            @Override
-            public boolean canResume(Position stored) {
-                return true;
-            }
-        };
     }
 }

@@ -109,6 +109,10 @@ final class QuerySettings {
         return Durations.parse(config.getString(POLL_INTERVAL));
     }
 
+    Duration passInterval() {
+        return new GatewaySettings(config).passInterval();
+    }
+
     int concurrency() {
         return config.getInt(CONCURRENCY);
     }

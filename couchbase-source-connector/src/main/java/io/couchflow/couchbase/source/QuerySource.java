@@ -9,11 +9,14 @@ import io.couchflow.couchbase.connection.Keyspace;
 import io.couchflow.errors.ServerException;
 import io.couchflow.feed.Feed;
 import io.couchflow.feed.Lag;
+import io.couchflow.feed.Listing;
 import io.couchflow.feed.Position;
+import io.couchflow.feed.Reconciliation;
 import io.couchflow.feed.SourceMessages;
 import io.couchflow.feed.TaskAssignment;
 import io.couchflow.http.ConnectionValidator;
 import io.couchflow.json.Json;
+import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Set;
@@ -70,10 +73,36 @@ final class QuerySource extends PolledSource {
         // An offset of the REST feed covers only the documents that its user and its channels saw.
         Position start =
                 stored == null || stored.has(GatewayMarks.CHANNELS) ? Position.of(SequenceToken.BEGINNING) : stored;
+        IndexFeed feed = feed(name, index(name), start, settings.rescans());
+        // A flushed bucket must not empty its copy.
+        return new ScheduledPasses(
+                feed,
+                stored,
+                settings.passInterval(),
+                InstantSource.system(),
+                () -> feed.endsEarly() ? null : Reconciliation.GONE);
+    }
+
+    @Override
+    public Listing listing(String name) {
+        Position start = Position.of(SequenceToken.BEGINNING);
+        return new IndexListing(
+                index(name),
+                bodies -> new ScheduledPasses(
+                        bodies
+                                ? feed(name, index(name), start, settings.rescans())
+                                : feed(name, index(name).withoutBodies(), start, List.of()),
+                        null,
+                        settings.passInterval(),
+                        InstantSource.system(),
+                        () -> null));
+    }
+
+    private IndexFeed feed(String name, SequenceIndex index, Position start, List<Duration> rescans) {
         return new IndexFeed(
                 name,
-                index(name),
-                QueryPosition.of(start, settings.rescans()),
+                index,
+                QueryPosition.of(start, rescans),
                 settings.pollInterval(),
                 InstantSource.system(),
                 messages);

@@ -25,6 +25,9 @@ final class RemoteKeyspace {
 
     final GatewayClient gateway;
 
+    /** Set when the database is found not to be online. */
+    boolean wasOffline;
+
     private int refusalsLeft;
 
     RemoteKeyspace(GatewayClient gateway, String name, List<String> channels) {
@@ -50,6 +53,7 @@ final class RemoteKeyspace {
         }
         // One that is offline answers 200 here, with an update_seq of 0.
         if (!info.text("state").equals("Online")) {
+            wasOffline = true;
             throw ServerException.retriable(
                     "The database of " + this + " is not online but " + Json.quote(info.text("state")) + ".");
         }

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchbase.source;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.couchflow.feed.Change;
 import io.couchflow.json.JsonTree;
 import java.util.List;
@@ -47,4 +49,22 @@ interface SequenceIndex {
      * @param maxBytes the list ends early with the change that passes this
      */
     List<Change> fetch(List<Entry> entries, long maxBytes) throws InterruptedException;
+
+    /** The same entries, with each document as {@code {}}. */
+    default SequenceIndex withoutBodies() {
+        SequenceIndex whole = this;
+        return new SequenceIndex() {
+            @Override
+            public List<Entry> scan(long after, long upTo, int limit) throws InterruptedException {
+                return whole.scan(after, upTo, limit);
+            }
+
+            @Override
+            public List<Change> fetch(List<Entry> entries, long maxBytes) {
+                return entries.stream()
+                        .map(entry -> entry.change(entry.isDeleted() ? null : "{}".getBytes(UTF_8)))
+                        .toList();
+            }
+        };
+    }
 }

@@ -8,8 +8,14 @@ import io.couchflow.feed.Change;
 import io.couchflow.feed.ChangePage;
 import io.couchflow.feed.Feed;
 import io.couchflow.feed.Position;
+import io.couchflow.feed.Source;
 import io.couchflow.feed.SourceMessages;
+import io.couchflow.feed.reconcile.CopyContents;
+import io.couchflow.feed.reconcile.Observation;
+import io.couchflow.feed.reconcile.ReconcilingSource;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +24,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 /** What a consumer of one feed ends up with. */
 final class Copy {
     /** The live documents' revisions by id. */
-    final Map<String, String> revisions = new HashMap<>();
+    final Map<String, String> revisions = Collections.synchronizedMap(new HashMap<>());
 
     final List<String> warnings = new CopyOnWriteArrayList<>();
     final SourceMessages messages = new SourceMessages(warnings::add, "Reload.");
@@ -40,6 +46,25 @@ final class Copy {
             page = add(feed.next(limit, false));
             changes.addAll(page.changes());
         } while (!page.caughtUp());
+        return changes;
+    }
+
+    /** Reads as the command and a task do: until the feed has caught up, and no pass is due. */
+    List<Change> heal(Source source, String name) throws InterruptedException {
+        CopyContents contents = (database, rows) -> {
+            revisions.forEach((id, rev) -> rows.accept(Observation.row(database, id, id, rev, "", "t", false)));
+            rows.accept(Observation.row(database, "deleted long ago", "deleted long ago", "", "", "t", true));
+        };
+        List<Change> changes = new ArrayList<>();
+        try (ReconcilingSource healing = new ReconcilingSource(source, contents, Duration.ZERO, warnings::add)) {
+            Feed feed = healing.feed(name, position);
+            ChangePage page;
+            do {
+                page = add(feed.next(1000, false));
+                changes.addAll(page.changes());
+                healing.written(page);
+            } while (!page.caughtUp());
+        }
         return changes;
     }
 

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.couchflow.errors.ServerException;
 import io.couchflow.feed.Change;
 import io.couchflow.feed.Feed;
+import io.couchflow.feed.Reconciliation;
 import io.couchflow.feed.Source;
 import io.couchflow.feed.TaskAssignment;
 import io.couchflow.testkit.GatewayDatabase;
@@ -56,12 +57,25 @@ abstract class GatewayFixture {
 
     /** A new feed, which resumes from the copy's position. */
     Feed open(Map<String, String> settings) {
+        return source(settings).feed(settings.get("syncgateway.keyspaces"), copy.position);
+    }
+
+    private Source source(Map<String, String> settings) {
         Source source = new GatewaySource(
                 new GatewaySettings(new AbstractConfig(GatewaySettings.definition(), settings, false)),
                 TaskAssignment.ALL,
                 copy.messages);
         sources.add(source);
-        return source.feed(settings.get("syncgateway.keyspaces"), copy.position);
+        return source;
+    }
+
+    /** Drains the feed, and runs any pass that it calls for. */
+    List<Change> heal(Map<String, String> settings) throws InterruptedException {
+        return copy.heal(source(settings), settings.get("syncgateway.keyspaces"));
+    }
+
+    boolean passIsDue() {
+        return copy.position.has(Reconciliation.MARK);
     }
 
     List<Change> drain(Map<String, String> settings) throws InterruptedException {

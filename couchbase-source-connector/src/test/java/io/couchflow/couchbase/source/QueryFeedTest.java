@@ -13,6 +13,7 @@ import io.couchflow.feed.Change;
 import io.couchflow.feed.Feed;
 import io.couchflow.feed.Lag;
 import io.couchflow.feed.Position;
+import io.couchflow.feed.Reconciliation;
 import io.couchflow.feed.Source;
 import io.couchflow.feed.TaskAssignment;
 import io.couchflow.testkit.MockCouchbase;
@@ -157,6 +158,26 @@ class QueryFeedTest {
         copy.drain(feed, 10);
 
         assertThat(copy.warnings).singleElement().asString().contains("flushed or restored");
+    }
+
+    @Test
+    void aPurgedDocumentLeavesAtTheNextPassUnlessTheBucketLooksFlushed() throws Exception {
+        Feed feed = open("sg_allDocs_x1");
+        bucket.commit("purged", 1, "1-p", "{}");
+        bucket.commit("kept", 2, "1-a", "{}");
+        bucket.commit("newest", 3, "1-n", "{}");
+        copy.drain(feed, 10);
+        bucket.purge("purged");
+        bucket.purge("newest");
+        copy.position = copy.position.with(ScheduledPasses.LAST, 0L);
+
+        copy.drain(source.feed(MockCouchbase.BUCKET, copy.position), 10);
+        assertThat(copy.position.has(Reconciliation.MARK)).isFalse();
+
+        bucket.commit("later", 4, "1-l", "{}");
+        copy.heal(source, MockCouchbase.BUCKET);
+        source = null;
+        assertThat(copy.revisions).containsOnlyKeys("kept", "later");
     }
 
     @Test

@@ -12,11 +12,14 @@ import io.couchflow.errors.ServerException;
 import io.couchflow.feed.Change;
 import io.couchflow.feed.Feed;
 import io.couchflow.feed.Lag;
+import io.couchflow.feed.Reconciliation;
 import io.couchflow.feed.lag.LagRequest;
 import io.couchflow.feed.lag.LagResponse;
 import io.couchflow.testkit.Fault;
 import io.couchflow.testkit.FaultProxy;
 import io.couchflow.testkit.GatewayDatabase;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -220,6 +223,19 @@ class RestFeedContractTest extends GatewayFixture {
             }
 
             List<Change> changes = round % 2 == 0 ? drainRowByRow(settings) : drain(settings);
+            if (round % 4 == 3) {
+                // Nothing tells of a purge, so the last pass is made to be long ago.
+                expected.keySet().stream()
+                        .filter(id -> !id.equals("last"))
+                        .findFirst()
+                        .ifPresent(id -> {
+                            db.purge(id);
+                            expected.remove(id);
+                            channels.remove(id);
+                        });
+                copy.position = copy.position.with(ScheduledPasses.LAST, 0L);
+            }
+            changes.addAll(heal(settings));
 
             assertThat(copy.revisions).as("round %d: %s", round, ids(changes)).isEqualTo(expected);
         }
@@ -235,20 +251,21 @@ class RestFeedContractTest extends GatewayFixture {
         drain(asUser("red,blue"));
         db.grant("blue", "green");
 
-        assertThat(ids(rowByRow ? drainRowByRow(asUser("red,blue")) : drain(asUser("red,blue"))))
-                .containsExactly("-a", "-b");
-        assertThat(copy.position.marks()).doesNotContainKeys("sweep", "began");
+        assertThat(rowByRow ? drainRowByRow(asUser("red,blue")) : drain(asUser("red,blue")))
+                .isEmpty();
+        assertThat(ids(heal(asUser("red,blue")))).containsExactlyInAnyOrder("-a", "-b");
+        assertThat(copy.position.marks()).doesNotContainKeys("reconcile", "pass.due", "began");
     }
 
     @Test
-    void aSweepOfOneChannelNeedsNoAllDocs() throws Exception {
+    void theLossOfTheOneFollowedChannelNeedsNoAllDocs() throws Exception {
         db.grant("red", "green");
         db.put("a", "red", "green");
         drain(asUser("red"));
         db.grant("green");
 
         try (FaultProxy proxy = FaultProxy.start(gateway.url())) {
-            assertThat(ids(drain(with(asUser("red"), "syncgateway.url", proxy.url()))))
+            assertThat(ids(heal(with(asUser("red"), "syncgateway.url", proxy.url()))))
                     .containsExactly("-a");
             assertThat(proxy.requests()).noneMatch(request -> request.contains("_all_docs"));
         }
@@ -273,32 +290,94 @@ class RestFeedContractTest extends GatewayFixture {
     }
 
     @Test
-    void whatChangesDuringASweepEndsUpRight() throws Exception {
+    void whatChangesBeforeAPassEndsUpRight() throws Exception {
         db.grant("red", "blue", "green");
         Stream.of("back", "deleted", "left", "moved").forEach(id -> db.put(id, "red", "green"));
         drain(asUser("red,blue"));
         db.grant("blue", "green");
-        Feed feed = open(asUser("red,blue"));
-        await().until(() -> ids(copy.add(feed.next(1, false)).changes()).contains("-back"));
+        drain(asUser("red,blue"));
+        assertThat(passIsDue()).isTrue();
         db.delete("deleted");
         db.put("left", "yellow");
         Map<String, String> wanted = Map.of("back", db.put("back", "blue"), "moved", db.put("moved", "blue"));
 
-        copy.drain(feed, 1);
-
+        heal(asUser("red,blue"));
         assertThat(copy.revisions).isEqualTo(wanted);
     }
 
     @Test
-    void aSweepEndsWithTheFilter() throws Exception {
+    void aSweepThatTheLastReleaseLeftUnfinishedBecomesAPass() throws Exception {
         db.grant("red", "green");
         db.put("a", "red", "green");
         drain(asUser("red"));
         db.grant("green");
-        Feed feed = open(asUser("red"));
-        await().until(() -> copy.add(feed.next(10, false)).to().has(GatewayMarks.SWEEP_SEQ));
+        drain(asUser("red"));
+        copy.position = Reconciliation.unmarked(copy.position).with(GatewayMarks.SWEEP_SEQ, "0");
 
-        assertThat(ids(drain(asUser("")))).containsExactly("a");
+        assertThat(ids(heal(asUser("red")))).containsExactly("-a");
+        assertThat(copy.position.has(GatewayMarks.SWEEP_SEQ)).isFalse();
+    }
+
+    @Test
+    void aPurgeLeavesTheCopyOnceTheStoredIntervalHasPassedAndNothingElseIsSent() throws Exception {
+        db.put("purged");
+        db.put("kept");
+        heal(asAdmin(""));
+        db.purge("purged");
+        assertThat(heal(asAdmin(""))).isEmpty();
+
+        long yesterday = Instant.now().minus(Duration.ofDays(1)).getEpochSecond();
+        copy.position = copy.position.with(ScheduledPasses.LAST, yesterday);
+        assertThat(heal(with(asAdmin(""), "syncgateway.reconcile.interval", "Never")))
+                .isEmpty();
+
+        assertThat(heal(asAdmin(""))).containsExactly(Change.purged("purged"));
+        assertThat(copy.position.get(ScheduledPasses.LAST).orElseThrow()).isGreaterThan(yesterday);
+        assertThat(passIsDue()).isFalse();
+    }
+
+    @Test
+    void whatWasDeletedBetweenARevocationAndARegrantLeavesAtOnce() throws Exception {
+        db.grant("red");
+        Stream.of("deleted", "left", "kept").forEach(id -> db.put(id, "red"));
+        heal(asUser(""));
+
+        db.grant();
+        db.delete("deleted");
+        db.put("left", "green");
+        db.grant("red");
+        db.put("kept", "red");
+        heal(asUser(""));
+
+        assertThat(copy.revisions).containsOnlyKeys("kept");
+    }
+
+    @Test
+    void anotherUserGetsItsOwnDocuments() throws Exception {
+        db.grant("red");
+        db.put("blue", "blue");
+        db.put("red", "red");
+        heal(asUser(""));
+
+        assertThat(ids(heal(asAdmin("")))).containsExactly("blue");
+        assertThat(ids(heal(asUser("")))).containsExactly("-blue");
+    }
+
+    @Test
+    void aFlushedBucketIsNotComparedUntilAReload() throws Exception {
+        Stream.of("a", "b", "c").forEach(db::put);
+        heal(asAdmin(""));
+        db.command("_flush");
+        db.put("new");
+        copy.position = Reconciliation.DIFFERENCES.request(copy.position);
+
+        await().untilAsserted(
+                        () -> assertThatThrownBy(() -> heal(asAdmin(""))).hasMessageContaining("flushed or restored"));
+        assertThat(copy.revisions).containsOnlyKeys("a", "b", "c");
+
+        copy.position = Reconciliation.DIFFERENCES.reload(copy.position);
+        heal(asAdmin(""));
+        assertThat(copy.revisions).containsOnlyKeys("new");
     }
 
     @Test
@@ -309,6 +388,7 @@ class RestFeedContractTest extends GatewayFixture {
         db.grant("red", "green");
 
         assertThat(ids(drainRowByRow(asUser("red,empty")))).containsExactly("a", "b");
+        assertThat(passIsDue()).isFalse();
     }
 
     @Test
@@ -348,6 +428,7 @@ class RestFeedContractTest extends GatewayFixture {
         await().ignoreException(ServerException.class)
                 .until(() -> copy.add(feed.next(10, false)).caughtUp());
         assertThat(copy.revisions).containsOnlyKeys("a", "b");
+        assertThat(passIsDue()).as("it may have been resynced").isTrue();
     }
 
     @Test
@@ -369,7 +450,7 @@ class RestFeedContractTest extends GatewayFixture {
         db.put("red", "red");
         drain(asAdmin("red"));
 
-        drain(asAdmin("red,blue"));
+        heal(asAdmin("red,blue"));
 
         assertThat(copy.revisions).containsOnlyKeys("red", "blue");
         assertThat(copy.warnings).singleElement().asString().contains("read again");
@@ -377,11 +458,15 @@ class RestFeedContractTest extends GatewayFixture {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", "*", "red,blue"})
-    void aChannelThatLeavesTheFilterNeedsAReload(String before) throws Exception {
+    @ValueSource(strings = {"", "red,blue"})
+    void aChannelThatLeavesTheFilterTakesItsDocumentsAlong(String before) throws Exception {
+        db.put("blue", "blue");
+        db.put("red", "red");
         drain(asAdmin(before));
 
-        assertThatThrownBy(() -> open(asAdmin("red"))).hasMessageContainingAll("syncgateway.channels", "Reload.");
+        heal(asAdmin("red"));
+
+        assertThat(copy.revisions).containsOnlyKeys("red");
     }
 
     @Test

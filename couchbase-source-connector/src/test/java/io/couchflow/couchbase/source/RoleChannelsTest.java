@@ -52,9 +52,11 @@ class RoleChannelsTest extends GatewayFixture {
 
         giveTheRole("blue");
 
-        assertThat(ids(rowByRow ? drainRowByRow(asUser("red,blue")) : drain(asUser("red,blue"))))
-                .containsExactly("-a");
-        assertThat(drain(asUser("red,blue"))).isEmpty();
+        assertThat(rowByRow ? drainRowByRow(asUser("red,blue")) : drain(asUser("red,blue")))
+                .isEmpty();
+        assertThat(ids(heal(asUser("red,blue")))).containsExactly("-a");
+        drain(asUser("red,blue"));
+        assertThat(passIsDue()).isFalse();
     }
 
     @Test
@@ -67,7 +69,7 @@ class RoleChannelsTest extends GatewayFixture {
         assertThat(ids(copy.drain(feed, 10))).containsExactly("a");
 
         giveTheRole();
-        drain(asUser("red"));
+        heal(asUser("red"));
 
         assertThat(copy.revisions).isEmpty();
     }
@@ -82,15 +84,15 @@ class RoleChannelsTest extends GatewayFixture {
                 new GatewaySettings(new AbstractConfig(GatewaySettings.definition(), asUser("red"), false));
         try (GatewayClient port = new GatewayClient(settings.http())) {
             ChannelWatch watch = new ChannelWatch(new RemoteKeyspace(port, db.name(), List.of("red")), now::get);
-            assertThat(watch.after(List.of(), copy.position, true).has(GatewayMarks.SWEEP_SEQ))
+            assertThat(watch.after(List.of(), copy.position, true).has(ScheduledPasses.DUE))
                     .isFalse();
 
             giveTheRole();
 
-            assertThat(watch.after(List.of(), copy.position, true).has(GatewayMarks.SWEEP_SEQ))
+            assertThat(watch.after(List.of(), copy.position, true).has(ScheduledPasses.DUE))
                     .isFalse();
             now.set(Instant.EPOCH.plus(ChannelWatch.INTERVAL));
-            assertThat(watch.after(List.of(), copy.position, true).has(GatewayMarks.SWEEP_SEQ))
+            assertThat(watch.after(List.of(), copy.position, true).has(ScheduledPasses.DUE))
                     .isTrue();
         }
     }

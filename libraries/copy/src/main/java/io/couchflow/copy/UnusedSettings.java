@@ -33,7 +33,10 @@ public final class UnusedSettings {
                 plan,
                 "It is for a source connector.",
                 Iterables.concat(
-                        List.of(FeedSettings.HEARTBEAT_INTERVAL, FeedSettings.MAX_RECORD_BYTES),
+                        List.of(
+                                FeedSettings.HEARTBEAT_INTERVAL,
+                                FeedSettings.MAX_RECORD_BYTES,
+                                FeedSettings.RECONCILE_TOPICS),
                         plan.sourceType().settingsWith(SourceType.Trait.CONNECTOR_ONLY)));
         if (!plan.config().originalsWithPrefix(GivenSettings.CATALOG_PREFIX).isEmpty()) {
             throw unused("A " + GivenSettings.CATALOG_PREFIX + "* setting", catalogRemedy);

@@ -13,6 +13,7 @@ import io.couchflow.feed.Position;
 import io.couchflow.feed.Source;
 import io.couchflow.feed.SourceMessages;
 import io.couchflow.feed.SourceType;
+import io.couchflow.feed.SourceType.Trait;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -132,6 +133,11 @@ public final class MemorySourceType implements SourceType {
                 @Override
                 public Feed read(boolean bodies) {
                     return feed(name, null);
+                }
+
+                @Override
+                public boolean keepsTombstones() {
+                    return true;
                 }
 
                 @Override

@@ -9,6 +9,7 @@ import io.couchflow.tables.TableSettings;
 import io.couchflow.tables.catalog.TableNames;
 import java.time.Duration;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
@@ -24,6 +25,7 @@ public final class FeedSettings {
     public static final String MAX_RECORD_BYTES = "max.record.bytes";
 
     public static final String DEFAULT_HEARTBEAT_INTERVAL = "10s";
+    public static final String RECONCILE_TOPICS = "reconcile.topics";
     public static final String PRODUCER_MAX_REQUEST = "producer.override.max.request.size";
     private static final int PRODUCER_DEFAULT_MAX_REQUEST = 1 << 20;
 
@@ -85,6 +87,13 @@ public final class FeedSettings {
                         Importance.LOW,
                         "The least time between heartbeats, which store a position that moved without output.")
                 .define(
+                        RECONCILE_TOPICS,
+                        ConfigDef.Type.STRING,
+                        "",
+                        Validators.parsedBy(Pattern::compile),
+                        Importance.LOW,
+                        "A regular expression for the topics that a task reads to find what its copy holds, if a transform renames them.")
+                .define(
                         MAX_RECORD_BYTES,
                         ConfigDef.Type.INT,
                         0,
@@ -118,6 +127,10 @@ public final class FeedSettings {
 
     public Duration heartbeatInterval() {
         return Durations.parse(config.getString(HEARTBEAT_INTERVAL));
+    }
+
+    public String reconcileTopics() {
+        return config.getString(RECONCILE_TOPICS);
     }
 
     public boolean sharesTopic() {

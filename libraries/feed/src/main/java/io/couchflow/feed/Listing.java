@@ -17,6 +17,9 @@ public interface Listing {
     /** Whether bodies decide which documents a copy has. */
     boolean selectsByBody();
 
+    /** Whether a deleted document stays listed until it is purged. If not, what a copy keeps of one is never removed. */
+    boolean keepsTombstones();
+
     /** Whether a row that has the listed revision is right, in a copy at this position. */
     boolean comparesRevisions(Position stored) throws InterruptedException;
 

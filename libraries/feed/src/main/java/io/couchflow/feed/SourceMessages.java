@@ -10,8 +10,7 @@ import java.util.function.Consumer;
  */
 public record SourceMessages(Consumer<String> warnings, String reload) {
     public static final String RELOAD_ON_WORKER =
-            "To reload: stop the connector, empty the database's topics and tables, reset its"
-                    + " offset (DELETE or PATCH /connectors/NAME/offsets), and resume.";
+            "Run couchflow reload --connect URL CONNECTOR, with --db for one database of several.";
 
     public void warn(String line) {
         warnings.accept(line);

@@ -27,6 +27,9 @@ public enum Metric {
             MetricGroup.SOURCE, "The time since the server answered with a page, or else since the task began."),
     CONNECTED(MetricGroup.SOURCE, "1 if the last request succeeded, otherwise 0."),
     MISSING(MetricGroup.SOURCE, "1 while the database is gone and the others go on, otherwise 0."),
+    IN_DOUBT(
+            MetricGroup.SOURCE,
+            "1 while the copy must be reconciled and cannot be read, otherwise 0. The offset names the cure."),
     CHANGES_TOTAL(MetricGroup.SOURCE, "The changes handed to the worker."),
     RECORDS_TOTAL(
             MetricGroup.SOURCE, "The records made of them, with the tombstones of a split and without heartbeats."),

@@ -52,6 +52,12 @@ public final class SyncedBucket implements AutoCloseable {
         store(id, seq, rev, body);
     }
 
+    /** Removes a document and its entry, without a new sequence. */
+    public synchronized void purge(String id) {
+        Optional.ofNullable(sequences.remove(id)).ifPresent(index::remove);
+        mock.remove(id);
+    }
+
     /** Changes the document alone, as a write does that comes between a query and its fetch. */
     public void store(String id, long seq, Object rev, @Nullable String body) {
         String sync = "\"_sync\":" + TestJson.write(Map.of("sequence", seq, "rev", rev));

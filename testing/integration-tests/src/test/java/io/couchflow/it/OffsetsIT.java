@@ -105,7 +105,8 @@ class OffsetsIT {
         CouchDb.shared().createDatabase(db.name(), 1).put("{\"_id\":\"new\"}", "{\"_id\":\"newer\"}");
 
         deployment.request("PUT", name + "/resume", null);
-        assertThat(deployment.worker.awaitFailure(name)).contains(db.name(), "created again", "/offsets");
+        assertThat(deployment.worker.awaitFailure(name))
+                .contains(db.name(), "created again", "couchflow reload --connect");
         assertThat(Topics.latest(topic)).containsOnlyKeys("old");
 
         deployment.stop(name);

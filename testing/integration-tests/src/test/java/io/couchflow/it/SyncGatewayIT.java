@@ -58,18 +58,25 @@ class SyncGatewayIT {
     }
 
     @Test
-    void collectionsAreSpreadOverTasksAndARevocationEmptiesTheirTables() {
+    void collectionsAreSpreadOverTasksAndAPurgeOrARevocationLeavesTheirTables() {
         String orders = db.keyspace("orders");
         String users = db.keyspace("users");
         db.grant("red");
         db.write(orders, List.of("{\"_id\":\"o1\",\"type\":\"paid\",\"channels\":[\"red\"]}"));
-        db.write(users, List.of(document("ann", "red")));
+        db.write(users, List.of(document("purged", "red"), document("ann", "red")));
         Map<String, String> source = rest(orders + ", " + users);
         source.put("tasks.max", "4");
+        source.put("syncgateway.reconcile.interval", "1s");
         String name = deployment.deploy(source);
         Supplier<List<Set<String>>> keys = () -> Stream.of(orders + "_paid", users)
                 .map(topic -> Topics.latest(deployment.prefix + topic).keySet())
                 .toList();
+        deployment.eventually(() -> assertThat(keys.get()).containsExactly(Set.of("o1"), Set.of("ann", "purged")));
+
+        // A task that has just started need not rest after its last pass.
+        deployment.stop(name);
+        gateway.request("POST", "/" + users + "/_purge", Map.of("purged", List.of("*")));
+        deployment.resume(name);
         deployment.eventually(() -> assertThat(keys.get()).containsExactly(Set.of("o1"), Set.of("ann")));
 
         db.grant();

@@ -26,6 +26,10 @@ record FakeCollection(FakeBucket bucket, Map<String, FakeBucket.Document> docume
                         .valueStream()
                         .map(collection::write)
                         .toList());
+            case "POST _purge" -> {
+                request.body().fieldNames().forEachRemaining(documents::remove);
+                yield FakeAnswer.ok(Map.of());
+            }
             case "POST _bulk_get" -> collection.bulkGet();
             case "POST _all_docs" -> collection.allDocs();
             default -> FakeAnswer.error(404, "not_found", "unknown URL");

@@ -63,6 +63,12 @@ public final class GatewayDatabase implements AutoCloseable {
         revisions(name).remove(id);
     }
 
+    /** The gateway's feed says nothing of it. */
+    public void purge(String id) {
+        gateway.request("POST", "/" + name + "/_purge", Map.of(id, List.of("*")));
+        revisions(name).remove(id);
+    }
+
     /** Creates or overwrites documents in one request. Each has an {@code _id}, and no two have the same. */
     public void write(String keyspace, List<String> json) {
         Map<String, String> known = revisions(keyspace);

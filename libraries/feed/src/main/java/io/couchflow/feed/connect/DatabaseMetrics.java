@@ -6,6 +6,7 @@ import io.couchflow.feed.Change;
 import io.couchflow.feed.ChangePage;
 import io.couchflow.feed.Lag;
 import io.couchflow.feed.Position;
+import io.couchflow.feed.Reconciliation;
 import io.couchflow.metrics.Metric;
 import java.util.ArrayDeque;
 import java.util.Queue;
@@ -113,6 +114,7 @@ public final class DatabaseMetrics {
             case SECONDS_SINCE_CONTACT -> secondsSince(contactNanos);
             case CONNECTED -> connected ? 1 : 0;
             case MISSING -> missing ? 1 : 0;
+            case IN_DOUBT -> position.has(Reconciliation.DOUBT) ? 1 : 0;
             case CHANGES_TOTAL -> changes;
             case RECORDS_TOTAL -> records;
             case DELETES_TOTAL -> deletes;

@@ -3,6 +3,7 @@ package io.couchflow.feed.connect;
 
 import io.couchflow.errors.ServerException;
 import io.couchflow.feed.Position;
+import io.couchflow.feed.Reconciliation;
 import io.couchflow.feed.Source;
 import io.couchflow.feed.TaskAssignment;
 import io.couchflow.feed.health.Health;
@@ -137,7 +138,8 @@ public abstract class FeedConnector extends SourceConnector {
             }
             try {
                 Position position = Position.fromOffset(offset);
-                if (!database.equals(InitialOffsets.MATCHING)) {
+                // A reload starts anew, so its seq may be one that a restored database does not know.
+                if (!database.equals(InitialOffsets.MATCHING) && !position.has(Reconciliation.RELOADING)) {
                     checkPosition(parse(connectorConfig), database, position);
                 }
             } catch (ServerException e) {

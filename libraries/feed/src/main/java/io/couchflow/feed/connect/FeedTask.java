@@ -86,7 +86,9 @@ public abstract class FeedTask extends SourceTask {
     /** The worker stores no offset for a record that a transform drops, or that errors.tolerance skips. */
     @Override
     public final void commitRecord(SourceRecord record, @Nullable RecordMetadata metadata) {
-        if (metadata == null && starting) {
+        if (record instanceof TrackedRecord tracked) {
+            tracked.inFlight.countDown();
+        } else if (metadata == null && starting) {
             lostInitialOffset = true;
         }
     }

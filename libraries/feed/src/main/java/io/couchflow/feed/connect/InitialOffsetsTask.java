@@ -51,7 +51,7 @@ final class InitialOffsetsTask implements RecordPoller {
             Consumer<String> warnings)
             throws InterruptedException {
         this.source = source;
-        this.records = new SourceRecords(settings, null);
+        this.records = new SourceRecords(settings, null, topic -> null);
         this.retry = () -> new RetryPolicy(settings.retryTimeout(), warnings);
         this.threads = Executors.newFixedThreadPool(settings.connections(), TaskThread.daemons("couchflow-start-%d"));
         try {

@@ -12,11 +12,13 @@ import io.couchflow.feed.ChangePage;
 import io.couchflow.feed.FeedSettings;
 import io.couchflow.feed.Mark;
 import io.couchflow.feed.Position;
+import io.couchflow.feed.Reconciliation;
 import io.couchflow.feed.SourceMessages;
 import io.couchflow.json.Json;
 import io.couchflow.json.JsonTree;
 import io.couchflow.plugin.RecordHeaders;
 import io.couchflow.tables.TableSettings;
+import io.couchflow.tables.catalog.Table;
 import io.couchflow.tables.flatten.Redactor;
 import io.couchflow.tables.flatten.RowKey;
 import io.couchflow.tables.flatten.UnmatchedPathCheck;
@@ -24,8 +26,11 @@ import io.couchflow.tables.flatten.UnmatchedPaths;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
 import java.util.function.Function;
 import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.connect.data.SchemaBuilder;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.header.ConnectHeaders;
@@ -38,7 +43,6 @@ import org.slf4j.LoggerFactory;
 final class SourceRecords {
     static final String PARTITION_KEY = "database";
 
-    private static final Mark<String> SPLIT = Mark.text("split");
     private static final Mark<String> MASK = Mark.text("mask");
 
     /** Room for the headers and Kafka's framing. */
@@ -61,8 +65,11 @@ final class SourceRecords {
     private final String mask;
     private final Redactor redactor;
     private final UnmatchedPathCheck paths;
+    private final Function<String, @Nullable Table> tableOfTopic;
+    private final Map<String, Long> acceptedLosses = new ConcurrentHashMap<>();
 
-    SourceRecords(FeedSettings settings, @Nullable TopicRouter router) {
+    SourceRecords(FeedSettings settings, @Nullable TopicRouter router, Function<String, @Nullable Table> tableOfTopic) {
+        this.tableOfTopic = tableOfTopic;
         TransformChain pipeline = new TransformChain(settings.config());
         this.settings = settings;
         this.router = router;
@@ -86,29 +93,40 @@ final class SourceRecords {
     List<SourceRecord> of(ChangePage page) {
         String topic = settings.topic(page.database());
         Function<String, RowKey> keyOfId = id -> new RowKey(shared ? page.database() : null, id);
-        List<TopicRouter.Delivery> deliveries = router == null
-                ? Lists.transform(page.changes(), change -> new TopicRouter.Delivery(change, topic, null, false))
-                : router.route(topic, page.changes(), keyOfId);
+        List<TopicRouter.Delivery> deliveries = new ArrayList<>();
+        List<Change> routed = new ArrayList<>(page.changes().size());
+        for (Change change : page.changes()) {
+            if (change.table() == null) {
+                routed.add(change);
+            } else {
+                deliveries.add(
+                        new TopicRouter.Delivery(change, change.table(), tableOfTopic.apply(change.table()), false));
+            }
+        }
+        deliveries.addAll(
+                router == null
+                        ? Lists.transform(routed, change -> new TopicRouter.Delivery(change, topic, null, false))
+                        : router.route(topic, routed, keyOfId));
+        CountDownLatch inFlight = new CountDownLatch(deliveries.size());
         Map<String, String> partition = partition(page.database());
-        Map<String, String> before = offset(page.from());
+        Map<String, String> before = offset(page.database(), page.from());
         List<SourceRecord> records = new ArrayList<>(deliveries.size());
         for (TopicRouter.Delivery delivery : deliveries) {
             Change change = redacted(page, delivery.change());
-            String key = keyOfId.apply(change.id()).full();
+            String key = change.table() == null ? keyOfId.apply(change.id()).full() : change.id();
             byte[] json = change.json();
             checkSize(page, change);
-            records.add(new SourceRecord(
+            records.add(new TrackedRecord(
                     partition,
-                    records.size() == deliveries.size() - 1 ? offset(page.to()) : before,
+                    records.size() == deliveries.size() - 1 ? offset(page.database(), page.to()) : before,
                     delivery.topic(),
-                    null,
-                    keySchema(),
                     key(key),
                     // JsonConverter writes a true tombstone only without a schema.
-                    json == null ? null : documentFormat.schema,
-                    json == null ? null : documentFormat.of(change.id(), json),
-                    null,
-                    headers(page, delivery)));
+                    json == null
+                            ? SchemaAndValue.NULL
+                            : new SchemaAndValue(documentFormat.schema, documentFormat.of(change.id(), json)),
+                    headers(page, delivery),
+                    inFlight));
         }
         if (page.caughtUp() && !records.isEmpty()) {
             paths.finish();
@@ -134,38 +152,47 @@ final class SourceRecords {
                         database, new JsonTree(ImmutableMap.of("database", database, "seq", position.seq())).toJson());
         return new SourceRecord(
                 partition(database),
-                offset(position),
+                offset(database, position),
                 RecordHeaders.HEARTBEAT_TOPIC,
                 null,
-                keySchema(),
-                key(database),
+                key(database).schema(),
+                key(database).value(),
                 struct ? HEARTBEAT : heartbeatFormat.schema,
                 value,
                 null,
                 new ConnectHeaders().addBoolean(RecordHeaders.HEARTBEAT, true));
     }
 
-    /** Refuses a position that was reached under another split, whose tables would keep their rows for ever. */
-    void checkSplit(String database, Position stored) {
-        String before = stored.get(SPLIT).orElse(split);
+    /** Takes up a stored position. Refuses one that was reached under another split, whose tables would keep their rows for ever. */
+    void resume(String database, Position stored) {
+        String before = stored.get(TransformChain.SPLIT).orElse(split);
+        stored.get(TopicContents.LOST_RECORDS).ifPresent(lost -> acceptedLosses.put(database, lost));
+        if (stored.has(Reconciliation.RELOADING)) {
+            return;
+        }
         if (!before.equals(split)) {
             throw ServerException.fatal(
                     "The split of " + Json.quote(database) + " was " + Json.quote(before) + " and is now "
                             + Json.quote(split)
-                            + ". Change it back, or reload. " + SourceMessages.RELOAD_ON_WORKER);
+                            + ". Change it back, or apply it. " + SourceMessages.RELOAD_ON_WORKER);
         }
         // An offset that was written by hand has neither mark.
-        if (stored.get(SPLIT).isPresent() && !stored.get(MASK).orElse("").equals(mask)) {
+        if (stored.has(TransformChain.SPLIT) && !stored.get(MASK).orElse("").equals(mask)) {
             throw ServerException.fatal(Json.quote(database) + " was copied under another " + TableSettings.MASK
                     + " or "
-                    + TableSettings.MASK_KEY + ", so its older rows would not match. Change it back, or reload. "
+                    + TableSettings.MASK_KEY + ", so its older rows would not match. Change it back, or apply it. "
                     + SourceMessages.RELOAD_ON_WORKER);
         }
     }
 
-    private Map<String, String> offset(Position position) {
-        return (mask.isEmpty() ? position.without(MASK) : position.with(MASK, mask))
-                .with(SPLIT, split)
+    long acceptedLoss(String database) {
+        return acceptedLosses.getOrDefault(database, 0L);
+    }
+
+    private Map<String, String> offset(String database, Position position) {
+        Position marked =
+                (mask.isEmpty() ? position.without(MASK) : position.with(MASK, mask)).with(TransformChain.SPLIT, split);
+        return (acceptedLoss(database) == 0 ? marked : marked.with(TopicContents.LOST_RECORDS, acceptedLoss(database)))
                 .toOffset();
     }
 
@@ -212,11 +239,9 @@ final class SourceRecords {
         }
     }
 
-    private Schema keySchema() {
-        return keysAreBytes ? Schema.BYTES_SCHEMA : Schema.STRING_SCHEMA;
-    }
-
-    private Object key(String text) {
-        return keysAreBytes ? text.getBytes(UTF_8) : text;
+    private SchemaAndValue key(String text) {
+        return keysAreBytes
+                ? new SchemaAndValue(Schema.BYTES_SCHEMA, text.getBytes(UTF_8))
+                : new SchemaAndValue(Schema.STRING_SCHEMA, text);
     }
 }

@@ -7,11 +7,9 @@ import io.couchflow.feed.FeedSettings;
 import io.couchflow.feed.Position;
 import io.couchflow.feed.ReaderSettings;
 import io.couchflow.feed.Source;
-import io.couchflow.feed.SourceMessages;
-import io.couchflow.feed.reconcile.CopyContents;
 import io.couchflow.feed.reconcile.ReconcilingSource;
-import io.couchflow.feed.reconcile.UnreadableCopyException;
 import io.couchflow.metrics.TaskMetrics;
+import io.couchflow.retry.RetryPolicy;
 import io.couchflow.tables.catalog.CatalogRetry;
 import io.couchflow.tables.routing.TopicCreator;
 import java.time.Duration;
@@ -30,6 +28,7 @@ final class StartedSourceTask implements RecordPoller {
     /** A heartbeat may fall due while no page comes. */
     private static final Duration POLL_WAIT = Duration.ofMillis(200);
 
+    private final TaskCopy copy;
     private final ReconcilingSource source;
     private final FeedReader reader;
     private final @Nullable TopicRouter router;
@@ -56,7 +55,8 @@ final class StartedSourceTask implements RecordPoller {
                 .orElse(null);
         this.router = router;
         this.topics = chain.topicCreator(retry, warnings).orElse(null);
-        SourceRecords made = new SourceRecords(settings, router);
+        TopicContents contents = TopicContents.ofTask(settings);
+        SourceRecords made = new SourceRecords(settings, router, contents::tableOf);
         this.records = made;
         this.heartbeatInterval = settings.heartbeatInterval();
         ReaderSettings readerSettings = new ReaderSettings(
@@ -64,15 +64,14 @@ final class StartedSourceTask implements RecordPoller {
                 () -> router == null ? batchSize : Math.min(batchSize, router.pageLimit()),
                 settings.retryTimeout());
         this.metrics = new SourceMetrics(published);
-        CopyContents topicContents = (database, rows) -> {
-            throw new UnreadableCopyException(SourceMessages.RELOAD_ON_WORKER);
-        };
-        this.source = new ReconcilingSource(source, topicContents, settings.retryTimeout(), warnings);
+        this.copy =
+                new TaskCopy(contents, made::acceptedLoss, () -> new RetryPolicy(settings.retryTimeout(), warnings));
+        this.source = new ReconcilingSource(source, copy, settings.retryTimeout(), warnings);
         this.reader = new FeedReader(
                 this.source,
                 databases -> {
                     Map<String, Position> stored = storedPositions.apply(databases);
-                    stored.forEach(made::checkSplit);
+                    stored.forEach(made::resume);
                     return stored;
                 },
                 readerSettings,
@@ -91,6 +90,7 @@ final class StartedSourceTask implements RecordPoller {
             }
         }
         if (page != null) {
+            copy.handedOver(batch);
             source.written(page);
             metrics.handedOver(page, batch.size());
         }

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.feed.connect;
 
-import com.google.common.collect.Sets;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.couchflow.tables.catalog.Catalog;
 import io.couchflow.tables.catalog.CatalogTopic;
 import io.couchflow.tables.catalog.Table;
@@ -9,7 +10,6 @@ import io.couchflow.tables.routing.Fingerprint;
 import io.couchflow.tables.routing.TableIndex;
 import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -17,15 +17,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.consumer.ConsumerRecords;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.PartitionInfo;
-import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
-import org.apache.kafka.common.serialization.ByteBufferDeserializer;
-import org.apache.kafka.common.serialization.StringDeserializer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,19 +42,14 @@ final class TopicReadBack {
     /** A later record of a full index's document may still count against it, so reading goes on to the end. */
     private final TableIndex index = new TableIndex(SLOTS);
 
-    private final Map<String, Object> client;
+    private final CatalogTopic brokers;
     private final Consumer<String> warnings;
     private final Map<String, Reading> unfinished = new HashMap<>();
     private final Set<String> finished = new HashSet<>();
 
     /** The catalog must have caught up. Its brokers are taken to have the tables' topics too. */
     TopicReadBack(Catalog catalog, CatalogTopic brokers, Consumer<String> warnings) {
-        this.client = brokers.readerSettings();
-        client.put("isolation.level", "read_uncommitted");
-        client.put("default.api.timeout.ms", 10_000);
-        client.put("fetch.max.bytes", 8 << 20);
-        // Each holds on to its whole document, which may be megabytes once it is decompressed.
-        client.put("max.poll.records", 10);
+        this.brokers = brokers;
         this.warnings = warnings;
         catalog.sources().forEach(source -> unfinished.put(source, new Reading(source, catalog.tablesOf(source))));
     }
@@ -77,8 +67,8 @@ final class TopicReadBack {
             return;
         }
         reading.tombstones = 0;
-        try (var consumer = new KafkaConsumer<>(client, new StringDeserializer(), new ByteBufferDeserializer())) {
-            if (reading.readOn(consumer)) {
+        try {
+            if (reading.readOn()) {
                 unfinished.remove(source);
                 finished.add(source);
             }
@@ -96,8 +86,7 @@ final class TopicReadBack {
     private final class Reading {
         private final String source;
         private final Map<String, Table> byTopic = new HashMap<>();
-        private final Map<TopicPartition, Long> positions = new HashMap<>();
-        private Map<TopicPartition, Long> ends = Map.of();
+        private @Nullable TopicReader reader;
         private int tombstones;
 
         Reading(String source, List<Table> tables) {
@@ -106,47 +95,22 @@ final class TopicReadBack {
         }
 
         /** Says whether all has been read. */
-        boolean readOn(KafkaConsumer<String, ByteBuffer> consumer) {
-            if (ends.isEmpty()) {
-                ends = consumer.endOffsets(partitions(consumer));
-                // Not from each one's start: the fetch must fail if retention has deleted anything.
-                ends.keySet().forEach(partition -> positions.put(partition, 0L));
-            }
-            consumer.assign(positions.keySet());
-            positions.forEach(consumer::seek);
-            long deadline = System.nanoTime() + TURN.toNanos();
-            do {
-                readFetched(consumer, deadline);
-                positions.replaceAll((partition, old) -> consumer.position(partition));
-                positions.entrySet().removeIf(at -> at.getValue() >= ends.getOrDefault(at.getKey(), 0L));
-                consumer.pause(Sets.difference(consumer.assignment(), positions.keySet()));
-            } while (!positions.isEmpty() && System.nanoTime() < deadline);
-            return positions.isEmpty();
-        }
-
-        private void readFetched(KafkaConsumer<String, ByteBuffer> consumer, long deadline) {
-            ConsumerRecords<String, ByteBuffer> records;
-            do {
-                records = consumer.poll(Duration.ofMillis(20));
-                records.forEach(this::note);
-            } while (!records.isEmpty() && System.nanoTime() < deadline);
-        }
-
-        private List<TopicPartition> partitions(KafkaConsumer<?, ?> consumer) {
-            Map<String, List<PartitionInfo>> all = consumer.listTopics();
-            List<TopicPartition> partitions = new ArrayList<>();
-            for (String topic : byTopic.keySet()) {
-                List<PartitionInfo> found = all.getOrDefault(topic, List.of());
-                if (found.isEmpty()) {
+        boolean readOn() {
+            if (reader == null) {
+                // A sink that reads aborted records may have their rows.
+                reader = new TopicReader(brokers, byTopic.keySet(), IsolationLevel.READ_UNCOMMITTED);
+                if (!reader.topics().equals(byTopic.keySet())) {
                     throw new UnknownTopicOrPartitionException();
                 }
-                found.forEach(partition -> partitions.add(new TopicPartition(topic, partition.partition())));
+                if (reader.lostRecords() > 0) {
+                    throw new OffsetOutOfRangeException(Map.of());
+                }
             }
-            return partitions;
+            return reader.readOn(TURN, this::note);
         }
 
-        private void note(ConsumerRecord<String, ByteBuffer> record) {
-            Fingerprint document = Fingerprint.of(source, String.valueOf(record.key()));
+        private void note(ConsumerRecord<byte[], ByteBuffer> record) {
+            Fingerprint document = Fingerprint.of(source, record.key() == null ? "" : new String(record.key(), UTF_8));
             Table table = byTopic.get(record.topic());
             boolean sameTable = index.get(document) == table;
             if (record.value() == null ? sameTable : !sameTable) {

@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Joiner;
 import com.google.common.base.Splitter;
+import io.couchflow.feed.Mark;
+import io.couchflow.feed.Position;
 import io.couchflow.tables.TableSettings;
 import io.couchflow.tables.catalog.CatalogRetry;
 import io.couchflow.tables.catalog.CatalogTopic;
@@ -12,9 +14,12 @@ import io.couchflow.tables.flatten.Redactor;
 import io.couchflow.tables.routing.Split;
 import io.couchflow.tables.routing.TopicCreator;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
@@ -30,11 +35,23 @@ public final class TransformChain {
      */
     public record Splitting(Split split, CatalogTopic catalog, boolean deferred, boolean readable) {}
 
+    /** The split that an offset was reached under. */
+    static final Mark<String> SPLIT = Mark.text("split");
+
     private static final String FLATTEN = "FlattenDocument";
     private static final String SCRIPT = "TransformDocument";
 
+    /** Those that change neither topic nor key, and keep the headers. */
+    private static final Pattern TRANSPARENT = Pattern.compile(
+            SCRIPT + "|org\\.apache\\.kafka\\.connect\\.transforms\\.(\\w+[$.]Value|Filter|InsertHeader)");
+
     private final AbstractConfig config;
     private final List<String> transforms;
+
+    /** That of any connector, a sink too. */
+    public static TransformChain of(Map<String, String> config) {
+        return new TransformChain(new AbstractConfig(TableSettings.defineRouting(new ConfigDef()), config, false));
+    }
 
     public TransformChain(AbstractConfig config) {
         this.config = config;
@@ -73,20 +90,71 @@ public final class TransformChain {
                     && setting("producer.override.bootstrap.servers").isEmpty();
             return Optional.of(new Splitting(own, catalog(config, ""), false, readable));
         }
-        for (int i = 0; i < transforms.size(); i++) {
-            String name = transforms.get(i);
-            if (typeOf(name).equals(FLATTEN)) {
-                String prefix = "transforms." + name + ".";
-                AbstractConfig flatten = settingsOf(name);
-                if (TableSettings.split(flatten) instanceof Split.ByField split) {
-                    Redactor redactor = TableSettings.redactor(config);
-                    Split masked = redactor.hasMasks() ? new Split.ByField(split.paths(), redactor) : split;
-                    return Optional.of(
-                            new Splitting(masked, catalog(flatten, prefix), i > 0 || hasPredicate(name), false));
-                }
-            }
+        if (!(split() instanceof Split.ByField split)) {
+            return Optional.empty();
         }
-        return Optional.empty();
+        String name = flatten().orElseThrow();
+        Redactor redactor = TableSettings.redactor(config);
+        return Optional.of(new Splitting(
+                redactor.hasMasks() ? new Split.ByField(split.paths(), redactor) : split,
+                catalog(settingsOf(name), "transforms." + name + "."),
+                transforms.indexOf(name) > 0 || hasPredicate(name),
+                false));
+    }
+
+    /** The name of the FlattenDocument that makes rows of the records. */
+    public Optional<String> flatten() {
+        return transforms.stream().filter(name -> typeOf(name).equals(FLATTEN)).findFirst();
+    }
+
+    /** The source's own split, or else that of its FlattenDocument. */
+    public Split split() {
+        Split own = TableSettings.split(config);
+        return own.equals(Split.NONE)
+                ? flatten().map(this::settingsOf).map(TableSettings::split).orElse(own)
+                : own;
+    }
+
+    /** The catalog that has the tables of its topics. */
+    public Optional<CatalogTopic> catalog() {
+        return flatten().map(this::settingsOf).flatMap(TableSettings::catalog).or(() -> TableSettings.catalog(config));
+    }
+
+    /** A transform after which the source cannot tell a record's topic or key. */
+    public Optional<String> opaqueTransform() {
+        return transforms.stream()
+                .filter(name -> typeOf(name).equals(FLATTEN)
+                        ? hasPredicate(name)
+                                || TableSettings.catalog(settingsOf(name)).isEmpty()
+                        : !TRANSPARENT.matcher(typeOf(name)).matches())
+                .findFirst();
+    }
+
+    /** The text of its first script. */
+    public Optional<String> script() {
+        return transforms.stream()
+                .filter(name -> typeOf(name).equals(SCRIPT))
+                .findFirst()
+                .map(name -> setting("transforms." + name + ".script"));
+    }
+
+    /** Those that its FlattenDocument is given, if it has one. */
+    public Map<String, String> flattenSettings() {
+        return flatten().map(name -> settingsOf(name).originalsStrings()).orElse(Map.of());
+    }
+
+    public boolean hasOtherSplitThan(Position stored) {
+        return !stored.get(SPLIT).orElse(splitName()).equals(splitName());
+    }
+
+    StoredText keys() {
+        return new StoredText(
+                converterFormat("key") == RecordFormat.MAP,
+                flatten()
+                        .filter(name -> setting("transforms." + name + ".key.format")
+                                .toLowerCase(Locale.ROOT)
+                                .endsWith("bytes"))
+                        .isPresent());
     }
 
     /** Whether a document's table follows from a field of it, as the server sent it. */

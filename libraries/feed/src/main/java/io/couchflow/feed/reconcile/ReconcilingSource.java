@@ -80,7 +80,11 @@ public final class ReconcilingSource implements Source {
                 change -> copy.observe(database, change),
                 rows -> {
                     awaitWritten(database, earlierPages);
-                    copy.read(database, rows);
+                    copy.read(database, row -> {
+                        if (row.isRow() || listing.keepsTombstones()) {
+                            rows.accept(row);
+                        }
+                    });
                 },
                 needsRows,
                 threads);

@@ -56,7 +56,8 @@ class SourceRecordsTest {
                 new TransformChain(settings.config())
                         .splitting()
                         .map(splitting -> new TopicRouter(splitting, catalog(), warning -> {}))
-                        .orElse(null));
+                        .orElse(null),
+                topic -> null);
     }
 
     private static Change change(String id, String json) {
@@ -204,10 +205,10 @@ class SourceRecordsTest {
     void aChangedSplitIsRefusedUnlessTheUserSetTheOffset() {
         Position stored = Position.fromOffset(
                 records(Map.of()).of(page(change("a", "{}"))).get(0).sourceOffset());
-        records(Map.of()).checkSplit("shop", stored);
-        records(SPLIT).checkSplit("shop", Position.of("0"));
-        assertThatThrownBy(() -> records(SPLIT).checkSplit("shop", stored))
-                .hasMessageContainingAll("was \"none\"", "now \"field type\"", "reset its offset (DELETE or PATCH");
+        records(Map.of()).resume("shop", stored);
+        records(SPLIT).resume("shop", Position.of("0"));
+        assertThatThrownBy(() -> records(SPLIT).resume("shop", stored))
+                .hasMessageContainingAll("was \"none\"", "now \"field type\"", "couchflow reload --connect");
     }
 
     @Test
@@ -275,12 +276,12 @@ class SourceRecordsTest {
         assertThat(record.headers().lastWithName(RecordHeaders.REDACTED).value())
                 .isEqualTo(RecordHeaders.MASKED);
         Position stored = Position.fromOffset(record.sourceOffset());
-        records(config).checkSplit("shop", stored);
+        records(config).resume("shop", stored);
         for (Map<String, String> other :
                 List.of(Map.of("mask.key", "two"), Map.of("mask", "phone"), Map.of("mask", ""))) {
             Map<String, String> changed = new HashMap<>(config);
             changed.putAll(other);
-            assertThatThrownBy(() -> records(changed).checkSplit("shop", stored))
+            assertThatThrownBy(() -> records(changed).resume("shop", stored))
                     .hasMessageContaining("another mask or mask.key");
         }
     }
