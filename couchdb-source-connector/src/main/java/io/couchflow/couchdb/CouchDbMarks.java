@@ -22,7 +22,10 @@ final class CouchDbMarks {
     /** A hash of the settings and the view that decide which records there are. */
     static final Mark<String> SELECTION = Mark.text("selection");
 
-    /** The feed began again for a copy that had rows, so no document counts as new. */
+    /**
+     * The feed began again for a copy that had rows, so no document counts as new. The mark stays, because an id that
+     * vanished in a restore may come back before its row has been removed, and a replica may bring a document late.
+     */
     static final Mark<Boolean> RELISTED = Mark.flag("relisted");
 
     /** Release 0.1.0 had not finished reading the database again. */

@@ -178,10 +178,6 @@ final class DatabaseFeed implements Feed {
             Position second = to.at(from.get(TOMBSTONE_SEQ).orElseThrow()).without(TOMBSTONE_SEQ);
             return new ChangePage(database.name(), from, second, wanted, false, 0);
         }
-        // Among replicas the mark stays: one that lags may still bring a document that the copy already has.
-        if (page.caughtUp() && !info.hasReplicas()) {
-            to = to.without(RELISTED);
-        }
         return new ChangePage(database.name(), from, to, wanted, page.caughtUp(), page.pending());
     }
 
