@@ -139,7 +139,7 @@ public final class StatusText {
     }
 
     private String age(long then) {
-        Duration age = Duration.ofMillis(time - then + 999);
+        Duration age = Duration.ofMillis(Math.max(1, time - then) + 999);
         if (age.toMinutes() < 2) {
             return age.toSeconds() + " s";
         }

@@ -142,7 +142,7 @@ class MonitoringIT {
                                 FAILED + "  FAILED  source, 0/1 tasks running, 2 behind",
                                 "Cause: The document \"" + TroubledCluster.HOSTILE_ID,
                                 "503")
-                        .containsPattern("couchbase\\d+-0 +1,500  ")
+                        .containsPattern("couchbase\\d+-0 +unknown +1,500  ")
                         .doesNotContain(secrets());
             }
         });
