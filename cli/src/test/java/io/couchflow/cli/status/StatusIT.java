@@ -102,6 +102,23 @@ class StatusIT {
     }
 
     @Test
+    void aSinkThatLostItsDatabaseNamesTheHostAndTheRemedy() {
+        try (FaultProxy fake = FaultProxy.start(CouchDb.shared().url())) {
+            reply(fake, "expand", """
+                    {"it's": {"status": {"type": "sink", "connector": {"state": "RUNNING"}, "tasks": [{"state": "FAILED",
+                        "trace": "x.Wrapper: No.\\nCaused by: java.net.ConnectException: Connection refused"}]},
+                      "info": {"config": {"connection.url": "jdbc:postgresql://pg.example:5432/db?password=hunter2"}}}}""");
+            reply(fake, "offsets", "{\"offsets\": []}");
+            assertThat(status(fake, 1))
+                    .contains(
+                            "Cause: Connection refused. Its server is pg.example:5432.",
+                            "Remedy: Start pg.example:5432, or correct the address. Then restart it: curl -X POST '"
+                                    + fake.url() + "/connectors/it'\\''s/restart?includeTasks=true&onlyFailed=true'")
+                    .doesNotContain("hunter2");
+        }
+    }
+
+    @Test
     void aDoubtInAnOffsetIsShownWithItsCure() {
         try (FaultProxy fake = FaultProxy.start(CouchDb.shared().url())) {
             reply(fake, "expand", RUNNING);

@@ -101,14 +101,13 @@ final class ConnectorMonitor {
             return Verdict.of(
                     new Problem(Health.STALLED, cause, sample.stallRemedy()), Math.max(waiting, progressTime));
         }
-        // Just before a commit is seen, a connector that keeps up is a whole interval and a look behind.
+        // A commit can miss what the look before it saw, so a connector that keeps up may be nearly two behind.
+        boolean commits = monitorOf(part).commitTime() >= overdue;
         Long current = monitorOf(part).currentAsOf();
-        if (current != null && current >= time - 2 * commitMs - delay) {
+        if (current != null && current >= (commits ? time - 2 * commitMs - delay : overdue)) {
             return Verdict.of(Health.UP_TO_DATE, time);
         }
-        return Math.max(progressTime, monitorOf(part).commitTime()) >= overdue
-                ? Verdict.of(Health.CATCHING_UP, time)
-                : Verdict.of(AWAITING_COMMIT, time);
+        return commits || progressTime >= overdue ? Verdict.of(Health.CATCHING_UP, time) : Verdict.of(AWAITING_COMMIT, time);
     }
 
     private Status.Entry entry(
