@@ -134,7 +134,10 @@ class MonitoringIT {
     void oneLookNamesTheCauseAndCanAskKafkaItself() {
         eventually(() -> {
             try (StatusRun once = new StatusRun(
-                    cluster.worker, "--commit-interval=1s", "--bootstrap-servers", Kafka.shared().bootstrapServers())) {
+                    cluster.worker,
+                    "--commit-interval=1s",
+                    "--bootstrap-servers",
+                    Kafka.shared().bootstrapServers())) {
                 assertThat(once.exitCode()).isEqualTo(1);
                 assertThat(once.output())
                         .contains(

@@ -107,7 +107,9 @@ final class ConnectorMonitor {
         if (current != null && current >= (commits ? time - 2 * commitMs - delay : overdue)) {
             return Verdict.of(Health.UP_TO_DATE, time);
         }
-        return commits || progressTime >= overdue ? Verdict.of(Health.CATCHING_UP, time) : Verdict.of(AWAITING_COMMIT, time);
+        return commits || progressTime >= overdue
+                ? Verdict.of(Health.CATCHING_UP, time)
+                : Verdict.of(AWAITING_COMMIT, time);
     }
 
     private Status.Entry entry(

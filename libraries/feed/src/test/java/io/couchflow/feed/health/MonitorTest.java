@@ -90,7 +90,8 @@ class MonitorTest {
 
     @Test
     void aFirstLookIsGreenOnlyIfTheOldestRecordIsNotOverdue() {
-        assertThat(healthAt(100, new Part("new", "s0", 0L, new Lag(5, false, 5, 40_000), null))).isEqualTo(UP_TO_DATE);
+        assertThat(healthAt(100, new Part("new", "s0", 0L, new Lag(5, false, 5, 40_000), null)))
+                .isEqualTo(UP_TO_DATE);
         Status status = look(100, List.of(), new Part("old", "s0", 0L, new Lag(5, false, 5, 20_000), null));
         assertThat(status.verdict().health()).isEqualTo(UNKNOWN);
         assertThat(status.pipelines().get(0).currentAsOf()).isEqualTo(20_000);
