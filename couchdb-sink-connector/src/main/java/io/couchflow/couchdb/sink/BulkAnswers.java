@@ -36,17 +36,22 @@ final class BulkAnswers {
 
     static List<TargetDatabase.Result> results(HttpReply reply, int revisions) {
         List<TargetDatabase.Result> results = new ArrayList<>(revisions);
-        for (JsonTree result : reply.tree().elements()) {
+        List<JsonTree> answers = reply.tree().elements();
+        // A 202 that does not say which revisions lack a quorum may mean any of them.
+        boolean allLackQuorum = reply.status() == 202 && answers.stream().noneMatch(BulkAnswers::isOnlyAccepted);
+        for (JsonTree result : answers) {
             if (result.text("error").isEmpty() && result.text("rev").isEmpty()) {
                 throw reply.malformed("has a result with neither a revision nor an error");
             }
             results.add(new TargetDatabase.Result(
-                    result.text("error"),
-                    result.text("reason"),
-                    result.text("accepted").equals("true")));
+                    result.text("error"), result.text("reason"), allLackQuorum || isOnlyAccepted(result)));
         }
         requireCount(reply, results, revisions);
         return results;
+    }
+
+    private static boolean isOnlyAccepted(JsonTree result) {
+        return result.text("accepted").equals("true");
     }
 
     private static Leaves leavesOfOne(JsonParser parser, HttpReply reply) throws IOException {

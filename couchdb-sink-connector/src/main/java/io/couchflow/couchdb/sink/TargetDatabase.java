@@ -85,7 +85,10 @@ final class TargetDatabase {
         return replicas > 1;
     }
 
-    /** Every leaf that any reachable replica has, by id, and on a cluster with its history. A quorum read could miss one that a single replica holds. */
+    /**
+     * Every leaf that any reachable replica has, by id, and on a cluster with its history. A quorum read could miss one
+     * that a single replica holds.
+     */
     Map<String, Leaves> leaves(List<String> ids) throws InterruptedException {
         byte[] request = Json.write(json -> {
             json.writeStartObject();

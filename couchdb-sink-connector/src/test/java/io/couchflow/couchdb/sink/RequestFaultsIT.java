@@ -54,6 +54,14 @@ class RequestFaultsIT {
     }
 
     @Test
+    void a202IsNoAcknowledgement() {
+        proxy.inject(WRITES, Fault.reply(202, json("[{'ok':true,'id':'a','rev':'1-a'}]"), Map.of()));
+        start();
+        sink.write("a", "{}");
+        assertThat(sink.documents()).containsOnlyKeys("a");
+    }
+
+    @Test
     void noOffsetPassesAWriteThatIsNotAcknowledged() {
         start("buffer.bytes=1");
         sink.write("a", "{}");
