@@ -41,7 +41,9 @@ class ReshapeIT {
         database.put(ANN);
         target.once(database, "--set=max.columns=7").succeeded();
         target.rows(database, "CREATE INDEX mine ON {t} (at)");
-        String[] settings = {"--set=columns=at:timestamp, price:decimal(2)", "--set=exclude=**.phone, cards.number"};
+        String[] settings = {
+            "--set=columns=at:timestamp, price:decimal(2), pin:text", "--set=exclude=**.phone, cards.number"
+        };
 
         assertThat(reload(target.output(), settings, "--dry-run").out())
                 .contains(".at\" changes from number to timestamp", ".phone\" is dropped");
@@ -60,6 +62,9 @@ class ReshapeIT {
         assertThat(altered.run().out()).contains("differs in cards, price");
         Verified.of(database, target.output(), "--values", "--repair").repaired("altered a");
         Verified.of(database, target.output(), "--values").isClean(1);
+
+        reload(target.output(), new String[0]).succeeded();
+        assertThat(target.rows(database, "SELECT at, pin, price FROM {t}")).containsExactly("1599177126053|4711|9.5");
 
         assertThat(reload(target.output(), new String[] {"--split=type"}).err())
                 .contains("No document belongs in \"" + database.name() + "\"");

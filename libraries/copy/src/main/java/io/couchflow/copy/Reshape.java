@@ -7,22 +7,19 @@ import static java.util.stream.Collectors.toSet;
 import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.Multimap;
 import io.couchflow.errors.TargetException;
-import io.couchflow.json.FieldPath;
 import io.couchflow.json.Json;
 import io.couchflow.tables.TableSettings;
 import io.couchflow.tables.catalog.Catalog;
 import io.couchflow.tables.catalog.CatalogEntry;
 import io.couchflow.tables.catalog.CatalogEntry.ColumnChange;
 import io.couchflow.tables.catalog.Column;
-import io.couchflow.tables.catalog.Kind;
 import io.couchflow.tables.catalog.Table;
 import io.couchflow.tables.flatten.ColumnPlan;
 import io.couchflow.tables.flatten.ColumnRules;
+import io.couchflow.tables.flatten.NaturalKinds;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
@@ -32,14 +29,9 @@ import java.util.stream.Stream;
  * change, then the targets follow, and then the catalog says that they have.
  *
  * @param editors one for each target that has these tables. With none, no column is dropped.
- * @param valueKind as a {@link ColumnPlan} takes it
  */
 public record Reshape(
-        Catalog catalog,
-        List<Table> tables,
-        ColumnRules rules,
-        List<TableEditor> editors,
-        Function<FieldPath, Optional<Kind>> valueKind) {
+        Catalog catalog, List<Table> tables, ColumnRules rules, List<TableEditor> editors, NaturalKinds natural) {
     private static final int MAX_ATTEMPTS = 20;
 
     /** Describes the changes, a line each, and makes none. Throws if something of the user's is in the way. */
@@ -48,7 +40,7 @@ public record Reshape(
         List<String> refusals = new ArrayList<>();
         for (Table table : tables) {
             table.pendingChanges().forEach(change -> lines.add(describe(change) + "."));
-            ColumnPlan plan = new ColumnPlan(table, rules, valueKind);
+            ColumnPlan plan = new ColumnPlan(table, rules, natural);
             Multimap<ColumnChange, String> obstacles = obstacles(table, plan);
             for (ColumnChange change : plan.required()) {
                 lines.add(describe(change) + ".");
@@ -97,7 +89,7 @@ public record Reshape(
     }
 
     private List<ColumnChange> changes(Table table) {
-        ColumnPlan plan = new ColumnPlan(table, rules, valueKind);
+        ColumnPlan plan = new ColumnPlan(table, rules, natural);
         Multimap<ColumnChange, String> obstacles = obstacles(table, plan);
         return Stream.concat(
                         plan.unused().stream().filter(drop -> !editors.isEmpty() && !obstacles.containsKey(drop)),

@@ -7,9 +7,9 @@ import io.couchflow.tables.catalog.CatalogEntry;
 import io.couchflow.tables.catalog.Table;
 import io.couchflow.tables.flatten.ColumnPlan;
 import io.couchflow.tables.flatten.ColumnRules;
+import io.couchflow.tables.flatten.NaturalKinds;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Function;
 
 /**
@@ -24,7 +24,7 @@ public record SinkReshape(
     public boolean needsTarget() {
         return tables.stream()
                 .anyMatch(table -> !table.pendingChanges().isEmpty()
-                        || !new ColumnPlan(table, rules, path -> Optional.empty())
+                        || !new ColumnPlan(table, rules, NaturalKinds.UNKNOWN)
                                 .required()
                                 .isEmpty());
     }
@@ -60,7 +60,7 @@ public record SinkReshape(
         List<TableEditor> editors = new ArrayList<>();
         try {
             targets.forEach(target -> editors.add(target.editSinkTables(catalog, views)));
-            return step.apply(new Reshape(catalog, tables, rules, editors, path -> Optional.empty()));
+            return step.apply(new Reshape(catalog, tables, rules, editors, NaturalKinds.UNKNOWN));
         } finally {
             editors.forEach(TableEditor::close);
         }

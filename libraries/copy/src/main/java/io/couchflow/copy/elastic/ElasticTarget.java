@@ -16,12 +16,12 @@ import io.couchflow.json.Json;
 import io.couchflow.tables.TableSettings;
 import io.couchflow.tables.catalog.Table;
 import io.couchflow.tables.flatten.ColumnRules;
+import io.couchflow.tables.flatten.NaturalKinds;
 import io.couchflow.tables.flatten.SearchDocument;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
@@ -152,7 +152,7 @@ final class ElasticTarget implements Target {
 
     @Override
     public List<String> finishReshape(String database) {
-        return new Reshape(placement.catalog(), tables(database), rules, List.of(editor), path -> Optional.empty())
+        return new Reshape(placement.catalog(), tables(database), rules, List.of(editor), NaturalKinds.UNKNOWN)
                 .finish(true);
     }
 

@@ -40,7 +40,7 @@ record SqlReset(
                 .flatMap(source -> catalog.tablesOf(source).stream())
                 .toList();
         List<Table> ours = old.stream().filter(tables::isOurs).toList();
-        announce(ours);
+        List<String> losses = losses(ours);
         Map<String, String> before = new HashMap<>();
         if (!ours.isEmpty()) {
             databases.forEach(database -> checkpoints.text(database).ifPresent(text -> before.put(database, text)));
@@ -71,6 +71,7 @@ record SqlReset(
             }
             throw e;
         }
+        losses.forEach(warnings);
         if (mayBeRetry || !ours.isEmpty()) {
             session.database().afterDrop(session);
         }
@@ -78,7 +79,7 @@ record SqlReset(
     }
 
     /** Names what of the user's goes with these tables, and refuses if something holds on to them. */
-    private void announce(List<Table> dropped) {
+    private List<String> losses(List<Table> dropped) {
         StoredTables stored = session.database().tables(session);
         Map<String, ViewStamp> own =
                 dropped.isEmpty() ? Map.of() : session.database().views(session).stamps();
@@ -115,7 +116,7 @@ record SqlReset(
                     "The tables cannot be dropped, because these depend on them: " + String.join(", ", inTheWay)
                             + ". Use couchflow reload, which changes the tables in place, or drop those first.");
         }
-        losses.forEach(warnings);
+        return losses;
     }
 
     private void dropViews(String database) {

@@ -29,6 +29,7 @@ import io.couchflow.tables.catalog.TableNames;
 import io.couchflow.tables.flatten.ColumnRules;
 import io.couchflow.tables.flatten.FlattenMetrics;
 import io.couchflow.tables.flatten.Flattener;
+import io.couchflow.tables.flatten.NaturalKinds;
 import io.couchflow.tables.flatten.Row;
 import io.couchflow.tables.flatten.RowKey;
 import java.time.Duration;
@@ -108,7 +109,12 @@ final class SqlTarget implements Target {
         shared.requireOwnName(placement.catalog(), databases);
         Set<String> sources = databases.stream().map(plan::sourceOf).collect(toSet());
         adopted.addAll(sources);
-        sources.forEach(source -> reshape(source).resume());
+        for (String source : sources) {
+            if (tables(source).stream()
+                    .anyMatch(table -> !table.pendingChanges().isEmpty())) {
+                reshape(source).resume();
+            }
+        }
         ensureSchema(sources);
         return found;
     }
@@ -221,7 +227,18 @@ final class SqlTarget implements Target {
             tables.reshaped(table);
             views.forget();
         });
-        return new Reshape(placement.catalog(), tables(database), rules, List.of(editor), valueKinds);
+        Map<String, String> earlier = checkpoints
+                .former(database)
+                .or(() -> checkpoints
+                        .text(database)
+                        .map(text -> Checkpoint.parse(text).shape()))
+                .map(ShapeSettings::settings)
+                .orElse(Map.of());
+        NaturalKinds natural = NaturalKinds.after(
+                earlier.getOrDefault(TableSettings.COLUMNS, ""),
+                earlier.getOrDefault(TableSettings.MASK, ""),
+                valueKinds);
+        return new Reshape(placement.catalog(), tables(database), rules, List.of(editor), natural);
     }
 
     @Override

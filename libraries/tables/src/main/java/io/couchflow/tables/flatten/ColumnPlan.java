@@ -21,7 +21,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** What a reload must change in a table, so that its columns are those that the rules would give a new one. */
@@ -35,13 +34,7 @@ public final class ColumnPlan {
     private final List<ColumnChange> required = new ArrayList<>();
     private final Set<String> takenNames = new HashSet<>();
 
-    /**
-     * Plans from the catalog and the rules.
-     *
-     * @param valueKind the kind that a path's values have by themselves, if that is known. It is asked only where a
-     *     declaration has been removed. Without an answer the column is dropped, and its first value makes it anew.
-     */
-    public ColumnPlan(Table table, ColumnRules rules, Function<FieldPath, Optional<Kind>> valueKind) {
+    public ColumnPlan(Table table, ColumnRules rules, NaturalKinds natural) {
         this.table = table;
         this.rules = rules;
         table.columns().forEach(column -> takenNames.add(Spelling.fold(column.name())));
@@ -63,7 +56,7 @@ public final class ColumnPlan {
                 }
             }
             if (!kept.isEmpty()) {
-                plan(kept, at, valueKind);
+                plan(kept, at, natural);
             }
         });
         table.columns().forEach(this::planSystemColumn);
@@ -120,7 +113,7 @@ public final class ColumnPlan {
         return rules.redactor().excludes(path) ? null : at;
     }
 
-    private void plan(List<Column> columns, PathRules at, Function<FieldPath, Optional<Kind>> valueKind) {
+    private void plan(List<Column> columns, PathRules at, NaturalKinds natural) {
         Declaration declared = at.declaration();
         String declaredName = declared == null ? null : declared.name();
         Column main = columns.stream()
@@ -131,9 +124,18 @@ public final class ColumnPlan {
         boolean masked = rules.redactor().masks(main.path());
         if (kind == null && masked && !holdsObjects(main.kind())) {
             kind = Kind.TEXT;
+        } else if (kind == null
+                && !masked
+                && !DECLARED_ONLY.contains(main.kind().type())
+                && natural.wasDeclared().test(main.path())) {
+            kind = natural.ofValues().apply(main.path()).orElse(null);
+            if (kind == null) {
+                columns.forEach(column -> unused.add(ColumnChange.drop(table, column)));
+                return;
+            }
         } else if (kind == null) {
             kind = DECLARED_ONLY.contains(main.kind().type())
-                    ? valueKind.apply(main.path()).orElse(null)
+                    ? natural.ofValues().apply(main.path()).orElse(null)
                     : main.kind();
         }
         if (kind == null) {

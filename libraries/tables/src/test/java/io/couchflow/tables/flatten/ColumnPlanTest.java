@@ -43,7 +43,7 @@ class ColumnPlanTest {
     void aRemovedDeclarationIsRefusedUntilAReloadGivesTheColumnItsOwnNameAndKind() {
         with("at:timestamp:time").put("{'at':1599177126000}");
         assertThatThrownBy(() -> with("").put("{'at':5}")).hasMessageContaining("no longer declared");
-        assertThat(new ColumnPlan(with("").table(), ColumnRules.DEFAULT, path -> Optional.empty()).required())
+        assertThat(new ColumnPlan(with("").table(), ColumnRules.DEFAULT, NaturalKinds.UNKNOWN).required())
                 .allMatch(ColumnChange::drops)
                 .hasSize(1);
 
@@ -105,7 +105,8 @@ class ColumnPlanTest {
     private void reload(String columns) {
         FlattenFixture copy = with(columns);
         ColumnRules rules = FlattenFixture.rules(Map.of("columns", columns));
-        ColumnPlan plan = new ColumnPlan(copy.table(), rules, path -> Optional.of(Kind.NUMBER));
+        ColumnPlan plan =
+                new ColumnPlan(copy.table(), rules, NaturalKinds.after("", "", path -> Optional.of(Kind.NUMBER)));
         Stream.concat(plan.unused().stream(), plan.required().stream())
                 .forEach(change -> copy.catalog.append(List.of(change)));
         List<Column> additions = ColumnPlan.additions(copy.table(), rules);

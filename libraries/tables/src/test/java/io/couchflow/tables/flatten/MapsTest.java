@@ -12,7 +12,6 @@ import io.couchflow.tables.catalog.Table;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -118,7 +117,7 @@ class MapsTest {
         FlattenFixture changed = new FlattenFixture(new MemoryCatalogLog(log), settings);
         assertThatThrownBy(() -> changed.put("{'m':{'1.0.0':1}}")).hasMessageContaining("couchflow reload");
 
-        ColumnPlan plan = new ColumnPlan(changed.table(), FlattenFixture.rules(settings), path -> Optional.empty());
+        ColumnPlan plan = new ColumnPlan(changed.table(), FlattenFixture.rules(settings), NaturalKinds.UNKNOWN);
         changed.catalog.append(List.copyOf(plan.required()));
         assertThat(changed.put("{'m':{'1.0.0':1}}")).containsOnlyKeys("m_1_0_0");
         assertThat(changed.columns()).containsExactly("m_1_0_0");
