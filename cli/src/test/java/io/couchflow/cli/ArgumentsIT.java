@@ -62,6 +62,9 @@ class ArgumentsIT {
             --set heartbeat.interval=1s;                  heartbeat.interval does nothing here
             --set catalog.acks=1;                         A catalog.* setting does nothing here
             --set couchdb.include.deleted.body=true;      does nothing here
+            -dt elasticsearch --history;                  history is for SQL databases
+            -dt elasticsearch --raw doc;                  raw.column does nothing here
+            --raw id;                                     cannot name this column
             -dt elasticsearch --set columns=a:text;       columns does nothing here
             verify --set topic.prefix=a;                  topic.prefix does nothing here
             status --port 0;                              --port does nothing without --web

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.smt;
 
+import java.util.List;
 import static io.couchflow.smt.FlattenDocumentTest.values;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -55,6 +56,23 @@ class FormatsTest {
         assertThatThrownBy(() -> with("key.format", "text"))
                 .isInstanceOf(ConfigException.class)
                 .hasMessageContainingAll("key.format", "STRUCT_BYTES");
+    }
+
+    @Test
+    void aKeptDeleteHasOnlyItsMarkAndAPurgeOrAMoveIsATombstone() {
+        FlattenDocument<SinkRecord> transform =
+                configured(Map.of("columns", "n:number", "deletes", "Keep", "raw.column", "doc", "max.columns", "0", "value.format", "map"));
+
+        assertThat(transform.apply(record(0, "{'n':1,'s':'x'}")).value())
+                .isEqualTo(Map.of("id", "á", "_deleted", false, "n", 1.0, "doc", "{\"n\":1,\"s\":\"x\"}"));
+        assertThat(transform.apply(record(1, null)).value()).isEqualTo(Map.of("id", "á", "_deleted", true));
+        for (String header : List.of(RecordHeaders.PURGED, RecordHeaders.TABLE)) {
+            SinkRecord tombstone = record(2, null);
+            tombstone.headers().addString(header, "true");
+            assertThat(transform.apply(tombstone).value()).isNull();
+        }
+        assertThatThrownBy(() -> configured(Map.of("value.format", "message", "synced.at", "true")))
+                .hasMessageContaining("synced.at");
     }
 
     @Test

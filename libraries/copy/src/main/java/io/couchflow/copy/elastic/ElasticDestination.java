@@ -116,7 +116,7 @@ public final class ElasticDestination implements Destination {
                 List.of(CopyPlan.HISTORY, TableSettings.SYNCED_AT, TableSettings.DELETES, TableSettings.SHARED_TOPIC)) {
             if (given.contains(setting)) {
                 throw new SettingsException(
-                        setting + " needs transactions, which Elasticsearch does not have. Use a SQL database.");
+                        setting + " is for SQL databases, and not for Elasticsearch.");
             }
         }
     }

@@ -104,6 +104,10 @@ public final class Flattener {
             List<Unplaced> unplaced = document.unplaced;
             List<Unplaced> claims =
                     declaredOnly || unplaced.isEmpty() ? List.of() : ColumnClaims.of(table, rules.limit(), unplaced);
+            if (claims.isEmpty() && rules.limit() == 0 && rules.system().has(Column.Role.RAW)) {
+                // _extra would be a second raw column.
+                unplaced.clear();
+            }
             if (claims.isEmpty() && complete(table, key, document)) {
                 if (!declaredOnly) {
                     document.newShapes.forEach((column, shape) -> claimElements(table, column, shape));
