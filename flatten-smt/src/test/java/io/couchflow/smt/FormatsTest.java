@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.smt;
 
-import java.util.List;
 import static io.couchflow.smt.FlattenDocumentTest.values;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -9,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.couchflow.plugin.RecordHeaders;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.connect.connector.ConnectRecord;
@@ -60,8 +60,17 @@ class FormatsTest {
 
     @Test
     void aKeptDeleteHasOnlyItsMarkAndAPurgeOrAMoveIsATombstone() {
-        FlattenDocument<SinkRecord> transform =
-                configured(Map.of("columns", "n:number", "deletes", "Keep", "raw.column", "doc", "max.columns", "0", "value.format", "map"));
+        FlattenDocument<SinkRecord> transform = configured(Map.of(
+                "columns",
+                "n:number",
+                "deletes",
+                "Keep",
+                "raw.column",
+                "doc",
+                "max.columns",
+                "0",
+                "value.format",
+                "map"));
 
         assertThat(transform.apply(record(0, "{'n':1,'s':'x'}")).value())
                 .isEqualTo(Map.of("id", "á", "_deleted", false, "n", 1.0, "doc", "{\"n\":1,\"s\":\"x\"}"));

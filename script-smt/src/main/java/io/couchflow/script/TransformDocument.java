@@ -90,6 +90,7 @@ public final class TransformDocument<R extends ConnectRecord<R>> implements Tran
     @Override
     public synchronized R apply(R record) {
         if (record.value() == null
+                || record.headers().lastWithName(RecordHeaders.DELETED) != null
                 || record.headers().lastWithName(RecordHeaders.HEARTBEAT) != null
                 || RecordHeaders.HEARTBEAT_TOPIC.equals(record.topic())) {
             return record;

@@ -89,7 +89,9 @@ final class PipelinePayloads {
                     TableSettings.MASK_KEY,
                     Secrets.isReference(key) ? key : "${env:" + TableSettings.MASK_KEY_VARIABLE + "}");
         }
-        move(TableSettings.DELETES, sink);
+        if (TableSettings.keepsDeleted(plan.config())) {
+            sink.put(FLATTEN + TableSettings.DELETES, "keep");
+        }
         source.remove(CopyPlan.HISTORY);
         for (String setting : TableSettings.defineColumns(new ConfigDef()).names()) {
             if (!REDACTION.contains(setting)) {

@@ -48,13 +48,6 @@ public record CopyPlan(
     /** The source connector's settings, the column settings, and {@link #HISTORY}. */
     static ConfigDef definition(SourceType sourceType) {
         return TableSettings.defineColumns(sourceType.definition())
-                .define(
-                        TableSettings.DELETES,
-                        ConfigDef.Type.STRING,
-                        "tombstone",
-                        ConfigDef.CaseInsensitiveValidString.in("tombstone", "keep"),
-                        ConfigDef.Importance.LOW,
-                        "")
                 .define(HISTORY, ConfigDef.Type.BOOLEAN, false, ConfigDef.Importance.LOW, "");
     }
 

@@ -59,6 +59,13 @@ public final class FeedSettings {
                         Importance.MEDIUM,
                         "One topic for all databases, behind the prefix. Keys are then `<database>:<id>`.")
                 .define(
+                        TableSettings.DELETES,
+                        ConfigDef.Type.STRING,
+                        "tombstone",
+                        ConfigDef.CaseInsensitiveValidString.in("tombstone", "keep"),
+                        Importance.LOW,
+                        "A delete is a `tombstone`. For sinks that `keep` deleted rows, it is a document with only `_id` and `_deleted`.")
+                .define(
                         BATCH_SIZE,
                         ConfigDef.Type.INT,
                         10_000,

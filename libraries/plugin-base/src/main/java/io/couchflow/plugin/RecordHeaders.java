@@ -15,7 +15,7 @@ public final class RecordHeaders {
     /** Present on a tombstone whose id the source no longer knows at all, as after a purge. */
     public static final String PURGED = "couchflow.purged";
 
-    /** Under a split, tells a document's deletion from a tombstone that only clears a table which it has left. */
+    /** Tells a document's deletion from its other changes, and under a split from a tombstone that only clears a table which it has left. */
     public static final String DELETED = "couchflow.deleted";
     /** The table, where the source has chosen it. */
     public static final String TABLE = "couchflow.table";

@@ -115,8 +115,7 @@ public final class ElasticDestination implements Destination {
         for (String setting :
                 List.of(CopyPlan.HISTORY, TableSettings.SYNCED_AT, TableSettings.DELETES, TableSettings.SHARED_TOPIC)) {
             if (given.contains(setting)) {
-                throw new SettingsException(
-                        setting + " is for SQL databases, and not for Elasticsearch.");
+                throw new SettingsException(setting + " is for SQL databases, and not for Elasticsearch.");
             }
         }
     }

@@ -60,6 +60,7 @@ final class SourceRecords {
     private final RecordFormat heartbeatFormat;
     private final boolean keysAreBytes;
     private final boolean shared;
+    private final boolean keepsDeleted;
     private final int maxBytes;
     private final String split;
     private final String mask;
@@ -81,6 +82,7 @@ final class SourceRecords {
         this.documentFormat = pipeline.documentFormat();
         this.heartbeatFormat = pipeline.converterFormat("value");
         this.keysAreBytes = pipeline.converterFormat("key") == RecordFormat.BYTES;
+        this.keepsDeleted = TableSettings.keepsDeleted(settings.config());
         this.shared = settings.sharesTopic();
         this.maxBytes = settings.maxRecordBytes();
     }
@@ -105,14 +107,19 @@ final class SourceRecords {
         }
         deliveries.addAll(
                 router == null
-                        ? Lists.transform(routed, change -> new TopicRouter.Delivery(change, topic, null, false))
+                        ? Lists.transform(
+                                routed,
+                                change -> new TopicRouter.Delivery(
+                                        change, topic, null, keepsDeleted && change.json() == null && !change.purged()))
                         : router.route(topic, routed, keyOfId));
         CountDownLatch inFlight = new CountDownLatch(deliveries.size());
         Map<String, String> partition = partition(page.database());
         Map<String, String> before = offset(page.database(), page.from());
         List<SourceRecord> records = new ArrayList<>(deliveries.size());
         for (TopicRouter.Delivery delivery : deliveries) {
-            Change change = redacted(page, delivery.change());
+            Change change = keepsDeleted && delivery.deleted()
+                    ? withStub(delivery.change())
+                    : redacted(page, delivery.change());
             String key = change.table() == null ? keyOfId.apply(change.id()).full() : change.id();
             byte[] json = change.json();
             checkSize(page, change);
@@ -132,6 +139,11 @@ final class SourceRecords {
             paths.finish();
         }
         return records;
+    }
+
+    /** Compaction would drop a tombstone, and with it all that the topic knows of the row that the sinks keep. */
+    private static Change withStub(Change delete) {
+        return delete.withJson(new JsonTree(ImmutableMap.of("_id", delete.id(), "_deleted", true)).toJson());
     }
 
     /** It follows the split, which may be by an excluded field. */

@@ -10,6 +10,7 @@ import io.couchflow.feed.Source;
 import io.couchflow.feed.reconcile.ReconcilingSource;
 import io.couchflow.metrics.TaskMetrics;
 import io.couchflow.retry.RetryPolicy;
+import io.couchflow.tables.TableSettings;
 import io.couchflow.tables.catalog.CatalogRetry;
 import io.couchflow.tables.routing.TopicCreator;
 import java.time.Duration;
@@ -51,7 +52,11 @@ final class StartedSourceTask implements RecordPoller {
         TransformChain chain = new TransformChain(settings.config());
         CatalogRetry retry = CatalogRetry.upTo(settings.retryTimeout(), warnings);
         TopicRouter router = chain.splitting()
-                .map(splitting -> new TopicRouter(splitting, splitting.catalog().open(retry), warnings))
+                .map(splitting -> new TopicRouter(
+                        splitting,
+                        splitting.catalog().open(retry),
+                        TableSettings.keepsDeleted(settings.config()),
+                        warnings))
                 .orElse(null);
         this.router = router;
         this.topics = chain.topicCreator(retry, warnings).orElse(null);

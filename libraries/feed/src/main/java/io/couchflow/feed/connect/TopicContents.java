@@ -249,7 +249,9 @@ public final class TopicContents {
                 header(record, RecordHeaders.REV),
                 table == null ? "" : Strings.nullToEmpty(table.route().value()),
                 table == null ? record.topic() : table.topic(),
-                record.value() == null || (holdsRows && isMarkedDeleted(record.value())));
+                record.value() == null
+                        || !header(record, RecordHeaders.DELETED).isEmpty()
+                        || (holdsRows && isMarkedDeleted(record.value())));
         return header(record, RecordHeaders.PURGED).isEmpty() ? row : row.as(Observation.Type.ABSENCE);
     }
 

@@ -29,9 +29,11 @@ final class TopicRouter implements AutoCloseable {
     private final Catalog catalog;
     private final TopicReadBack earlier;
     private final Router router;
+    private final @Nullable RowLocations rows;
     private volatile int widestSplit;
 
-    TopicRouter(TransformChain.Splitting splitting, Catalog catalog, Consumer<String> warnings) {
+    TopicRouter(TransformChain.Splitting splitting, Catalog catalog, boolean keepsDeleted, Consumer<String> warnings) {
+        this.rows = keepsDeleted ? new RowLocations(splitting, warnings) : null;
         this.splitting = splitting;
         this.catalog = catalog;
         this.earlier = new TopicReadBack(catalog, splitting.catalog(), warnings);
@@ -52,15 +54,22 @@ final class TopicRouter implements AutoCloseable {
         if (splitting.deferred()) {
             catalog.catchUp();
         }
+        if (rows != null) {
+            rows.load(source, catalog.tablesOf(source));
+        }
         List<Delivery> deliveries = new ArrayList<>(changes.size());
         // The table that the transform claims for a first change would not be known in time for a second.
         for (Change change : splitting.deferred() ? Change.latestOfEachId(changes) : changes) {
             Table table = splitting.deferred() ? null : router.tableOf(source, change.id(), change.json());
-            for (Table left : router.move(source, keyOfId.apply(change.id()), table, change.isNew())) {
-                deliveries.add(
-                        delivery(source, change.withJson(null), left, change.json() == null && !change.purged()));
+            RowKey key = keyOfId.apply(change.id());
+            boolean deleted = change.json() == null && !change.purged();
+            List<Table> holders = router.move(source, key, table, change.isNew());
+            for (Table left : rows != null && deleted ? rows.narrow(source, key.full(), holders) : holders) {
+                deliveries.add(delivery(source, change.withJson(null), left, deleted));
+                noteRow(left, key, deleted);
             }
             if (change.json() != null) {
+                noteRow(table, key, true);
                 deliveries.add(delivery(source, change, table, false));
             }
         }
@@ -69,6 +78,12 @@ final class TopicRouter implements AutoCloseable {
         }
         widestSplit = Math.max(widestSplit, catalog.tablesOf(source).size());
         return deliveries;
+    }
+
+    private void noteRow(@Nullable Table table, RowKey key, boolean hasRow) {
+        if (rows != null && table != null && !splitting.deferred()) {
+            rows.note(table, key.full(), hasRow);
+        }
     }
 
     /** Before a deferred split, tombstones keep the documents' topic, so that predicates treat both alike. */

@@ -55,7 +55,7 @@ class SourceRecordsTest {
                 settings,
                 new TransformChain(settings.config())
                         .splitting()
-                        .map(splitting -> new TopicRouter(splitting, catalog(), warning -> {}))
+                        .map(splitting -> new TopicRouter(splitting, catalog(), false, warning -> {}))
                         .orElse(null),
                 topic -> null);
     }

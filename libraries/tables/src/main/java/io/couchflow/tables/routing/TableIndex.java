@@ -28,7 +28,7 @@ public final class TableIndex {
         return tables[slotOf(document.high(), document.low())];
     }
 
-    boolean isFull() {
+    public boolean isFull() {
         return size == maxSlots / 4 * 3;
     }
 
