@@ -39,8 +39,7 @@ class AnalystTablesIT {
         Map<String, String> source = deployment.couchDbSource(db);
         source.put("deletes", "keep");
         String name = deployment.deploy(source);
-        deploySink("postgresql-sink", Postgres.shared(), postgres);
-        deploySink("mysql-sink", MySql.shared(), mysql);
+        String sink = deploySink("postgresql-sink", Postgres.shared(), postgres);
         awaitRows("order o 4 o live", "user a 1 a live", "user b 2 b live", "user c 3 c live");
 
         db.delete("a");
@@ -51,14 +50,21 @@ class AnalystTablesIT {
         db.delete("b", "c");
         put("{'_id':'a','type':'order','n':10}");
         deployment.resume(name);
-        awaitRows("order a 10 a live", "order b 20 b kept", "order o 4 o live", "user c 3 c kept");
+        String[] last = {"order a 10 a live", "order b 20 b kept", "order o 4 o live", "user c 3 c kept"};
+        awaitRows(last);
+
+        // Debezium's sinks for two kinds of database cannot run in one worker at once.
+        deployment.stop(sink);
+        deploySink("mysql-sink", MySql.shared(), mysql);
+        deployment.eventually(
+                () -> assertThat(rows(MySql.shared(), mysql, "doc->>'$._id'")).containsExactly(last));
     }
 
     private void put(String... documents) {
         db.put(List.of(documents).stream().map(json -> json.replace('\'', '"')).toList());
     }
 
-    private void deploySink(String payload, TestSqlServer server, String url) {
+    private String deploySink(String payload, TestSqlServer server, String url) {
         Map<String, String> sink = Project.config(payload);
         sink.putAll(Map.of(
                 "connection.url",
@@ -76,14 +82,12 @@ class AnalystTablesIT {
                 "transforms.flatten.raw.column",
                 "doc"));
         sink.putAll(deployment.catalog("transforms.flatten."));
-        deployment.deploy(sink);
+        return deployment.deploy(sink);
     }
 
     private void awaitRows(String... expected) {
-        deployment.eventually(() -> {
-            assertThat(rows(Postgres.shared(), postgres, "doc->>'_id'")).containsExactly(expected);
-            assertThat(rows(MySql.shared(), mysql, "doc->>'$._id'")).containsExactly(expected);
-        });
+        deployment.eventually(() ->
+                assertThat(rows(Postgres.shared(), postgres, "doc->>'_id'")).containsExactly(expected));
     }
 
     private List<String> rows(TestSqlServer server, String url, String rawId) {
