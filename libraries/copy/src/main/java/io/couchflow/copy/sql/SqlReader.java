@@ -39,12 +39,9 @@ import org.jspecify.annotations.Nullable;
 final class SqlReader implements TargetReader {
     private static final String CHECKPOINTS = "couchflow_checkpoints";
     private static final int IDS_PER_STATEMENT = 1000;
-    private static final int ROWS_PER_FETCH = 2000;
+    
     private static final int SAMPLED_ROWS = 100_000;
 
-    private interface RowHandler {
-        void handle(ResultSet row) throws SQLException;
-    }
 
     private final SqlSession session;
     private final SqlDatabase database;
@@ -225,8 +222,8 @@ final class SqlReader implements TargetReader {
                         ? "substr(" + database.quote(column.name()) + ", 1, " + DeclaredType.MAX_CHARS + "), "
                         : database.quote(column.name()) + ", ")
                 .collect(joining());
-        stream(
-                "SELECT " + list + "1 FROM " + database.quote(table.name()) + " LIMIT " + SAMPLED_ROWS,
+        session.stream(
+"SELECT " + list + "1 FROM " + database.quote(table.name()) + " LIMIT " + SAMPLED_ROWS,
                 List.of(),
                 row -> {
                     for (int i = 0; i < columns.size(); i++) {
@@ -243,21 +240,6 @@ final class SqlReader implements TargetReader {
                 });
     }
 
-    /** PostgreSQL's driver holds a whole result in memory unless it is read in a transaction. */
-    private void stream(String sql, List<String> values, RowHandler handler) {
-        session.read(connection -> {
-            try (PreparedStatement statement = connection.prepareStatement(sql)) {
-                statement.setFetchSize(ROWS_PER_FETCH);
-                try (ResultSet row =
-                        SqlSession.bind(statement, values.toArray()).executeQuery()) {
-                    while (row.next()) {
-                        handler.handle(row);
-                    }
-                    return true;
-                }
-            }
-        });
-    }
 
     @Override
     public void close() {
