@@ -111,8 +111,7 @@ class CopyIT {
         Run.once(database, file).succeeded();
 
         Run.once(database, file, "--split", "type")
-                .failedWith(
-                        "split.field unset. Keep to that, or load them anew with the reset option. See --split and --reset.");
+                .failedWith("split.field unset. Keep to that, or apply the change with couchflow reload");
         Run.once(database, file, "--split", "type", "--reset").succeeded();
         assertThat(rows("SELECT name FROM sqlite_schema WHERE type = 'table' AND name LIKE '{t}%'"))
                 .containsExactly(database.name() + "_user");
@@ -126,7 +125,7 @@ class CopyIT {
         Run.once(database, file).succeeded();
         database.drop();
         CouchDb.shared().createDatabase(database.name(), 2).put("{\"_id\":\"new\"}");
-        Run.once(database, file).failedWith("See --reset and couchflow verify --repair.");
+        Run.once(database, file).failedWith("run couchflow reload");
         Run.once(database, file, "--reset").succeeded();
         assertThat(rows("SELECT id FROM {t}")).containsExactly("new");
     }
