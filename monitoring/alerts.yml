@@ -26,6 +26,15 @@ groups:
         annotations:
           summary: "Kafka takes no records from {{ $labels.connector }}."
 
+      - alert: CouchflowInDoubt
+        expr: >-
+          couchflow_source_in_doubt == 1
+          unless on (connector) kafka_connect_status{status="paused"}
+        for: 1m
+        labels: {severity: warning, verdict: in doubt}
+        annotations:
+          summary: "The copy of {{ $labels.database }} may differ from its source. `couchflow status` shows the cure."
+
       - alert: CouchflowSourceLagging
         expr: >-
           (couchflow_source_seconds_behind > 5 and couchflow_source_connected == 1)

@@ -115,8 +115,8 @@ class MonitoringIT {
     void statusMeasuresThroughTheWorkerWhatOnlyItCanReach() {
         try (StatusRun watch =
                 new StatusRun(cluster.worker, "--watch", "--json", "--interval=500ms", "--commit-interval=4s")) {
-            eventually(() -> assertThat(
-                            Stream.of("shop", "postgresql", "couchbase", "stuck", FAILED, "lagging", "stalled"))
+            eventually(() -> assertThat(Stream.of(
+                            "shop", "postgresql", "couchbase", "stuck", FAILED, "lagging", "stalled", "doubted"))
                     .map(name -> summary(watch, name))
                     .containsExactly(
                             "RUNNING UP_TO_DATE 0",
@@ -125,7 +125,8 @@ class MonitoringIT {
                             "RUNNING STALLED " + TroubledCluster.STUCK_RECORDS,
                             "FAILED FAILED 2",
                             "RUNNING STALLED 2",
-                            "RUNNING UNREACHABLE null"));
+                            "RUNNING UNREACHABLE null",
+                            "RUNNING IN_DOUBT 0"));
             assertThat(watch.output()).contains("\"committed\":\"4-").doesNotContain(secrets());
         }
     }
@@ -158,6 +159,7 @@ class MonitoringIT {
                 .containsExactlyInAnyOrder(
                         "CouchflowFailed " + FAILED,
                         "CouchflowSourceStalled stalled",
+                        "CouchflowInDoubt doubted",
                         "CouchflowSourceBlocked lagging",
                         "CouchflowSourceLagging lagging",
                         "CouchflowSinkStalled stuck",
@@ -190,7 +192,7 @@ class MonitoringIT {
             eventually(() -> assertThat(watch.output()).containsPattern("(?s)(nothing accepts connections.*){2}"));
         }
         eventually(() -> assertThat(alerts()).containsExactly("CouchflowWorkerDown "));
-        assertThat(prometheus.rules()).as("each alert has gone off in a test").hasSize(7);
+        assertThat(prometheus.rules()).as("each alert has gone off in a test").hasSize(8);
     }
 
     private static String summary(StatusRun run, String name) throws IOException {

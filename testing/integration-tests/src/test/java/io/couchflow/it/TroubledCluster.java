@@ -20,6 +20,7 @@ import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 
@@ -90,11 +91,23 @@ final class TroubledCluster implements AutoCloseable {
                         "producer.override.bootstrap.servers",
                         "127.0.0.1:" + silence.getLocalPort()));
         deploySource("stalled", Map.of("couchdb.url", proxy.url(), "couchdb.timeout", "10s"));
+        deployDoubtedSource();
         worker.awaitFailure(FAILED);
         // A task is running before its first request. This one is to stall once it has caught up.
         await().atMost(Deployment.PATIENCE)
                 .until(() -> proxy.requests().stream().anyMatch(request -> request.contains("longpoll")));
         proxy.always(request -> true, Fault.reply(503, "{}", Map.of()));
+    }
+
+    /** It is asked to reconcile, and knows no brokers from which to read its topics. */
+    private void deployDoubtedSource() {
+        deploySource("doubted", Map.of("heartbeat.interval", "1s"));
+        worker.awaitRunning("doubted");
+        deployment.stop("doubted");
+        Map<String, Object> offset = Map.of(
+                "partition", Map.of("database", tooLarge.name()), "offset", Map.of("seq", "0", "reconcile", "gone"));
+        deployment.request("PATCH", "doubted/offsets", Map.of("offsets", List.of(offset)));
+        deployment.resume("doubted");
     }
 
     private void deploySource(String name, Map<String, String> settings) {
