@@ -52,7 +52,7 @@ final class ConnectorProbe {
             problems.add(diagnosis.ofUnreadableOffsets(unreadable));
         }
         if (answer.problem() != null) {
-            problems.add(diagnosis.withoutSecrets(answer.problem()));
+            problems.add(diagnosis.ofAnswer(answer.problem()));
         }
         Set<String> names = new TreeSet<>(answered);
         names.addAll(followed);

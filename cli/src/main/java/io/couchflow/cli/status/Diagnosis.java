@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.cli.status;
 
+import io.couchflow.feed.lag.SourceLags;
 import com.google.common.net.UrlEscapers;
 import io.couchflow.cli.connect.Connector;
 import io.couchflow.cli.connect.Secrets;
@@ -75,8 +76,13 @@ final class Diagnosis {
                         + quoted(database));
     }
 
-    Problem withoutSecrets(Problem problem) {
-        return new Problem(problem.health(), secrets.hide(problem.cause()), secrets.hide(problem.remedy()));
+    /** For what kept the lag from being measured. */
+    Problem ofAnswer(Problem problem) {
+        String cause = secrets.hide(problem.cause());
+        return new Problem(
+                problem.health(),
+                problem.equals(SourceLags.NO_ANSWER) ? withServer(cause) : cause,
+                secrets.hide(problem.remedy()));
     }
 
     String stallRemedy() {

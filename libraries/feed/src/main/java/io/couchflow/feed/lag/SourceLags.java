@@ -35,6 +35,12 @@ public final class SourceLags {
     private static final Duration BUDGET = Duration.ofSeconds(15);
 
     private static final int AT_ONCE = 4;
+    private static final String START_SERVER =
+            "Start that server, or mend the worker's way to it. The connector goes on by itself.";
+
+    /** A client that repeats a request can outlast the budget, and so never report its own timeout. */
+    public static final Problem NO_ANSWER =
+            new Problem(Health.UNREACHABLE, "The source has not answered for " + BUDGET.toSeconds() + " s.", START_SERVER);
 
     /** The connector's offsets, as the worker that is asked has them. */
     public interface Offsets {
@@ -59,7 +65,7 @@ public final class SourceLags {
             return found.measure(source, databases, stored.orElse(given));
         } catch (ServerException e) {
             String remedy = e.isRetriable()
-                    ? "Start that server, or mend the worker's way to it. The connector goes on by itself."
+                    ? START_SERVER
                     : "Correct the connector's settings, or its user's rights on that server.";
             return found.response(
                     new Problem(Health.UNREACHABLE, String.valueOf(e.getMessage()), remedy), !e.isRetriable());
@@ -88,6 +94,9 @@ public final class SourceLags {
             }
             return response(null, false);
         } catch (TimeoutException e) {
+            if (lags.isEmpty() && gone.isEmpty()) {
+                return response(NO_ANSWER, false);
+            }
             String cause = "Only " + lags.size() + " of " + databases.size() + " databases were measured in time.";
             return response(new Problem(Health.UNKNOWN, cause, "Share them among more connectors."), false);
         } catch (ExecutionException e) {
