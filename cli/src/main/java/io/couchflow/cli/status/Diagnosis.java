@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.cli.status;
 
-import io.couchflow.feed.lag.SourceLags;
 import com.google.common.net.UrlEscapers;
 import io.couchflow.cli.connect.Connector;
 import io.couchflow.cli.connect.Secrets;
 import io.couchflow.feed.health.Health;
 import io.couchflow.feed.health.Problem;
+import io.couchflow.feed.lag.SourceLags;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -137,7 +137,12 @@ class VerdictIT {
         browser.click(row("shop") + "code");
         cluster.couch.freeze();
         try {
-            turns("a frozen CouchDB", "couchdb", "unreachable", cluster.couch.url().split("/", -1)[2], "Start that server");
+            turns(
+                    "a frozen CouchDB",
+                    "couchdb",
+                    "unreachable",
+                    cluster.couch.url().split("/", -1)[2],
+                    "Start that server");
             assertThat(browser.texts(row("shop") + ".lag").get(0)).matches("0 behind, \\d+ s ago");
             assertThat(browser.run("return getSelection().toString()").asText()).contains("-g1AAAA");
             alertAgrees("unreachable", "connector='couchdb'");

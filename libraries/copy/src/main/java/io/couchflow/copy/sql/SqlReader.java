@@ -23,7 +23,6 @@ import io.couchflow.tables.flatten.DeclaredType;
 import io.couchflow.tables.flatten.RowDigest;
 import io.couchflow.tables.flatten.StoredValues;
 import java.math.BigDecimal;
-import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -39,9 +38,8 @@ import org.jspecify.annotations.Nullable;
 final class SqlReader implements TargetReader {
     private static final String CHECKPOINTS = "couchflow_checkpoints";
     private static final int IDS_PER_STATEMENT = 1000;
-    
-    private static final int SAMPLED_ROWS = 100_000;
 
+    private static final int SAMPLED_ROWS = 100_000;
 
     private final SqlSession session;
     private final SqlDatabase database;
@@ -223,7 +221,7 @@ final class SqlReader implements TargetReader {
                         : database.quote(column.name()) + ", ")
                 .collect(joining());
         session.stream(
-"SELECT " + list + "1 FROM " + database.quote(table.name()) + " LIMIT " + SAMPLED_ROWS,
+                "SELECT " + list + "1 FROM " + database.quote(table.name()) + " LIMIT " + SAMPLED_ROWS,
                 List.of(),
                 row -> {
                     for (int i = 0; i < columns.size(); i++) {
@@ -239,7 +237,6 @@ final class SqlReader implements TargetReader {
                     }
                 });
     }
-
 
     @Override
     public void close() {

@@ -39,8 +39,8 @@ public final class SourceLags {
             "Start that server, or mend the worker's way to it. The connector goes on by itself.";
 
     /** A client that repeats a request can outlast the budget, and so never report its own timeout. */
-    public static final Problem NO_ANSWER =
-            new Problem(Health.UNREACHABLE, "The source has not answered for " + BUDGET.toSeconds() + " s.", START_SERVER);
+    public static final Problem NO_ANSWER = new Problem(
+            Health.UNREACHABLE, "The source has not answered for " + BUDGET.toSeconds() + " s.", START_SERVER);
 
     /** The connector's offsets, as the worker that is asked has them. */
     public interface Offsets {
