@@ -29,7 +29,7 @@ final class ConnectCopy implements RunningCopy {
         this.deployment = deployment;
         this.database = database;
         config = deployment.couchDbSource(database);
-        config.keySet().removeIf(setting -> setting.matches("split.field|catalog\\..*"));
+        config.remove("split.field");
         config.putAll(Map.of(
                 "couchdb.url", server.url(),
                 "couchdb.password", server.password(),
