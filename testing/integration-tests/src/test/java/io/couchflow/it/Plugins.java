@@ -15,12 +15,13 @@ import org.apache.kafka.connect.transforms.Transformation;
 final class Plugins {
     private Plugins() {}
 
-    /** By the name of the class. */
+    /** By the name of the class, without the internal settings. */
     static Map<String, ConfigDef> definitions() {
         Map<String, ConfigDef> definitions = new TreeMap<>();
         add(SourceConnector.class, Connector::config, definitions);
         add(SinkConnector.class, Connector::config, definitions);
         add(Transformation.class, transform -> transform.config(), definitions);
+        definitions.values().forEach(all -> all.configKeys().values().removeIf(key -> key.internalConfig));
         return definitions;
     }
 

@@ -48,13 +48,12 @@ import org.junit.jupiter.api.io.TempDir;
  * {@code couchflow reload --connect} and a task's own healing, with the shipped payloads and Debezium's sink. The seeded
  * test takes {@code -Dreload.seed}, {@code -Dreload.rounds} and {@code -Dreload.cluster=true}.
  */
-class ReloadIT {
+class ConnectReloadIT {
     private static final int ROUNDS = Integer.getInteger("reload.rounds", Boolean.getBoolean("couchflow.slow") ? 8 : 1);
     private static final int IDS = 200;
 
     @RegisterExtension
-    final Deployment deployment =
-            new Deployment(Boolean.getBoolean("reload.exactly.once") ? Workers.exactlyOnce() : Workers.shared());
+    final Deployment deployment = new Deployment();
 
     private final CouchDbClient server =
             Boolean.getBoolean("reload.cluster") ? CouchDbCluster.shared() : CouchDb.shared();
@@ -173,7 +172,7 @@ class ReloadIT {
         source.put("transforms.flatten.columns", "n:text");
         reload(withPayloads()).endedWith(0);
         ExpectedRows expected = ExpectedRows.of(db, any -> table);
-        expected.rows.values().forEach(ReloadIT::asText);
+        expected.rows.values().forEach(ConnectReloadIT::asText);
         tables.assertHolds(expected);
     }
 
@@ -217,7 +216,7 @@ class ReloadIT {
                             !source.getOrDefault("couchdb.selector", "").isEmpty() && (Double) row.get("n") >= 80);
             expected.rows.values().forEach(row -> row.remove(sink.getOrDefault("transforms.flatten.exclude", "")));
             if (sink.containsKey("transforms.flatten.columns")) {
-                expected.rows.values().forEach(ReloadIT::asText);
+                expected.rows.values().forEach(ConnectReloadIT::asText);
                 assertThat(tables.rows().values()).allMatch(row -> row.get("n") instanceof String);
             }
             tables.assertHolds(expected);
