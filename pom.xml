@@ -52,7 +52,7 @@
     <kafka.version>3.7.2</kafka.version>
     <!-- For the tests' JVMs, in whose short lives the optimising compiler costs more than it saves. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
-    <!-- A module whose tests mostly wait for servers sets 2. Each JVM starts servers of its own. -->
+    <!-- A module whose ITs mostly wait for servers sets more. Each JVM starts servers of its own. -->
     <test.forks>1</test.forks>
     <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone.flags>
   </properties>
@@ -295,7 +295,6 @@
           <version>3.6.1</version>
           <configuration>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
-            <forkCount>${test.forks}</forkCount>
           </configuration>
         </plugin>
         <plugin>

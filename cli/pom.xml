@@ -12,7 +12,7 @@
   <description>The couchflow command.</description>
 
   <properties>
-    <test.forks>2</test.forks>
+    <test.forks>3</test.forks>
   </properties>
 
   <dependencies>

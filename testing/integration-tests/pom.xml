@@ -13,7 +13,7 @@
   <description>Runs the packaged plugins on a real Kafka Connect worker.</description>
 
   <properties>
-    <test.forks>2</test.forks>
+    <test.forks>3</test.forks>
   </properties>
 
   <dependencies>
