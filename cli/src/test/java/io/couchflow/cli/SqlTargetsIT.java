@@ -113,10 +113,13 @@ class SqlTargetsIT {
         rows(target.database().createTable("{t}_archive", " DEFAULT 'couchflow'", List.of()));
         rows("INSERT INTO {t}_archive (id) VALUES ('mine')");
         database.put("{\"_id\":\"b\",\"type\":\"archive\"}");
-        for (int run = 0; run < 2; run++) {
-            target.once(database, "--split", "type", "--reset")
-                    .failedWith(ExitCode.REFUSED, "_archive\" that Couchflow did not make");
-        }
+        Run reset = target.once(database, "--split", "type", "--reset");
+        assertThat(reset.exitCode()).isEqualTo(ExitCode.REFUSED);
+        assertThat(reset.err())
+                .hasLineCount(2)
+                .contains("drops the column \"note\"", "_archive\" that Couchflow did not make");
+        target.once(database, "--split", "type", "--reset")
+                .failedWith(ExitCode.REFUSED, "_archive\" that Couchflow did not make");
         assertThat(rows("SELECT id FROM {t}_archive")).containsExactly("mine");
     }
 

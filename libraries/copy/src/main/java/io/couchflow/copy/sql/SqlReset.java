@@ -88,7 +88,7 @@ record SqlReset(
         for (Table table : dropped) {
             Set<String> columns = session.columnsOf(table.name());
             columns.removeAll(Set.of(Column.ID, Column.REV));
-            table.columns().forEach(column -> columns.remove(column.name()));
+            tables.ownColumns(table).forEach(column -> columns.remove(column.name()));
             Set<String> lost =
                     new LinkedHashSet<>(Collections2.transform(columns, name -> "the column " + Json.quote(name)));
             Stream.ofNullable(table.history())

@@ -159,6 +159,13 @@ final class SqlTables {
         knownRevisions.remove(table.name());
     }
 
+    /** The catalog's columns that Couchflow has begun to make. One with the name of a later one is the user's. */
+    List<Column> ownColumns(Table table) {
+        return table.columns().stream()
+                .limit(Math.max(0, counts(table).begun()))
+                .toList();
+    }
+
     /** Whether the table is there, and Couchflow made it. */
     boolean isOurs(Table table) {
         return session.read(connection -> isOurs(defaults(table.name()), counts(table)));

@@ -16,7 +16,8 @@ final class PostgresqlTables extends StoredTables {
             WITH t AS (SELECT oid, relacl, relowner FROM pg_class WHERE oid = to_regclass(quote_ident(?)))
             SELECT type, name, string_agg(used, ' ') FROM (
               SELECT CASE WHEN r.rulename = '_RETURN' THEN 'view' WHEN k.contype = 'f' AND k.conrelid <> t.oid THEN 'foreign key'
-                  WHEN k.oid IS NOT NULL THEN 'constraint' WHEN o.type = 'default value' THEN 'generated column' ELSE o.type END,
+                  WHEN k.oid IS NOT NULL THEN 'constraint' WHEN o.type = 'default value' AND d.deptype = 'a' THEN 'default of'
+                  WHEN o.type = 'default value' THEN 'generated column' ELSE o.type END,
                 CASE WHEN r.rulename = '_RETURN' THEN (SELECT CASE WHEN pg_table_is_visible(oid) THEN relname::text
                     ELSE oid::regclass::text END FROM pg_class WHERE oid = r.ev_class)
                   ELSE coalesce(o.name, k.conname::text, regexp_replace(o.identity, '^for | on .*', '')) END,
@@ -45,7 +46,7 @@ final class PostgresqlTables extends StoredTables {
 
     @Override
     public boolean blocks(Dependent dependent, ColumnChange change) {
-        return change.retypes() && !dependent.is(Dependent.INDEX, "constraint", "statistics object");
+        return change.retypes() && !dependent.is(Dependent.INDEX, "constraint", "default of", "statistics object");
     }
 
     /** Whether an expression in an index or a check takes the new type is tried on an empty twin of the table. */
