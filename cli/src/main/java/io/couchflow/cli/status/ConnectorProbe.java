@@ -46,7 +46,8 @@ final class ConnectorProbe {
             abandoned = Set.copyOf(Sets.difference(offsets.positions().keySet(), answered));
         }
         Diagnosis diagnosis = new Diagnosis(connector, worker.toString());
-        List<Problem> problems = new ArrayList<>(diagnosis.ofStates());
+        List<Problem> problems =
+                new ArrayList<>(diagnosis.ofStates(answer.gone().keySet()));
         String unreadable = offsets.failure();
         if (unreadable != null) {
             problems.add(diagnosis.ofUnreadableOffsets(unreadable));

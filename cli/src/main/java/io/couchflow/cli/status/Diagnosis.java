@@ -7,9 +7,11 @@ import io.couchflow.cli.connect.Secrets;
 import io.couchflow.feed.health.Health;
 import io.couchflow.feed.health.Problem;
 import io.couchflow.feed.lag.SourceLags;
+import io.couchflow.json.Json;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -32,9 +34,14 @@ final class Diagnosis {
         this.secrets = new Secrets(connector.config());
     }
 
-    List<Problem> ofStates() {
+    /** @param gone the databases that are missing or were recreated */
+    List<Problem> ofStates(Set<String> gone) {
         List<Problem> problems = new ArrayList<>();
-        connector.parts().filter(Connector.Part::isFailed).map(this::ofFailure).forEach(problems::add);
+        connector
+                .parts()
+                .filter(Connector.Part::isFailed)
+                .map(part -> ofFailure(part, gone))
+                .forEach(problems::add);
         String state = connector.connector().state();
         if (state.equals("PAUSED") || state.equals("STOPPED")) {
             String cause = state.equals("PAUSED") ? "It was paused." : "It was stopped.";
@@ -48,9 +55,17 @@ final class Diagnosis {
         return problems;
     }
 
-    private Problem ofFailure(Connector.Part part) {
+    private Problem ofFailure(Connector.Part part, Set<String> gone) {
         String cause = secrets.hide(part.cause());
         String restart = "restart it: " + request("POST", "restart?includeTasks=true&onlyFailed=true");
+        for (String database : gone) {
+            if (cause.contains(Json.quote(database))) {
+                return new Problem(
+                        Health.FAILED,
+                        withServer(cause),
+                        "Restore the database, and restart the failed task. " + reload(database));
+            }
+        }
         if (NO_CONNECTION.matcher(cause).find()) {
             return new Problem(
                     Health.FAILED,
@@ -71,9 +86,12 @@ final class Diagnosis {
         return new Problem(
                 Health.UNREACHABLE,
                 secrets.hide(cause),
-                "Restore it, or take it out of the connector's settings. To copy a new database of that name, run:"
-                        + " couchflow reload --connect " + worker + " " + quoted(connector.name()) + " --db "
-                        + quoted(database));
+                "Restore it, or take it out of the connector's settings. " + reload(database));
+    }
+
+    private String reload(String database) {
+        return "To copy a new database of that name, run: couchflow reload --connect " + worker + " "
+                + quoted(connector.name()) + " --db " + quoted(database);
     }
 
     /** For what kept the lag from being measured. */

@@ -119,6 +119,20 @@ class StatusIT {
     }
 
     @Test
+    void aSourceThatFailedOnADatabaseWhichIsNowAnotherIsToldToReload() {
+        try (FaultProxy fake = FaultProxy.start(CouchDb.shared().url())) {
+            String failed = "[{\"state\": \"FAILED\", \"trace\": " + Json.quote("\"db\" does not exist.") + "}]";
+            reply(fake, "expand", RUNNING.replace("[{\"state\": \"RUNNING\"}]", failed));
+            reply(fake, "offsets", offsets("\"seq\": \"5\""));
+            answer(fake, "{\"gone\": {\"db\": \"It was created again.\"}}");
+            assertThat(status(fake, 1))
+                    .contains(
+                            "couchflow reload --connect " + fake.url() + " shop --db db",
+                            "Not measured: It was created again.");
+        }
+    }
+
+    @Test
     void aDoubtInAnOffsetIsShownWithItsCure() {
         try (FaultProxy fake = FaultProxy.start(CouchDb.shared().url())) {
             reply(fake, "expand", RUNNING);
@@ -200,7 +214,6 @@ class StatusIT {
         return "{\"offsets\": [{\"partition\": {\"database\": \"db\"}, \"offset\": {" + fields + "}}]}";
     }
 
-    /** The answers are those of a plugin of 0.1.0. */
     private static void answer(FaultProxy fake, String json) {
         String value = "{\"name\": \"" + LagRequest.SETTING + "\", \"value\": " + Json.quote(json) + "}";
         reply(fake, "validate", "{\"configs\": [{\"value\": " + value + "}]}");
