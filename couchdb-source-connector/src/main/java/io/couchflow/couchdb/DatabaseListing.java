@@ -77,14 +77,14 @@ record DatabaseListing(
     }
 
     @Override
-    public Set<String> gone(List<String> ids) throws InterruptedException {
+    public List<Change> gone(List<String> ids) throws InterruptedException {
         Set<String> only = FilterSelection.parseIds(settings.text(CouchDbSettings.IDS));
         Map<Boolean, List<String>> selectable = ids.stream()
                 .collect(Collectors.partitioningBy(id -> settings.admits(id) && (only.isEmpty() || only.contains(id))));
         Set<String> gone = database.unknown(
                 requireNonNull(selectable.get(true)), database.info().hasReplicas());
         gone.addAll(requireNonNull(selectable.get(false)));
-        return gone;
+        return gone.stream().map(Change::purged).toList();
     }
 
     @Override

@@ -17,6 +17,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import okhttp3.HttpUrl;
 import okhttp3.MediaType;
 import okhttp3.MultipartReader;
@@ -57,6 +58,21 @@ record DocumentLookups(RemoteKeyspace keyspace, RequestLimits limits) {
 
     /** Those of the documents that the user can read. */
     Map<String, Change> documents(List<String> ids) throws InterruptedException {
+        return documents(ids, (id, failure) -> {});
+    }
+
+    /** Those of the documents of which the gateway has not even a tombstone. */
+    Set<String> unknown(List<String> ids) throws InterruptedException {
+        Set<String> unknown = new HashSet<>();
+        Map<String, Change> unused = documents(ids, (id, failure) -> {
+            if (failure.text("status").equals("404") && !failure.text("reason").equals("deleted")) {
+                unknown.add(id);
+            }
+        });
+        return unknown;
+    }
+
+    private Map<String, Change> documents(List<String> ids, BiConsumer<String, JsonTree> gone) throws InterruptedException {
         if (ids.isEmpty()) {
             return Map.of();
         }
@@ -75,6 +91,7 @@ record DocumentLookups(RemoteKeyspace keyspace, RequestLimits limits) {
                         reply.url(), reply.status(), part.headers(), part.body().readByteArray());
                 if (Strings.nullToEmpty(part.headers().get("Content-Type")).contains("error=")) {
                     checkGone(reply, id, one.tree());
+                    gone.accept(id, one.tree());
                 } else {
                     documents.put(id, new Change(id, one.read(DocumentLookups::revision), one.body(), null));
                 }

@@ -6,9 +6,8 @@ import io.couchflow.feed.Change;
 import io.couchflow.feed.Feed;
 import io.couchflow.feed.Listing;
 import io.couchflow.feed.Position;
-import java.util.HashSet;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Function;
 
 /**
@@ -46,12 +45,12 @@ record IndexListing(SequenceIndex index, Function<Boolean, Feed> feeds) implemen
     }
 
     @Override
-    public Set<String> gone(List<String> ids) throws InterruptedException {
-        Set<String> gone = new HashSet<>();
+    public List<Change> gone(List<String> ids) throws InterruptedException {
+        List<Change> gone = new ArrayList<>();
         for (List<String> left = ids; !left.isEmpty(); ) {
             List<Change> found =
                     index.fetch(Lists.transform(left, id -> new SequenceIndex.Entry(id, 0, "", 0)), LOOKUP_BYTES);
-            found.stream().filter(change -> change.json() == null).forEach(change -> gone.add(change.id()));
+            found.stream().filter(change -> change.json() == null).forEach(change -> gone.add(Change.purged(change.id())));
             left = left.subList(found.size(), left.size());
         }
         return gone;

@@ -59,9 +59,12 @@ record KeyspaceListing(Supplier<RemoteKeyspace> keyspaces, Duration passInterval
         });
     }
 
-    /** A document that the user may not read, or that is in no followed channel, is gone too. */
+    /**
+     * A listing also lacks a document that is deleted, that the user may not read, or that is in no followed channel. Those
+     * get the tombstone that the feed would send, which spares their history.
+     */
     @Override
-    public Set<String> gone(List<String> ids) throws InterruptedException {
+    public List<Change> gone(List<String> ids) throws InterruptedException {
         RemoteKeyspace keyspace = keyspace();
         DocumentLookups lookups = new DocumentLookups(keyspace, keyspace.gateway.settings.defaultLimits());
         Set<String> gone = new HashSet<>(ids);
@@ -78,7 +81,10 @@ record KeyspaceListing(Supplier<RemoteKeyspace> keyspaces, Duration passInterval
         } else {
             gone.removeAll(lookups.inChannels(ids));
         }
-        return gone;
+        Set<String> purged = lookups.unknown(List.copyOf(gone));
+        return gone.stream()
+                .map(id -> purged.contains(id) ? Change.purged(id) : new Change(id, null, null, null))
+                .toList();
     }
 
     @Override

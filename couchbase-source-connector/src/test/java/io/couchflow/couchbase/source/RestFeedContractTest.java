@@ -337,6 +337,22 @@ class RestFeedContractTest extends GatewayFixture {
     }
 
     @Test
+    void aPassTakesOnlyAPurgeForOneSinceThatErasesAHistory() throws Exception {
+        db.grant("red");
+        Stream.of("deleted", "left", "purged", "kept").forEach(id -> db.put(id, "red"));
+        heal(asUser(""));
+        db.delete("deleted");
+        db.put("left", "green");
+        db.purge("purged");
+
+        copy.position = Reconciliation.DIFFERENCES.request(copy.position);
+        List<Change> changes = heal(asUser(""));
+
+        assertThat(copy.revisions).containsOnlyKeys("kept");
+        assertThat(changes).filteredOn(Change::purged).containsExactly(Change.purged("purged"));
+    }
+
+    @Test
     void whatWasDeletedBetweenARevocationAndARegrantLeavesAtOnce() throws Exception {
         db.grant("red");
         Stream.of("deleted", "left", "kept").forEach(id -> db.put(id, "red"));

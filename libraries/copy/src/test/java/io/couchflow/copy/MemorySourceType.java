@@ -156,8 +156,8 @@ public final class MemorySourceType implements SourceType {
                 }
 
                 @Override
-                public Set<String> gone(List<String> ids) {
-                    return Set.copyOf(ids);
+                public List<Change> gone(List<String> ids) {
+                    return ids.stream().map(Change::purged).toList();
                 }
 
                 @Override

@@ -2,7 +2,6 @@
 package io.couchflow.feed;
 
 import java.util.List;
-import java.util.Set;
 
 /** What one database holds, for comparing a copy with it. Each method may throw a {@code ServerException}. */
 public interface Listing {
@@ -26,8 +25,11 @@ public interface Listing {
     /** The documents of the very revisions that were listed. Its positions mean nothing. Makes no request yet. */
     Feed fetch(List<Change> listed);
 
-    /** Those of some unlisted ids that the server confirms it does not know, or that cannot be selected. */
-    Set<String> gone(List<String> ids) throws InterruptedException;
+    /**
+     * Tombstones for those of some unlisted ids that the server confirms are gone, or that cannot be selected. Each is
+     * {@linkplain Change#purged(String) purged}, unless its document is only deleted or out of reach.
+     */
+    List<Change> gone(List<String> ids) throws InterruptedException;
 
     /** Whether what answers now is what a position was read from: not restored or recreated, nor other replicas. */
     boolean canResume(Position stored) throws InterruptedException;

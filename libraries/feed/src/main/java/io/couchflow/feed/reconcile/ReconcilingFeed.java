@@ -187,7 +187,7 @@ final class ReconcilingFeed implements Feed {
         if (fetching == null) {
             changes.addAll(batch.removals);
             if (!batch.unlisted.isEmpty()) {
-                listing.gone(batch.unlisted).forEach(id -> changes.add(Change.purged(id)));
+                changes.addAll(listing.gone(batch.unlisted));
             }
             if (batch.size() > 0 && !isTrusted(running.mode)) {
                 reopen();
