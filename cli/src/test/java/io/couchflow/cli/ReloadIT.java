@@ -86,6 +86,26 @@ class ReloadIT {
     }
 
     @Test
+    void aReloadTakesOffOnlyTheSettingsThatItNames() throws SQLException {
+        Warehouse copy = Warehouse.of(Dialect.SQLITE, folder);
+        String[] options = {"--split=type", "--query={\"n\":1}", "--set=exclude=phone", "--deletes=keep"};
+        put("{'_id':'a','type':'x','n':1,'phone':'555'}", "{'_id':'b','type':'x','n':1}", "{'_id':'c','n':2}");
+        copy.once(database, options).succeeded();
+        database.delete("b");
+        copy.once(database, options).succeeded();
+
+        reload(copy.output()).failedWith(5, "couchdb.selector, deletes, exclude, split.field, which");
+        reload(copy.output(), "--dry-run").failedWith(5, "couchdb.selector= deletes=tombstone exclude= split.field=");
+        copy.once(database, options).succeeded();
+        assertThat(copy.rows(database, "SELECT id FROM {t}_x ORDER BY id")).containsExactly("a", "b");
+
+        reload(copy.output(), "--set=couchdb.selector=", "--set=deletes=tombstone", "--set=exclude=", "--set=split.field=")
+                .succeeded();
+        assertThat(copy.rows(database, "SELECT id, phone FROM {t} ORDER BY id")).containsExactly("a|555", "c|null");
+        copy.once(database).succeeded();
+    }
+
+    @Test
     void aRaisedLimitOfColumnsIsAChangedSettingThatTheJavaApiReloads() throws Exception {
         Warehouse copy = Warehouse.of(Dialect.SQLITE, folder);
         put("{'_id':'a','x':1,'y':2,'z':3}");

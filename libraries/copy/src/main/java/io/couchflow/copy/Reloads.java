@@ -51,7 +51,6 @@ final class Reloads {
             if (isReloadDue(database)) {
                 // With the new settings, in one step: from here on an ordinary run finishes the reload.
                 target.write(new ChangePage(database, before, position, List.of(), false, 0));
-
             } else if (position.has(Reconciliation.RELOADING) && !underWay.containsKey(database)) {
                 listener.warn("The reload of " + Json.quote(database) + " was not finished, and goes on now.");
             }
@@ -75,6 +74,7 @@ final class Reloads {
             shape.require(stored.shape(), database);
             return isReloadDue(database) ? requireNonNull(mode.reload()).reload(position) : position;
         }
+        stored.shape().requireNamedIn(plan, database);
         // Columns that are still changing have been changing since before the rows that are already rewritten.
         boolean columnsChange = !target.planReshape(database).isEmpty() && !position.has(RESHAPING);
         boolean changed = stored.shape().mayDifferFrom(plan);

@@ -3,6 +3,7 @@ package io.couchflow.copy;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import com.google.common.hash.Hashing;
@@ -13,10 +14,13 @@ import io.couchflow.json.FieldPath;
 import io.couchflow.json.Json;
 import io.couchflow.tables.TableSettings;
 import io.couchflow.tables.flatten.Declaration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.regex.Pattern;
 
 /** The settings that decide which rows a copy has and what they look like. A copy keeps them until it is reloaded. */
@@ -97,6 +101,30 @@ public record ShapeSettings(Map<String, String> settings) {
         return !of(plan).changedFrom(this).isEmpty()
                 || (!settings.containsKey(TableSettings.MAX_COLUMNS)
                         && plan.config().originals().containsKey(TableSettings.MAX_COLUMNS));
+    }
+
+    /**
+     * Refuses a reload that leaves out one of these stored settings, where a slip would be costly: it would copy what was
+     * kept out, drop kept rows for good, or empty a split's tables. To take one off, a plan must name it.
+     */
+    public void requireNamedIn(CopyPlan plan, String database) {
+        Set<String> splits = Set.of(TableSettings.SPLIT_FIELD, TableSettings.SPLIT_ID_PATTERN);
+        Set<String> guarded = new TreeSet<>(splits);
+        guarded.addAll(List.of(TableSettings.EXCLUDE, TableSettings.MASK, TableSettings.DELETES));
+        guarded.addAll(plan.sourceType().settingsWith(Trait.SHAPES_COPY));
+        guarded.addAll(plan.sourceType().settingsWith(Trait.SHAPES_COPY_PRIVATELY));
+        Set<String> given = plan.config().originals().keySet();
+        List<String> lacking = guarded.stream()
+                .filter(settings::containsKey)
+                .filter(changedFrom(of(plan))::contains)
+                .filter(name -> Collections.disjoint(given, splits.contains(name) ? splits : Set.of(name)))
+                .toList();
+        if (!lacking.isEmpty()) {
+            throw TargetException.refused("The tables of " + Json.quote(database) + " were made with "
+                    + String.join(", ", lacking) + ", which this reload leaves out. Give all of the copy's options."
+                    + " To take a setting off, set it to its default: "
+                    + String.join(" ", Lists.transform(lacking, name -> name + "=" + plan.text(name))));
+        }
     }
 
     /** Refuses to go on with other settings than those that the database's tables were made with. */

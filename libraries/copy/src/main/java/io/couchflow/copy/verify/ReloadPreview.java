@@ -52,6 +52,7 @@ public record ReloadPreview(CopyPlan plan, Destination destination, Consumer<Str
             if (checkpoints.isEmpty()) {
                 throw TargetException.refused("Couchflow has made no copy of these databases in " + destination + ".");
             }
+            checkpoints.forEach((database, stored) -> stored.shape().requireNamedIn(plan, database));
             CopyLayout layout = CopyLayout.own(reader.ownCatalog(), plan);
             try (Target target = destination.openToRepair(plan, warnings);
                     Source source = plan.open(warnings)) {
