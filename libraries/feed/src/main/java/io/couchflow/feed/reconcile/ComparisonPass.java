@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.feed.reconcile;
 
+import com.google.common.base.Stopwatch;
 import com.google.common.base.Throwables;
 import io.couchflow.feed.Change;
 import io.couchflow.feed.ChangePage;
@@ -32,12 +33,14 @@ final class ComparisonPass {
     private final BlockingQueue<Optional<Corrections>> batches = new ArrayBlockingQueue<>(1);
     private final Future<?> work;
     private final Function<Change, Observation> observe;
+    private final Stopwatch age = Stopwatch.createStarted();
     private Corrections batch;
     private volatile boolean started;
     private volatile boolean anyRow;
     private volatile @Nullable ChangePage listed;
     private volatile @Nullable String doubt;
     private volatile @Nullable Throwable failure;
+    private @Nullable Corrections taken;
     private boolean ended;
 
     /** Reads a listing to its end, from where the last call stopped. */
@@ -103,15 +106,34 @@ final class ComparisonPass {
         }
     }
 
-    /** The next corrections, or null if none are ready. Only a pass that has a thread is waited for. */
+    /**
+     * The next corrections, or null if none are ready. They are given again until {@link #finishBatch}, so that a failed
+     * request loses none. Only a pass that has a thread is waited for.
+     */
     @Nullable
-    Corrections poll(boolean wait) throws InterruptedException {
+    Corrections peek(boolean wait) throws InterruptedException {
+        if (taken != null) {
+            return taken;
+        }
         Optional<Corrections> next = batches.poll(wait && started ? WAIT.toMillis() : 0, TimeUnit.MILLISECONDS);
         if (next == null) {
             return null;
         }
         ended = next.isEmpty();
-        return next.orElse(null);
+        taken = next.orElse(null);
+        return taken;
+    }
+
+    boolean isInBatch() {
+        return taken != null;
+    }
+
+    void finishBatch() {
+        taken = null;
+    }
+
+    Duration elapsed() {
+        return age.elapsed();
     }
 
     /** Whether all corrections have been taken. */

@@ -2,12 +2,9 @@
 package io.couchflow.feed.reconcile;
 
 import static io.couchflow.feed.Reconciliation.DIFFERENCES;
-import static io.couchflow.feed.Reconciliation.DOUBT;
 import static io.couchflow.feed.Reconciliation.EVERYTHING;
 import static io.couchflow.feed.Reconciliation.GONE;
 import static io.couchflow.feed.Reconciliation.MARK;
-import static io.couchflow.feed.Reconciliation.RELOADING;
-import static io.couchflow.feed.Reconciliation.REWRITING;
 import static java.util.Objects.requireNonNull;
 
 import io.couchflow.errors.ServerException;
@@ -27,14 +24,17 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A database's feed, with the corrections of a {@link ComparisonPass} among its pages. Every position is marked with the
- * work that is left, so that a restart takes it up again.
+ * {@link PendingWork}, so that a restart takes it up again.
+ *
+ * <p>With no work it only {@linkplain #follow follows} the source's feed. Otherwise it goes by what is needed:
+ *
+ * <ul>
+ *   <li>{@code GONE}: a pass and the feed take turns.
+ *   <li>{@code DIFFERENCES}: the feed pauses for a pass, and goes on from the end of that pass's listing.
+ *   <li>{@code EVERYTHING}: the feed {@linkplain #rewrite begins again}. Once it has caught up, {@code GONE} follows.
+ * </ul>
  */
 final class ReconcilingFeed implements Feed {
-    /** After a pass, so that a steady purge job costs neither a listing for each purge nor most of the server's time. */
-    private static final Duration MIN_REST = Duration.ofSeconds(30);
-
-    private static final int REST_PER_WORK = 3;
-
     /** How often a feed that has caught up is read during a pass, when it cannot hold a request open. */
     private static final Duration POLL_INTERVAL = Duration.ofSeconds(1);
 
@@ -47,33 +47,24 @@ final class ReconcilingFeed implements Feed {
     private final Listing listing;
     private final Passes passes;
     private final Consumer<String> warnings;
+    private final PassGate gate = new PassGate();
 
     /** The end of the last page, with its marks. */
     private @Nullable Position given;
 
+    private PendingWork work;
+    private boolean resumed;
+
+    /** Null until it is next read, from {@link #given}. */
     private @Nullable Feed feed;
+
     private boolean feedCaughtUp;
     private long nextPollNanos = System.nanoTime();
 
-    /** What has been asked for since the present pass began. */
-    private @Nullable Reconciliation needed;
-
-    private boolean reloading;
-    private boolean rewriting;
-    private @Nullable String doubt;
-
-    /** Whether the copy was found unreadable, and nothing has been asked for since. */
-    private boolean gaveUp;
-
-    /** Whether the feed must catch up before a pass begins. */
-    private boolean feedFirst;
-
-    private boolean passHasTurn;
-    private boolean resumed;
-    private long restEndNanos = System.nanoTime();
-    private long passNanos;
     private @Nullable ComparisonPass pass;
-    private @Nullable Corrections corrections;
+    private boolean passHasTurn;
+
+    /** The outdated documents of the pass's present batch. */
     private @Nullable Feed fetching;
 
     ReconcilingFeed(
@@ -84,33 +75,30 @@ final class ReconcilingFeed implements Feed {
         this.passes = passes;
         this.warnings = warnings;
         this.given = stored;
-        if (stored != null && stored.has(MARK)) {
-            needed = stored.get(MARK).orElseThrow();
-            reloading = stored.has(RELOADING);
-            rewriting = stored.has(REWRITING);
-            doubt = reloading ? null : stored.get(DOUBT).orElse(null);
-            feedFirst = rewriting;
+        this.work = PendingWork.of(stored);
+        if (work.rewriting()) {
+            gate.awaitFeed();
         }
     }
 
     @Override
     public ChangePage next(int limit, boolean wait) throws InterruptedException {
-        if (!resumed && rewriting && needed == DIFFERENCES && !listing.canResume(position())) {
-            needed = EVERYTHING;
+        // A rewrite that was cut short cannot go on in a database that has been replaced since.
+        if (!resumed && work.rewriting() && work.needed() == DIFFERENCES && !listing.canResume(position())) {
+            work = work.plus(EVERYTHING);
         }
         resumed = true;
         try {
-            if (isDue() && needed != EVERYTHING) {
+            if (isPassDue() && work.needed() != EVERYTHING) {
                 begin(limit);
             }
-            if (needed == EVERYTHING) {
+            if (work.needed() == EVERYTHING) {
                 return rewrite(limit);
             }
             ComparisonPass running = pass;
-            boolean pollIsDue = !feedCaughtUp || System.nanoTime() - nextPollNanos >= 0;
-            if (running != null && (running.mode != GONE || corrections != null || !pollIsDue || passHasTurn)) {
+            if (running != null && !isFeedsTurn(running)) {
                 passHasTurn = false;
-                return step(running, limit);
+                return correct(running, limit);
             }
             passHasTurn = true;
             return follow(limit, wait && running == null);
@@ -122,36 +110,45 @@ final class ReconcilingFeed implements Feed {
         }
     }
 
-    private boolean isDue() {
-        return needed != null && pass == null && !feedFirst && !gaveUp && System.nanoTime() - restEndNanos >= 0;
+    private boolean isPassDue() {
+        return work.needed() != null && pass == null && gate.isOpen();
+    }
+
+    private boolean isFeedsTurn(ComparisonPass running) {
+        boolean pollIsDue = !feedCaughtUp || System.nanoTime() - nextPollNanos >= 0;
+        return running.mode == GONE && !running.isInBatch() && !passHasTurn && pollIsDue;
     }
 
     private void begin(int limit) throws InterruptedException {
-        Reconciliation mode = requireNonNull(needed);
+        Reconciliation mode = requireNonNull(work.needed());
         if (mode == DIFFERENCES && !isTrusted(mode)) {
             reopen();
             return;
         }
         if (mode == DIFFERENCES && !listing.comparesRevisions(position())) {
-            mode = rewriting ? GONE : EVERYTHING;
+            if (!work.rewriting()) {
+                work = work.plus(EVERYTHING);
+                return;
+            }
+            mode = GONE;
         }
-        needed = mode == EVERYTHING ? mode : null;
-        if (needed == null) {
-            pass = passes.begin(mode, limit, mode == GONE || !reloading);
-            passNanos = System.nanoTime();
-        }
+        work = work.inPass();
+        pass = passes.begin(mode, limit, mode == GONE || !work.reloading());
     }
 
-    /** The feed itself writes every row again, and so goes on after a restart. What it cannot bring is removed afterwards. */
+    /** Reads only the first page of a listing. The feed goes on from there, and so also does after a restart. */
     private ChangePage rewrite(int limit) throws InterruptedException {
         abandon();
         ChangePage page = listing.read(true).next(limit, false);
         feed = null;
-        needed = page.to().get(MARK).orElse(GONE);
-        rewriting = true;
-        feedFirst = !page.caughtUp();
-        gaveUp = false;
-        restEndNanos = System.nanoTime();
+        work = work.inRewrite(page.to());
+        gate.requested();
+        gate.endRest();
+        if (page.caughtUp()) {
+            gate.feedCaughtUp();
+        } else {
+            gate.awaitFeed();
+        }
         return page(page.changes(), page.to(), false, page.pending());
     }
 
@@ -164,87 +161,92 @@ final class ReconcilingFeed implements Feed {
             given = page.from();
         }
         page.to().get(MARK).ifPresent(mode -> {
-            needed = mode.and(needed);
-            gaveUp = false;
+            work = work.plus(mode);
+            gate.requested();
         });
         feedCaughtUp = page.caughtUp();
-        feedFirst &= !feedCaughtUp;
+        if (feedCaughtUp) {
+            gate.feedCaughtUp();
+        }
         nextPollNanos = System.nanoTime() + POLL_INTERVAL.toNanos();
-        boolean caughtUp = feedCaughtUp && pass == null && needed != EVERYTHING && !isDue();
+        boolean caughtUp = feedCaughtUp && pass == null && work.needed() != EVERYTHING && !isPassDue();
         return page(page.changes(), page.to(), caughtUp, page.pending());
     }
 
-    /** The server is asked between the feed's pages, so that no tombstone can overtake a document that has come back. */
-    private ChangePage step(ComparisonPass running, int limit) throws InterruptedException {
-        if (corrections == null) {
-            corrections = running.poll(feedCaughtUp || running.mode != GONE);
-        }
-        Corrections batch = corrections;
-        if (batch == null) {
-            return running.hasEnded() ? end(running) : page(List.of(), position(), false, running.pending());
-        }
-        List<Change> changes = new ArrayList<>();
-        if (fetching == null) {
-            changes.addAll(batch.removals);
-            if (!batch.unlisted.isEmpty()) {
-                changes.addAll(listing.gone(batch.unlisted));
-            }
-            if (batch.size() > 0 && !isTrusted(running.mode)) {
-                reopen();
-                return page(List.of(), position(), false, 0);
-            }
-            if (batch.unconfirmed && running.mode == GONE) {
-                // If the listing's replica was only behind, going on from a listing brings that document back.
-                needed = DIFFERENCES.and(needed);
-            }
-            fetching = batch.outdated.isEmpty() ? null : listing.fetch(batch.outdated);
-        } else {
+    /** Each batch of corrections gives a page of removals, and then the pages of its outdated documents. */
+    private ChangePage correct(ComparisonPass running, int limit) throws InterruptedException {
+        if (fetching != null) {
             ChangePage fetched = fetching.next(limit, false);
-            changes.addAll(fetched.changes());
             fetching = fetched.caughtUp() ? null : fetching;
+            return pageInPlace(fetched.changes(), 0);
         }
-        corrections = fetching == null ? null : batch;
-        return page(changes, position(), false, 0);
+        Corrections batch = running.peek(feedCaughtUp || running.mode != GONE);
+        if (batch != null) {
+            return remove(running, batch);
+        }
+        return running.hasEnded() ? end(running) : pageInPlace(List.of(), running.pending());
+    }
+
+    /** The server is asked between the feed's pages, so that no tombstone can overtake a document that has come back. */
+    private ChangePage remove(ComparisonPass running, Corrections batch) throws InterruptedException {
+        List<Change> removals = new ArrayList<>(batch.removals);
+        if (!batch.unlisted.isEmpty()) {
+            removals.addAll(listing.gone(batch.unlisted));
+        }
+        if (batch.size() > 0 && !isTrusted(running.mode)) {
+            reopen();
+            return pageInPlace(List.of(), 0);
+        }
+        if (batch.unconfirmed && running.mode == GONE) {
+            // If the listing's replica was only behind, going on from a listing brings that document back.
+            work = work.plus(DIFFERENCES);
+        }
+        fetching = batch.outdated.isEmpty() ? null : listing.fetch(batch.outdated);
+        running.finishBatch();
+        return pageInPlace(removals, 0);
     }
 
     /** A database that was replaced must not empty its copy unless the user said so, since that may be the last one. */
     private boolean isTrusted(Reconciliation mode) throws InterruptedException {
-        return (reloading && mode == DIFFERENCES) || listing.canResume(position());
+        return (work.reloading() && mode == DIFFERENCES) || listing.canResume(position());
     }
 
     /** Leaves it to a new feed to find out what has become of the database, and tries again once that has caught up. */
     private void reopen() {
         abandon();
         feed = null;
-        feedFirst = true;
+        gate.awaitFeed();
     }
 
+    /** Stops the pass, whose work is then needed again. */
     private void abandon() {
         if (pass != null) {
             pass.cancel();
-            needed = pass.mode.and(needed);
+            work = work.plus(pass.mode);
         }
         pass = null;
-        corrections = null;
         fetching = null;
     }
 
     private ChangePage end(ComparisonPass ended) {
-        Reconciliation later = needed;
+        String doubt = ended.doubt();
+        PendingWork left = work.afterPass(doubt);
+        // First, so that a pass whose result is a failure is run again.
         abandon();
         Position listed = ended.result();
-        if (ended.doubt() != null && !ended.doubt().equals(doubt)) {
-            warnings.accept("The copy of " + Json.quote(database) + " may differ from the database. " + ended.doubt());
+        if (doubt != null) {
+            if (!doubt.equals(work.doubt())) {
+                warnings.accept("The copy of " + Json.quote(database) + " may differ from the database. " + doubt);
+            }
+            if (left.needed() == null) {
+                gate.awaitRequest();
+            }
+            left = left.plus(listed == null ? ended.mode : GONE);
         }
-        doubt = ended.doubt();
-        gaveUp = doubt != null && later == null;
-        needed = doubt == null ? later : (listed == null ? ended.mode : GONE).and(later);
-        reloading = false;
-        rewriting = false;
-        long now = System.nanoTime();
-        restEndNanos = now + Math.max(MIN_REST.toNanos(), (now - passNanos) * REST_PER_WORK);
+        work = left;
+        gate.restAfter(ended.elapsed());
         if (listed == null || ended.mode == GONE) {
-            return page(List.of(), position(), false, 0);
+            return pageInPlace(List.of(), 0);
         }
         // Rows were written as the listing's replicas have them, so only their feed brings what is still to come.
         feed = null;
@@ -255,14 +257,14 @@ final class ReconcilingFeed implements Feed {
         return Reconciliation.unmarked(requireNonNull(given));
     }
 
+    /** A page that does not move the feed. */
+    private ChangePage pageInPlace(List<Change> changes, long pending) {
+        return page(changes, position(), false, pending);
+    }
+
     private ChangePage page(List<Change> changes, Position reached, boolean caughtUp, long pending) {
         Position from = requireNonNull(given);
-        Reconciliation left = pass == null ? needed : pass.mode.and(needed);
-        Position to = Reconciliation.unmarked(reached);
-        if (left != null) {
-            to = to.with(MARK, left).with(RELOADING, reloading).with(REWRITING, rewriting);
-            to = doubt == null ? to : to.with(DOUBT, doubt);
-        }
+        Position to = (pass == null ? work : work.plus(pass.mode)).mark(reached);
         given = to;
         return new ChangePage(database, from, to, changes, caughtUp, pending);
     }
