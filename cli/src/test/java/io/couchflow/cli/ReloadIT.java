@@ -99,7 +99,12 @@ class ReloadIT {
         copy.once(database, options).succeeded();
         assertThat(copy.rows(database, "SELECT id FROM {t}_x ORDER BY id")).containsExactly("a", "b");
 
-        reload(copy.output(), "--set=couchdb.selector=", "--set=deletes=tombstone", "--set=exclude=", "--set=split.field=")
+        reload(
+                        copy.output(),
+                        "--set=couchdb.selector=",
+                        "--set=deletes=tombstone",
+                        "--set=exclude=",
+                        "--set=split.field=")
                 .succeeded();
         assertThat(copy.rows(database, "SELECT id, phone FROM {t} ORDER BY id")).containsExactly("a|555", "c|null");
         copy.once(database).succeeded();

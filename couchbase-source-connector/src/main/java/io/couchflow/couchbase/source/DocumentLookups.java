@@ -72,7 +72,8 @@ record DocumentLookups(RemoteKeyspace keyspace, RequestLimits limits) {
         return unknown;
     }
 
-    private Map<String, Change> documents(List<String> ids, BiConsumer<String, JsonTree> gone) throws InterruptedException {
+    private Map<String, Change> documents(List<String> ids, BiConsumer<String, JsonTree> gone)
+            throws InterruptedException {
         if (ids.isEmpty()) {
             return Map.of();
         }

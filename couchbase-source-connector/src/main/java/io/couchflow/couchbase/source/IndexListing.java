@@ -50,7 +50,9 @@ record IndexListing(SequenceIndex index, Function<Boolean, Feed> feeds) implemen
         for (List<String> left = ids; !left.isEmpty(); ) {
             List<Change> found =
                     index.fetch(Lists.transform(left, id -> new SequenceIndex.Entry(id, 0, "", 0)), LOOKUP_BYTES);
-            found.stream().filter(change -> change.json() == null).forEach(change -> gone.add(Change.purged(change.id())));
+            found.stream()
+                    .filter(change -> change.json() == null)
+                    .forEach(change -> gone.add(Change.purged(change.id())));
             left = left.subList(found.size(), left.size());
         }
         return gone;

@@ -53,7 +53,8 @@ record FakeCollection(FakeBucket bucket, Map<String, FakeBucket.Document> docume
             String reason = status == 403 ? "forbidden" : documents.containsKey(id) ? "deleted" : "missing";
             parts.append("--part\r\nContent-Type: application/json")
                     .append(status == 200 ? "\r\n\r\n" : "; error=\"true\"\r\n\r\n")
-                    .append(TestJson.write(status == 200 ? current(id).body() : Map.of("id", id, "status", status, "reason", reason)))
+                    .append(TestJson.write(
+                            status == 200 ? current(id).body() : Map.of("id", id, "status", status, "reason", reason)))
                     .append("\r\n");
         }
         return new FakeAnswer(200, "multipart/mixed; boundary=\"part\"", parts + "--part--\r\n");

@@ -20,7 +20,10 @@ import org.jspecify.annotations.Nullable;
  * @param doubt see {@link Reconciliation#DOUBT}
  */
 record PendingWork(
-        @Nullable Reconciliation needed, boolean reloading, boolean rewriting, @Nullable String doubt) {
+        @Nullable Reconciliation needed,
+        boolean reloading,
+        boolean rewriting,
+        @Nullable String doubt) {
     static PendingWork of(@Nullable Position stored) {
         if (stored == null || !stored.has(MARK)) {
             return new PendingWork(null, false, false, null);
