@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.cli.connect;
 
+import com.google.common.collect.Range;
+import com.google.common.collect.RangeSet;
+import com.google.common.collect.TreeRangeSet;
 import io.couchflow.cli.console.Console;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -75,13 +78,18 @@ public final class Secrets {
 
     /** Returns one printable line. The text must not have been escaped or cut, or a secret would not be found. */
     public String hide(String text) {
-        String hidden = Console.printable(text);
-        for (Pattern secret : known) {
-            hidden = secret.matcher(hidden).replaceAll(MASK);
-        }
-        for (Pattern place : PLACES) {
-            hidden = place.matcher(hidden).replaceAll("$1" + MASK);
-        }
-        return hidden;
+        return mask(mask(Console.printable(text), known, 0), PLACES, 2);
+    }
+
+    /** Matches may overlap, so that masking one before looking for the next would leave a part of that. */
+    private static String mask(String text, List<Pattern> patterns, int group) {
+        RangeSet<Integer> secrets = TreeRangeSet.create();
+        patterns.stream()
+                .flatMap(pattern -> pattern.matcher(text).results())
+                .forEach(found -> secrets.add(Range.closedOpen(found.start(group), found.end(group))));
+        StringBuilder masked = new StringBuilder(text);
+        secrets.asDescendingSetOfRanges()
+                .forEach(secret -> masked.replace(secret.lowerEndpoint(), secret.upperEndpoint(), MASK));
+        return masked.toString();
     }
 }

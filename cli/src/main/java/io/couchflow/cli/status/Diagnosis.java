@@ -20,7 +20,10 @@ import java.util.stream.Stream;
 final class Diagnosis {
     private static final List<String> ADDRESS_SETTINGS =
             List.of("couchdb.url", "syncgateway.url", "couchbase.connection.string", "connection.url");
-    private static final Pattern HOST = Pattern.compile("^(?:[\\w:+]+://)?(?:[^/]*@)?([\\w.:,\\[\\]-]+)(?:[/?;].*)?$");
+    /** An address with an {@code @} in its path does not match, since its password may hold a slash. */
+    private static final Pattern HOST =
+            Pattern.compile("(?:[\\w:+*]+://)?(?:[^/?;]*@)?([\\w.:,*\\[\\]-]+)(?:/[^@?;]*)?(?:[?;].*)?");
+
     private static final Pattern NO_CONNECTION = Pattern.compile(
             "(?i)connection (refused|reset|timed out|has been closed|is closed)|terminating connection|cannot connect|link failure|broken pipe|unknownhost|no route");
 
@@ -127,8 +130,8 @@ final class Diagnosis {
                 .flatMap(setting -> Stream.ofNullable(connector.config().get(setting)))
                 .findFirst()
                 .flatMap(address -> {
-                    Matcher host = HOST.matcher(address.strip());
-                    return host.matches()
+                    Matcher host = HOST.matcher(secrets.hide(address.strip()));
+                    return host.matches() && !host.group(1).endsWith("*")
                             ? Optional.of(host.group(1))
                             : Secrets.referencesIn(address).findFirst();
                 })

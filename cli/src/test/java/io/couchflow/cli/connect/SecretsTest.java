@@ -23,6 +23,7 @@ class SecretsTest {
         No driver for jdbc:pg://db/x?user=a&password=fromEnv&ssl=true | No driver for jdbc:pg://db/x?user=a&password=***&ssl=true
         GET https://bob:from@Env@host/db failed | GET https://***@host/db failed
         PlainLoginModule required password="from Env"; | PlainLoginModule required password=***;
+        No driver for jdbc:sqlserver://db;password=from@Env;ssl=true | No driver for jdbc:sqlserver://***;ssl=true
         refused {"api_key": "fromEnv"} | refused {"api_key": ***}
         Value not specified for key opensesame | Value not specified for key ***
             odd${one is wrong | *** is wrong
