@@ -45,6 +45,9 @@ public final class CopyMetrics implements ReaderListener {
     private static final Problem SILENT =
             new Problem(Health.UNREACHABLE, "The source has stopped answering.", MEND_SOURCE);
 
+    private static final Problem UNREAD =
+            new Problem(Health.UNKNOWN, "It is not being read while the copy waits for its target.", "");
+
     private final int connections;
     private final LongSupplier nanos;
 
@@ -168,12 +171,26 @@ public final class CopyMetrics implements ReaderListener {
         Position written = metrics.position();
         ServerException failure = failures.get(database);
         Lag lag = looksOnlyForPurges(metrics) ? Lag.exactly(0) : metrics.lag();
-        boolean silent = lag != null
-                && lag.count() == 0
-                && (Double) metrics.value(Metric.SECONDS_SINCE_CONTACT)
-                        > (followed.size() < connections ? MAX_SILENCE_SECONDS : MAX_PARKED_SECONDS);
-        Problem problem = failure != null ? problem(failure) : silent ? SILENT : Problem.ofMarks(written, lag);
-        return new ConnectorSample.Part(database, written.seq(), written.number(), silent ? null : lag, problem);
+        Problem unheard = lag != null && lag.count() == 0 ? whyUnheard(metrics) : null;
+        Problem problem =
+                failure != null ? problem(failure) : unheard != null ? unheard : Problem.ofMarks(written, lag);
+        return new ConnectorSample.Part(
+                database, written.seq(), written.number(), unheard != null ? null : lag, problem);
+    }
+
+    /** Why a change to an idle database would go unnoticed, if it would. */
+    private @Nullable Problem whyUnheard(DatabaseMetrics metrics) {
+        if (outage != null) {
+            return UNREAD;
+        }
+        if (watchFailure != null) {
+            return problem(watchFailure);
+        }
+        double maxSilence = followed.size() < connections ? MAX_SILENCE_SECONDS : MAX_PARKED_SECONDS;
+        if ((Double) metrics.value(Metric.SECONDS_SINCE_CONTACT) <= maxSilence) {
+            return null;
+        }
+        return secondsSincePoll() < IDLE_SECONDS ? SILENT : UNREAD;
     }
 
     /** No page counts as caught up meanwhile, but the feed goes on, and would have brought any change. */

@@ -3,6 +3,7 @@ package io.couchflow.copy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.couchflow.errors.ServerException;
 import io.couchflow.errors.TargetException;
 import io.couchflow.feed.Change;
 import io.couchflow.feed.ChangePage;
@@ -34,12 +35,28 @@ class CopyMetricsTest {
         assertThat(first().lag().count()).isZero();
 
         now = Duration.ofSeconds(50);
+        assertThat(first().problem().cause()).contains("waits for its target");
+        metrics.polling();
         assertThat(first().lag()).isNull();
         assertThat(first().problem().health()).isEqualTo(Health.UNREACHABLE);
 
         // With as many databases as connections, an idle one is not asked that often.
         metrics.following("c", null);
         assertThat(first().lag().count()).isZero();
+
+        metrics.watched(ServerException.retriable("Connection refused."));
+        assertThat(first().lag()).isNull();
+    }
+
+    @Test
+    void aTargetsOutageNeitherMeasuresAnIdleDatabaseNorBlamesItsServer() {
+        copy(page("a", 0));
+        metrics.read(page("b", 2));
+        metrics.targetFailed(new TargetException(TargetException.Reason.OUTAGE, "It is down."));
+        assertThat(first().lag()).isNull();
+
+        now = Duration.ofSeconds(50);
+        assertThat(first().problem().health()).isLessThan(Health.STALLED);
     }
 
     @Test
