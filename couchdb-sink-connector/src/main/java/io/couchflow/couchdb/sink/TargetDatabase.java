@@ -2,6 +2,7 @@
 package io.couchflow.couchdb.sink;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Streams;
 import io.couchflow.couchdb.connection.CouchDbConnection;
@@ -11,6 +12,7 @@ import io.couchflow.http.RequestLimits;
 import io.couchflow.json.Json;
 import io.couchflow.json.JsonTree;
 import java.io.ByteArrayOutputStream;
+import java.util.Base64;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -143,16 +145,32 @@ final class TargetDatabase {
 
     /** A read that finds replicas in disagreement sends each one's winner to the others before it answers. */
     void repair(String id) throws InterruptedException {
-        if (isReplicated()) {
-            server.probe(fromAllReplicas(documentUrl(id)), null);
+        Optional<HttpUrl.Builder> url = documentUrl(id);
+        if (isReplicated() && url.isPresent()) {
+            server.probe(fromAllReplicas(url.get()), null);
         }
     }
 
     Optional<byte[]> attachment(String id, String rev, String attachment) throws InterruptedException {
-        HttpUrl.Builder url = documentUrl(id, attachment).addQueryParameter("rev", rev);
-        return Optional.of(server.probe(fromAllReplicas(url), null))
+        Optional<HttpUrl.Builder> url = documentUrl(id, attachment);
+        if (url.isEmpty()) {
+            return attachmentFromDocument(id, rev, attachment);
+        }
+        return Optional.of(server.probe(fromAllReplicas(url.get()).addQueryParameter("rev", rev), null))
                 .filter(HttpReply::isOk)
                 .map(HttpReply::body);
+    }
+
+    /** It needs no name in the URL, but fetches the document's other attachments too. */
+    private Optional<byte[]> attachmentFromDocument(String id, String rev, String attachment)
+            throws InterruptedException {
+        HttpReply reply = post(
+                fromAllReplicas(server.url(name, "_bulk_get")).addQueryParameter("attachments", "true"),
+                new JsonTree(Map.of("docs", List.of(Map.of("id", id, "rev", rev)))).toJson(),
+                RequestLimits.MAX_BYTES);
+        return requireNonNull(BulkAnswers.leaves(successful(reply), List.of(id)).get(id)).live().stream()
+                .map(leaf -> Base64.getDecoder().decode(leaf.attachments().text(attachment, "data")))
+                .findFirst();
     }
 
     void distrustSession() throws InterruptedException {
@@ -189,11 +207,15 @@ final class TargetDatabase {
         return reply;
     }
 
-    /** CouchDB redirects a design document's id if its first slash is encoded. */
-    private HttpUrl.Builder documentUrl(String id, String... more) {
+    /** Empty if a name is {@code .} or {@code ..}, which in a URL leads to another path, however it is encoded. */
+    private Optional<HttpUrl.Builder> documentUrl(String id, String... more) {
+        // CouchDB redirects a design document's id if its first slash is encoded.
         Stream<String> document = Stream.of(id.split("/", id.startsWith("_design/") ? 2 : 1));
-        return server.url(
-                Streams.concat(Stream.of(name), document, Stream.of(more)).toArray(String[]::new));
+        String[] segments =
+                Streams.concat(Stream.of(name), document, Stream.of(more)).toArray(String[]::new);
+        return Stream.of(segments).anyMatch(segment -> segment.matches("\\.\\.?"))
+                ? Optional.empty()
+                : Optional.of(server.url(segments));
     }
 
     private HttpUrl.Builder fromAllReplicas(HttpUrl.Builder url) {

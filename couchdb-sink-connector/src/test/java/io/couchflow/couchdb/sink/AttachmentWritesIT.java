@@ -55,6 +55,19 @@ class AttachmentWritesIT {
     }
 
     @Test
+    void namesThatMeanSomethingInAUrlAreComparedToo() {
+        start();
+        List<String> names = List.of(".", "..", "%2e", "a b+c?d#e/é");
+        for (int replay = 0; replay < 2; replay++) {
+            names.forEach(name -> sink.write(name, BOTH, "of " + name, BOTH.replace("a/t.txt", name)));
+        }
+        assertThat(db.documents().values())
+                .hasSize(2 * names.size())
+                .allSatisfy(
+                        document -> assertThat(document.path("_rev").asText()).startsWith("1-"));
+    }
+
+    @Test
     void aStubMustBeOfWhatIsStored() {
         start();
         sink.write("a", BOTH);
