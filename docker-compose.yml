@@ -14,9 +14,6 @@ x-health: &health {interval: 5s, timeout: 20s, start_period: 3m}
 x-healthy: &healthy {condition: service_healthy}
 x-done: &done {condition: service_completed_successfully}
 
-# The empty name stands for a run that names no profile. So these services are in every profile but "command".
-x-with-kafka: &with-kafka ["", couchdb-sink, mysql, elasticsearch, couchbase, monitoring]
-
 x-command: &command
   build: {context: ., target: command}
   volumes: [./config:/config:ro]
@@ -29,7 +26,6 @@ x-sample: &sample
 
 services:
   kafka:
-    profiles: *with-kafka
     image: &kafka apache/kafka:4.4.0
     environment:
       KAFKA_NODE_ID: 1
@@ -55,7 +51,6 @@ services:
       interval: 15s
 
   connect:
-    profiles: *with-kafka
     build: {context: ., target: worker}
     environment: *passwords
     ports: [127.0.0.1:8083:8083, 127.0.0.1:9404:9404]
@@ -94,10 +89,10 @@ services:
 
   deploy:
     <<: *command
-    profiles: *with-kafka
     command: [deploy, --connect, "http://connect:8083", couchdb-source.json, postgresql-sink.json]
     depends_on: {connect: *healthy, couchdb-sample: *done, postgres: *healthy}
 
+  # "docker compose up command" starts it with only what it depends on, and so without Kafka.
   command:
     profiles: [command]
     build: {context: ., target: command}

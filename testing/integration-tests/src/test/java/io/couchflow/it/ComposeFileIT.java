@@ -30,11 +30,10 @@ class ComposeFileIT {
     private static final JsonNode ALL = Compose.config(FILE, "*").path("services");
 
     static Stream<String> profiles() {
-        return ALL.findValues("profiles").stream()
+        Stream<String> named = ALL.findValues("profiles").stream()
                 .flatMap(JsonNode::valueStream)
-                .map(JsonNode::asText)
-                .filter(profile -> !profile.equals("command"))
-                .distinct();
+                .map(JsonNode::asText);
+        return Stream.concat(Stream.of(""), named).distinct();
     }
 
     static Map<String, String> workerSettings() throws IOException {
@@ -65,8 +64,15 @@ class ComposeFileIT {
     }
 
     @Test
+    void aProfileOfTheUsersOwnKeepsThePipeline() {
+        assertThat(Compose.config(FILE, "own").path("services").fieldNames())
+                .toIterable()
+                .containsExactlyInAnyOrder("kafka", "connect", "couchdb", "couchdb-sample", "postgres", "deploy");
+    }
+
+    @Test
     void theCommandsProfileHasNoKafkaButEveryServerAndSecretThatItsFileNames() throws IOException {
-        JsonNode services = Compose.config(FILE, "command").path("services");
+        JsonNode services = Compose.configOfService(FILE, "command").path("services");
         Path file = Project.ROOT.resolve("docker/couchflow.properties");
         assertThat(services.fieldNames())
                 .toIterable()

@@ -15,6 +15,15 @@ public final class Compose {
 
     /** The file as Compose understands it, with its variables' defaults. The profile {@code *} stands for all. */
     public static JsonNode config(Path file, String... profiles) {
+        return config(file, List.of(profiles), List.of());
+    }
+
+    /** Only what {@code docker compose up SERVICE} starts. */
+    public static JsonNode configOfService(Path file, String service) {
+        return config(file, List.of(), List.of(service));
+    }
+
+    private static JsonNode config(Path file, List<String> profiles, List<String> services) {
         List<String> words = new ArrayList<>(
                 Container.engineAvailable()
                         ? List.of("docker", "compose")
@@ -27,6 +36,7 @@ public final class Compose {
         try (ServerFolder sandbox = ServerFolder.open("compose", opened -> opened)) {
             Path output = sandbox.folder().resolve("config.json");
             words.addAll(List.of("--file=" + file.toAbsolutePath(), "config", "--format=json", "--output=" + output));
+            words.addAll(services);
             sandbox.run(new ProcessBuilder(words));
             return TestJson.parse(Files.readString(output));
         } catch (IOException e) {
