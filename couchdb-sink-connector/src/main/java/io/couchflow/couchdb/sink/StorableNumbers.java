@@ -47,6 +47,10 @@ final class StorableNumbers {
         if (parser.getTextLength() <= SAFE_LENGTH && Math.abs(stored) >= Double.MIN_NORMAL) {
             return true;
         }
+        if (Math.abs(stored) < Double.MIN_NORMAL && !parser.getText().contains(".")) {
+            // CouchDB multiplies such a number out, which makes 0 of 5e-324.
+            return false;
+        }
         BigDecimal given = new BigDecimal(parser.getText());
         return given.compareTo(BigDecimal.valueOf(stored)) == 0
                 || given.compareTo(new BigDecimal(NumberOutput.toString(stored, true))) == 0

@@ -153,15 +153,16 @@ final class TargetDatabase {
 
     Optional<byte[]> attachment(String id, String rev, String attachment) throws InterruptedException {
         Optional<HttpUrl.Builder> url = documentUrl(id, attachment);
-        if (url.isEmpty()) {
-            return attachmentFromDocument(id, rev, attachment);
+        if (url.isPresent()) {
+            HttpReply reply = server.probe(fromAllReplicas(url.get()).addQueryParameter("rev", rev), null);
+            if (reply.isOk()) {
+                return Optional.of(reply.body());
+            }
         }
-        return Optional.of(server.probe(fromAllReplicas(url.get()).addQueryParameter("rev", rev), null))
-                .filter(HttpReply::isOk)
-                .map(HttpReply::body);
+        return attachmentFromDocument(id, rev, attachment);
     }
 
-    /** It needs no name in the URL, but fetches the document's other attachments too. */
+    /** For names that a URL cannot carry, such as very long ones. It fetches the document's other attachments too. */
     private Optional<byte[]> attachmentFromDocument(String id, String rev, String attachment)
             throws InterruptedException {
         HttpReply reply = post(
@@ -207,13 +208,13 @@ final class TargetDatabase {
         return reply;
     }
 
-    /** Empty if a name is {@code .} or {@code ..}, which in a URL leads to another path, however it is encoded. */
+    /** Empty if a name is empty, {@code .} or {@code ..}, which in a URL leads to another path, however it is encoded. */
     private Optional<HttpUrl.Builder> documentUrl(String id, String... more) {
         // CouchDB redirects a design document's id if its first slash is encoded.
         Stream<String> document = Stream.of(id.split("/", id.startsWith("_design/") ? 2 : 1));
         String[] segments =
                 Streams.concat(Stream.of(name), document, Stream.of(more)).toArray(String[]::new);
-        return Stream.of(segments).anyMatch(segment -> segment.matches("\\.\\.?"))
+        return Stream.of(segments).anyMatch(segment -> segment.matches("\\.{0,2}"))
                 ? Optional.empty()
                 : Optional.of(server.url(segments));
     }

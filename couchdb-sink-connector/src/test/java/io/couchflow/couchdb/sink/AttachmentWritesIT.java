@@ -57,12 +57,13 @@ class AttachmentWritesIT {
     @Test
     void namesThatMeanSomethingInAUrlAreComparedToo() {
         start();
-        List<String> names = List.of(".", "..", "%2e", "a b+c?d#e/é");
+        List<String> names = List.of(".", "..", "%2e", "a b+c?d#e/é", "n".repeat(9000));
         for (int replay = 0; replay < 2; replay++) {
             names.forEach(name -> sink.write(name, BOTH, "of " + name, BOTH.replace("a/t.txt", name)));
+            sink.write("unnamed", BOTH.replace("a/t.txt", ""));
         }
         assertThat(db.documents().values())
-                .hasSize(2 * names.size())
+                .hasSize(2 * names.size() + 1)
                 .allSatisfy(
                         document -> assertThat(document.path("_rev").asText()).startsWith("1-"));
     }

@@ -236,6 +236,7 @@ class DocumentWritesIT {
         bad.put("surrogate", List.of("{'t':'\\ud800'}", "400"));
         bad.put("digits", List.of("{'o':[0.1234567890123456789012345]}", "/o/0"));
         bad.put("tiny", List.of("{'n':1e-400}", "document.round.numbers"));
+        bad.put("tiniest", List.of("{'n':5e-324}", "document.round.numbers"));
         bad.put("huge", List.of("{'n':" + "9".repeat(2000) + "}", "too large for CouchDB"));
         bad.put("array", List.of("[1]", "not a JSON object"));
         bad.put("_design/mine", List.of("{}", "write.design.docs"));
