@@ -84,6 +84,35 @@ public record ShapeSettings(Map<String, String> settings) {
         return CopyPlan.of(plan.sourceType(), all, plan.transform());
     }
 
+    /** The name of the tables that the database shares with others, or an empty text. */
+    public String into() {
+        return settings.getOrDefault(TableSettings.SHARED_TOPIC, "");
+    }
+
+    /** No reload moves a database's rows out of tables or into others of another name. */
+    public void requireSameTables(ShapeSettings stored, String database) {
+        if (!stored.into().equals(into())) {
+            throw TargetException.refused(
+                    "The copy of " + Json.quote(database) + " was made with " + TableSettings.SHARED_TOPIC
+                            + (stored.into().isEmpty() ? " unset" : " " + Json.quote(stored.into()))
+                            + ". Keep to that, or load it anew with the "
+                            + OptionNames.RESET + ".");
+        }
+    }
+
+    /** For a copy into shared tables that have the name of a database with a copy of its own. */
+    public TargetException nameIsTaken() {
+        return TargetException.refused(
+                "The database " + Json.quote(into()) + " has tables of its own here. Choose another "
+                        + TableSettings.SHARED_TOPIC + ", or load it anew with the " + OptionNames.RESET + ".");
+    }
+
+    /** For a database that has the name of shared tables. */
+    public static TargetException nameIsShared(String database) {
+        return TargetException.refused("The tables of " + Json.quote(database) + " hold the rows of several"
+                + " databases. Give " + TableSettings.SHARED_TOPIC + ", or choose another target.");
+    }
+
     public ShapeSettings without(String setting) {
         return new ShapeSettings(Maps.filterKeys(settings, name -> !name.equals(setting)));
     }

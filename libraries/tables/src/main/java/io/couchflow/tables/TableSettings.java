@@ -3,6 +3,7 @@ package io.couchflow.tables;
 
 import static io.couchflow.settings.Validators.parsedBy;
 
+import io.couchflow.errors.SettingsException;
 import io.couchflow.json.FieldPath;
 import io.couchflow.settings.Validators;
 import io.couchflow.tables.catalog.CatalogTopic;
@@ -160,11 +161,25 @@ public final class TableSettings {
         if (redactor(config).hasMasks() == config.getPassword(MASK_KEY).value().isEmpty()) {
             throw new ConfigException("Set " + MASK + " and " + MASK_KEY + " together.");
         }
-        // A worker hands on a reference that no config provider resolves, and anyone could guess that key.
-        if (config.getPassword(MASK_KEY).value().matches("\\$\\{.*}")) {
+        if (isKeyAReference(config)) {
             throw new ConfigException(
                     MASK_KEY + " refers to a secret that this worker does not have. Set it on every worker.");
         }
+    }
+
+    /** For the command and the Java API, whose key may come from an environment that other copies share. */
+    public static void requireMaskKey(AbstractConfig config) {
+        redactor(config).requireKey();
+        if (redactor(config).hasMasks() && isKeyAReference(config)) {
+            throw new SettingsException(
+                    MASK_KEY + " is a reference, which only a worker or a configuration file fills in."
+                            + " Give the key itself in " + MASK_KEY_VARIABLE + ".");
+        }
+    }
+
+    /** A reference that nothing has resolved would be a key that anyone could guess. */
+    private static boolean isKeyAReference(AbstractConfig config) {
+        return config.getPassword(MASK_KEY).value().matches("\\$\\{.*}");
     }
 
     public static Split split(AbstractConfig config) {

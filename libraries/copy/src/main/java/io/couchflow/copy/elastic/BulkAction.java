@@ -4,15 +4,14 @@ package io.couchflow.copy.elastic;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonGenerator;
-import io.couchflow.feed.Change;
 import io.couchflow.json.Json;
-import io.couchflow.tables.flatten.ColumnRules;
-import io.couchflow.tables.flatten.RowKey;
 import io.couchflow.tables.flatten.SearchDocument;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Instant;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,12 +29,13 @@ record BulkAction(String index, String id, @Nullable SearchDocument document, by
         return new BulkAction(index, id, null, new byte[0], false);
     }
 
-    static BulkAction of(String index, Change change, ColumnRules rules) {
-        SearchDocument document = SearchDocument.parse(requireNonNull(change.json()), change.id(), change.rev(), rules);
-        if (document.isDeleted()) {
-            return delete(index, RowKey.of(change.id()).id());
-        }
-        BulkAction nested = new BulkAction(index, change.id(), document, document.nested(), false);
+    static Stream<BulkAction> deletes(String index, List<String> ids) {
+        return ids.stream().map(id -> delete(index, id));
+    }
+
+    static BulkAction put(String index, SearchDocument document, Instant now) {
+        document.stamp(now);
+        BulkAction nested = new BulkAction(index, document.key().documentId(), document, document.nested(), false);
         return document.isTooDeep() ? nested.asText("nested too deeply") : nested;
     }
 
@@ -62,7 +62,7 @@ record BulkAction(String index, String id, @Nullable SearchDocument document, by
                         "_id",
                         action.document == null
                                 ? action.id
-                                : RowKey.of(action.id).id());
+                                : action.document.key().id());
                 json.writeNumberField("version", version);
                 json.writeStringField("version_type", "external_gte");
                 json.writeEndObject();

@@ -19,6 +19,7 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ExecutionException;
@@ -27,6 +28,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Cuts a page's actions into requests, and keeps a few under way. No document is there twice, so any order will do. */
@@ -64,6 +66,12 @@ final class BulkWriter implements AutoCloseable {
             }));
         });
         inFlight.forEach(BulkWriter::finish);
+    }
+
+    /** Sends the actions for the documents that match a query, which it gives by their ids. */
+    void edit(
+            String index, Map<String, Object> query, Function<List<String>, Stream<BulkAction>> actions, long version) {
+        new IndexQueries(client, index).eachId(query, ids -> send(actions.apply(ids), version));
     }
 
     /** How many documents this run has stored as text. */

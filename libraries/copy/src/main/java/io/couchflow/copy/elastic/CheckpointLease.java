@@ -4,6 +4,8 @@ package io.couchflow.copy.elastic;
 import io.couchflow.copy.Checkpoint;
 import io.couchflow.json.Json;
 import io.couchflow.json.JsonTree;
+import java.time.Instant;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
@@ -67,6 +69,17 @@ final class CheckpointLease {
                 .map(Checkpoint::parse);
     }
 
+    /** The checkpoints of all databases, whoever holds them. */
+    static Map<String, Checkpoint> peekAll(StateIndex state) {
+        Map<String, Checkpoint> all = new HashMap<>();
+        state.each((id, fields) -> {
+            if (id.startsWith(id("")) && !fields.text(CHECKPOINT).isEmpty()) {
+                all.put(id.substring(id("").length()), Checkpoint.parse(fields.text(CHECKPOINT)));
+            }
+        });
+        return all;
+    }
+
     Optional<Checkpoint> checkpoint() {
         return checkpoint.isEmpty() ? Optional.empty() : Optional.of(Checkpoint.parse(checkpoint));
     }
@@ -82,6 +95,12 @@ final class CheckpointLease {
 
     long version() {
         return version;
+    }
+
+    /** The present time, which never steps back for this database: it is stored before it is used. */
+    Instant now() {
+        save(checkpoint().orElse(null), indices);
+        return Instant.ofEpochMilli(TimeUnit.MICROSECONDS.toMillis(version));
     }
 
     void save(@Nullable Checkpoint next, int madeIndices) {

@@ -6,7 +6,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.couchflow.copy.CopyPlan;
 import io.couchflow.copy.Destination;
 import io.couchflow.copy.OptionNames;
-import io.couchflow.copy.ShapeSettings;
 import io.couchflow.copy.TableEditor;
 import io.couchflow.copy.Target;
 import io.couchflow.copy.TargetReader;
@@ -22,7 +21,6 @@ import io.couchflow.tables.catalog.Table;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
@@ -106,17 +104,11 @@ public final class ElasticDestination implements Destination {
         UnusedSettings.refuse(
                 plan,
                 "In Elasticsearch, documents stay nested and have no columns.",
-                List.of(
-                        TableSettings.COLUMNS,
-                        TableSettings.MAX_COLUMNS,
-                        TableSettings.ASCII_NAMES,
-                        TableSettings.RAW_COLUMN));
-        Set<String> given = ShapeSettings.of(plan).settings().keySet();
-        for (String setting :
-                List.of(CopyPlan.HISTORY, TableSettings.SYNCED_AT, TableSettings.DELETES, TableSettings.SHARED_TOPIC)) {
-            if (given.contains(setting)) {
-                throw new SettingsException(setting + " is for SQL databases, and not for Elasticsearch.");
-            }
+                List.of(TableSettings.COLUMNS, TableSettings.MAX_COLUMNS, TableSettings.ASCII_NAMES));
+        UnusedSettings.refuse(
+                plan, "In Elasticsearch, _source is the whole document.", List.of(TableSettings.RAW_COLUMN));
+        if (plan.keepsHistory()) {
+            throw new SettingsException(CopyPlan.HISTORY + " is for SQL databases, and not for Elasticsearch.");
         }
     }
 

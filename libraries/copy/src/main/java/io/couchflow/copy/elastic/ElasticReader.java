@@ -72,27 +72,40 @@ final class ElasticReader implements TargetReader {
 
     @Override
     public void read(Table table, @Nullable List<String> ids, @Nullable FieldPath split, Consumer<StoredRow> rows) {
+        search(
+                table,
+                ids == null
+                        ? List.of(IndexQueries.ALL)
+                        : Lists.transform(
+                                Lists.partition(ids, IDS_PER_REQUEST), some -> Map.of("ids", Map.of("values", some))),
+                split,
+                rows);
+    }
+
+    @Override
+    public void readDatabase(Table table, String database, @Nullable FieldPath split, Consumer<StoredRow> rows) {
+        search(table, List.of(flat ? IndexQueries.ALL : IndexQueries.ofDatabase(database)), split, rows);
+    }
+
+    private void search(
+            Table table, List<Map<String, Object>> queries, @Nullable FieldPath split, Consumer<StoredRow> rows) {
         IndexQueries search = search(table);
         if (!search.refresh()) {
             return;
         }
         String rev = flat ? Column.REV : SearchDocument.REV;
         List<String> keys = split == null ? List.of() : flat ? textColumn(table, split) : split.keys();
-        List<String> fields =
-                readsValues ? IndexQueries.WHOLE : keys.isEmpty() ? List.of(rev) : List.of(rev, String.join(".", keys));
+        List<String> fields = readsValues
+                ? IndexQueries.WHOLE
+                : keys.isEmpty() ? List.of(rev, Column.DELETED) : List.of(rev, Column.DELETED, String.join(".", keys));
         String[] path = keys.toArray(String[]::new);
         Consumer<JsonTree> hits = hit -> rows.accept(new StoredRow(
                 hit.text("_id"),
                 hit.text("_source", rev),
                 hit.path("_source").path(path).value() instanceof String text && StoredRow.isMisplaced(table, text),
-                false,
+                hit.text("_source", Column.DELETED).equals("true"),
                 readsValues ? digest(table, hit.path("_source")) : ""));
-        if (ids == null) {
-            search.each(IndexQueries.ALL, fields, hits);
-        } else {
-            Lists.partition(ids, IDS_PER_REQUEST)
-                    .forEach(some -> search.each(Map.of("ids", Map.of("values", some)), fields, hits));
-        }
+        queries.forEach(query -> search.each(query, fields, hits));
     }
 
     private String digest(Table table, JsonTree source) {

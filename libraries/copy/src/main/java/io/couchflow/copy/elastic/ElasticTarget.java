@@ -3,27 +3,29 @@ package io.couchflow.copy.elastic;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Sets;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Streams;
 import io.couchflow.copy.Checkpoint;
 import io.couchflow.copy.CopyPlan;
 import io.couchflow.copy.Placement;
 import io.couchflow.copy.Reshape;
 import io.couchflow.copy.ShapeSettings;
 import io.couchflow.copy.Target;
-import io.couchflow.errors.TargetException;
 import io.couchflow.feed.ChangePage;
+import io.couchflow.feed.Position;
 import io.couchflow.json.Json;
 import io.couchflow.tables.TableSettings;
+import io.couchflow.tables.catalog.Column;
 import io.couchflow.tables.catalog.Table;
 import io.couchflow.tables.flatten.ColumnRules;
 import io.couchflow.tables.flatten.NaturalKinds;
+import io.couchflow.tables.flatten.RowKey;
 import io.couchflow.tables.flatten.SearchDocument;
-import java.util.HashMap;
+import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -32,91 +34,52 @@ import java.util.stream.Stream;
  * That is harmless: each action replaces or deletes a whole document, and {@link Placement} clears the other indices.
  */
 final class ElasticTarget implements Target {
-    private record Adopted(CheckpointLease lease, Indices indices) {}
-
     private final SearchClient client;
 
-    private final Consumer<String> warnings;
+    private final CopyPlan plan;
     private final ShapeSettings shape;
     private final ColumnRules rules;
-    private final StateIndex state;
     private final IndexEditor editor;
     private final BulkWriter bulks;
-    private final RunHeartbeat heartbeat;
+    private final IndexOwners owners;
     private final Placement placement;
-    private final Map<String, Adopted> adopted = new HashMap<>();
     private final Set<String> written = new HashSet<>();
     private final Set<String> caughtUp = new HashSet<>();
 
     ElasticTarget(SearchClient client, CopyPlan plan, Consumer<String> warnings) {
         this.client = client;
-        this.warnings = warnings;
+        this.plan = plan;
         this.placement = new Placement(client::catalog, plan);
         this.shape = ShapeSettings.of(plan);
         this.rules = TableSettings.columns(plan.config());
-        this.state = new StateIndex(client);
         this.editor = new IndexEditor(client, table -> ElasticDestination.indexOf(table.name()));
         this.bulks = new BulkWriter(client, warnings);
-        state.ensure();
-        this.heartbeat = new RunHeartbeat(state);
+        this.owners = new IndexOwners(client, plan, placement, bulks, warnings);
     }
 
     @Override
     public Map<String, Checkpoint> adopt(Set<String> databases, Set<String> reset) {
-        Map<String, Checkpoint> found = new HashMap<>();
-        for (String database : new TreeSet<>(databases)) {
-            CheckpointLease lease = CheckpointLease.take(state, database, heartbeat)
-                    .orElseThrow(() -> TargetException.secondRun(Json.quote(database), client.destination()));
-            adopted.put(database, new Adopted(lease, new Indices(client, database)));
-            if (!reset.contains(database)) {
-                // An index has no columns, but a checkpoint of 0.1.0 may name some.
-                lease.checkpoint()
-                        .ifPresent(checkpoint -> found.put(
-                                database,
-                                new Checkpoint(
-                                        checkpoint.position(),
-                                        checkpoint.shape().without(TableSettings.COLUMNS))));
-            }
-        }
-        placement.adopted(databases);
-        for (String database : found.keySet()) {
-            Adopted copy = copyOf(database);
-            copy.indices().require(tables(database), copy.lease().indices());
-        }
-        drop(Sets.difference(databases, found.keySet()));
-        return found;
-    }
-
-    /** Clears the checkpoint before the indices, so that after a kill the next start drops the rest. */
-    private void drop(Set<String> databases) {
-        Set<String> old = new HashSet<>();
-        for (String database : databases) {
-            // The catalog is read first, so that no index is dropped if it is unreadable.
-            tables(database).forEach(table -> old.add(table.name()));
-            copyOf(database).lease().save(null, 0);
-            copyOf(database).indices().dropAll(warnings);
-        }
-        if (!old.isEmpty()) {
-            new ElasticCatalogLog(state).erase(old);
-            placement.forget();
-        }
+        return owners.adopt(databases, reset);
     }
 
     @Override
     public void write(ChangePage page) {
         String database = page.database();
-        CheckpointLease lease = copyOf(database).lease();
-        Indices indices = copyOf(database).indices();
+        CheckpointLease lease = owners.leaseOf(database);
+        Indices indices = owners.indicesOf(database);
         Checkpoint next = new Checkpoint(page.to(), shape);
         if (!page.changes().isEmpty() || !lease.isAt(next)) {
             Map<Table, Placement.Edits> edits = placement.of(page);
             List<Table> tables = tables(database);
-            if (indices.prepare(tables, lease)) {
-                // From now on a missing index has been dropped.
-                lease.save(lease.checkpoint().orElse(new Checkpoint(page.from(), shape)), tables.size());
+            owners.prepare(database, tables, page.from());
+            if (lease.checkpoint().isEmpty() && !page.changes().isEmpty()) {
+                // A database without a checkpoint has no documents in shared indices.
+                lease.save(new Checkpoint(page.from(), shape), tables.size());
             }
+            Instant now = page.changes().isEmpty() ? Instant.EPOCH : now(lease);
             bulks.send(
-                    edits.entrySet().stream().flatMap(edit -> actions(indices.aliasOf(edit.getKey()), edit.getValue())),
+                    edits.entrySet().stream()
+                            .flatMap(edit -> actions(database, indices.aliasOf(edit.getKey()), edit.getValue(), now)),
                     lease.version());
             lease.save(next, tables.size());
             written.add(database);
@@ -126,14 +89,28 @@ final class ElasticTarget implements Target {
         }
     }
 
-    private Stream<BulkAction> actions(String alias, Placement.Edits edits) {
-        return Stream.concat(
-                edits.deletes().stream().map(key -> BulkAction.delete(alias, key.id())),
-                edits.puts().stream().map(change -> BulkAction.of(alias, change, rules)));
+    private Instant now(CheckpointLease lease) {
+        return rules.system().has(Column.Role.SYNCED_AT) ? lease.now() : Instant.EPOCH;
     }
 
-    private Adopted copyOf(String database) {
-        return requireNonNull(adopted.get(database));
+    private Stream<BulkAction> actions(String database, String alias, Placement.Edits edits, Instant now) {
+        KeptDocuments kept = new KeptDocuments(client, rules, alias, now);
+        Stream<BulkAction> puts = edits.puts().stream().flatMap(change -> {
+            RowKey key = plan.keyOf(database, change.id());
+            SearchDocument document = SearchDocument.parse(requireNonNull(change.json()), key, change.rev(), rules);
+            if (!document.isDeleted()) {
+                return Stream.of(BulkAction.put(alias, document, now));
+            }
+            return keepsDeleted() ? kept.mark(List.of(key.id())) : BulkAction.deletes(alias, List.of(key.id()));
+        });
+        return Streams.concat(
+                BulkAction.deletes(alias, Lists.transform(edits.deletes(), RowKey::id)),
+                kept.mark(Lists.transform(edits.marks(), RowKey::id)),
+                puts);
+    }
+
+    private boolean keepsDeleted() {
+        return rules.system().has(Column.Role.DELETED);
     }
 
     /** Documents stay nested here, so only a mask changes a field's type. */
@@ -148,6 +125,22 @@ final class ElasticTarget implements Target {
     @Override
     public void beginReshape(String database) {
         tables(database).forEach(table -> editor.maskedFields(table, rules.redactor(), true));
+        // The source no longer has the documents that were kept, so no rewrite reaches them.
+        Map<String, Object> marked = IndexQueries.term(Column.DELETED, true);
+        Map<String, Object> own = plan.sharesTables()
+                ? Map.of("bool", Map.of("filter", List.of(marked, IndexQueries.ofDatabase(database))))
+                : marked;
+        owners.prepare(database, tables(database), Position.of("0"));
+        Instant now = now(owners.leaseOf(database));
+        for (Table table : tables(database)) {
+            String alias = owners.indicesOf(database).aliasOf(table);
+            KeptDocuments kept = new KeptDocuments(client, rules, alias, now);
+            bulks.edit(
+                    alias,
+                    own,
+                    keepsDeleted() ? kept::rewrite : ids -> BulkAction.deletes(alias, ids),
+                    owners.leaseOf(database).version());
+        }
     }
 
     @Override
@@ -158,7 +151,7 @@ final class ElasticTarget implements Target {
 
     @Override
     public List<Table> tables(String database) {
-        return placement.catalog().tablesOf(database);
+        return placement.catalog().tablesOf(plan.sourceOf(database));
     }
 
     @Override
@@ -174,7 +167,7 @@ final class ElasticTarget implements Target {
     public void close() {
         bulks.close();
         try (client) {
-            heartbeat.close();
+            owners.close();
         }
     }
 }

@@ -9,6 +9,7 @@ import io.couchflow.copy.TableEditor;
 import io.couchflow.json.FieldPath;
 import io.couchflow.json.JsonTree;
 import io.couchflow.tables.catalog.CatalogEntry.ColumnChange;
+import io.couchflow.tables.catalog.Column;
 import io.couchflow.tables.catalog.Identifiers;
 import io.couchflow.tables.catalog.Kind;
 import io.couchflow.tables.catalog.Table;
@@ -64,7 +65,11 @@ record IndexEditor(SearchClient client, Function<Table, String> indexOf) impleme
         fields.replaceAll((key, unused) -> {
             FieldPath path = parent.then(List.of(key));
             Map<String, Object> field = IndexCopy.members(properties.path(key));
-            if (redactor.masks(path) && !properties.text(key, "type").matches("|object|nested|.*text|.*keyword")) {
+            boolean own = parent.keys().isEmpty()
+                    && (key.equals(Column.DELETED) || key.equals(Column.Role.SYNCED_AT.columnName));
+            if (!own
+                    && redactor.masks(path)
+                    && !properties.text(key, "type").matches("|object|nested|.*text|.*keyword")) {
                 names.add(String.join(".", path.keys()));
                 return SearchMapping.field(Kind.TEXT);
             }

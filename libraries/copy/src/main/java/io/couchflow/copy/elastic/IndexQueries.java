@@ -6,6 +6,8 @@ import io.couchflow.errors.TargetException.Reason;
 import io.couchflow.http.HttpReply;
 import io.couchflow.json.Json;
 import io.couchflow.json.JsonTree;
+import io.couchflow.tables.catalog.Column;
+import io.couchflow.tables.flatten.SearchDocument;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -29,6 +31,31 @@ record IndexQueries(SearchClient client, String index) {
 
     static Map<String, Object> exists(String field) {
         return Map.of("exists", Map.of("field", field));
+    }
+
+    static Map<String, Object> term(String field, Object value) {
+        return Map.of("term", Map.of(field, value));
+    }
+
+    /** For an index that several databases share. */
+    static Map<String, Object> ofDatabase(String database) {
+        return term(Column.Role.DATABASE.columnName, database);
+    }
+
+    /** Gives the ids of all that has been written and matches the query, some at a time. */
+    void eachId(Map<String, Object> query, Consumer<List<String>> batches) {
+        if (!refresh()) {
+            return;
+        }
+        List<String> ids = new ArrayList<>();
+        each(query, List.of(SearchDocument.REV), hit -> {
+            ids.add(hit.text("_id"));
+            if (ids.size() == PAGE_OF_WHOLE) {
+                batches.accept(List.copyOf(ids));
+                ids.clear();
+            }
+        });
+        batches.accept(ids);
     }
 
     /** Lets searches see all that was written, if the user may ask for that. Says whether the index exists. */

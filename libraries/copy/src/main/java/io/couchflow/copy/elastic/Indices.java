@@ -16,6 +16,7 @@ import io.couchflow.json.Json;
 import io.couchflow.json.JsonTree;
 import io.couchflow.tables.catalog.Table;
 import io.couchflow.tables.flatten.SearchMapping;
+import io.couchflow.tables.flatten.SystemColumns;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -24,7 +25,7 @@ import java.util.function.Consumer;
 import java.util.regex.Pattern;
 
 /**
- * Makes and drops a database's indices, and touches none that Couchflow did not make.
+ * Makes and drops the indices of a database, or those that several share, and touches none that Couchflow did not make.
  *
  * <p>All writes go to an alias, whose name holds the database, the index and the run. The alias marks the index as
  * Couchflow's, and disappears with it. It has a capital letter, which an index's name may not, so a write to a missing
@@ -43,8 +44,10 @@ final class Indices {
     private final SearchClient client;
     private final String database;
     private final String prefix;
+    private final Map<String, Object> systemFields;
 
-    Indices(SearchClient client, String database) {
+    Indices(SearchClient client, String database, SystemColumns system) {
+        this.systemFields = SearchMapping.systemFields(system);
         this.client = client;
         this.database = database;
         this.prefix = "couchflow_"
@@ -94,6 +97,9 @@ final class Indices {
                 String actual = requireNonNull(actualNames.get(index));
                 aliases.get(index).forEach(old -> actions.add(Map.of("remove", Map.of("index", actual, "alias", old))));
                 actions.add(Map.of("add", Map.of("index", actual, "alias", alias)));
+            }
+            if (!systemFields.isEmpty()) {
+                client.accepted(client.send("PUT", null, Map.of("properties", systemFields), index, "_mapping"));
             }
             ready.put(table.name(), alias);
         }
@@ -162,6 +168,7 @@ final class Indices {
 
     /** Drops the database's indices, including those that the catalog no longer lists. */
     void dropAll(Consumer<String> warnings) {
+        ready.clear();
         for (String name : aliases().keySet()) {
             String index = requireNonNull(actualNames.get(name));
             HttpReply found = client.send("GET", null, null, index, "_alias");

@@ -17,6 +17,11 @@ record SearchError(int status, String type, String reason) {
                 status, error.text("type"), error.text("reason") + (cause.isEmpty() ? "" : ": " + cause));
     }
 
+    /** For an item of a multi-get, which has no status. */
+    static SearchError ofGet(JsonTree error) {
+        return of(error.text("type").equals("security_exception") ? 403 : 503, error);
+    }
+
     /** Couchflow's aliases have names that no index may have, so a write to a missing one fails in the second way. */
     boolean isMissingIndex() {
         return type.equals("index_not_found_exception") || type.equals("invalid_index_name_exception");

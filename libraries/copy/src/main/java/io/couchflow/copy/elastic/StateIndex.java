@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** The index of Couchflow's own records. They are read by id, which needs no refresh. */
@@ -66,15 +67,21 @@ final class StateIndex {
         return getWhilePresent(List.of(id)).stream().findFirst();
     }
 
+    /** Gives every record with its id. Unlike the other reads, it is a search. */
+    void each(BiConsumer<String, JsonTree> records) {
+        IndexQueries queries = new IndexQueries(client, ALIAS);
+        queries.refresh();
+        queries.each(IndexQueries.ALL, IndexQueries.WHOLE, hit -> records.accept(hit.text("_id"), hit.path("_source")));
+    }
+
     /** The records up to the first that is missing. */
     List<Entry> getWhilePresent(List<String> ids) {
         List<Entry> entries = new ArrayList<>();
         HttpReply reply = client.send("POST", null, Map.of("ids", ids), ALIAS, "_mget");
         for (JsonTree found : client.accepted(reply).path("docs").elements()) {
-            SearchError error = SearchError.of(503, found.path("error"));
+            SearchError error = SearchError.ofGet(found.path("error"));
             if (!error.type().isEmpty() && !error.isMissingIndex()) {
-                throw client.failure(
-                        error.type().equals("security_exception") ? SearchError.of(403, found.path("error")) : error);
+                throw client.failure(error);
             }
             if (!found.text("found").equals("true")) {
                 break;

@@ -89,8 +89,8 @@ record KeptValues(SqlSession session, Table table, String database) {
             List<Object[]> values = new ArrayList<>();
             for (Kept row : rows) {
                 byte[] json = row.document().getBytes(UTF_8);
-                String document =
-                        new String(row.database().equals(database) ? redactor.apply(row.id(), json) : json, UTF_8);
+                String document = new String(
+                        row.database().equals(database) ? redactor.apply(documentId(row, json), json) : json, UTF_8);
                 values.add(key(count[0]++, row.id(), row.validFrom(), row.rev(), row.database(), document));
             }
             session.update(
@@ -114,6 +114,11 @@ record KeptValues(SqlSession session, Table table, String database) {
         if (history != null && !session.columnsOf(history).isEmpty()) {
             read(history, session.database().select(Column.VALID_FROM, Kind.TIMESTAMP), everyDatabase, store);
         }
+    }
+
+    /** It differs from the row's in a shared table, and where that is altered. */
+    private static String documentId(Kept kept, byte[] json) {
+        return requireNonNullElse(Document.identify(json, null).id(), kept.id());
     }
 
     private void read(String name, String validFrom, boolean everyDatabase, Consumer<List<Kept>> store) {
@@ -170,8 +175,7 @@ record KeptValues(SqlSession session, Table table, String database) {
             Map<Kept, Row> rows = new LinkedHashMap<>();
             for (Kept kept : batch) {
                 byte[] json = kept.document().getBytes(UTF_8);
-                RowKey key = RowKey.of(
-                        requireNonNullElse(Document.identify(json, null).id(), kept.id()));
+                RowKey key = RowKey.of(documentId(kept, json));
                 rows.put(kept, requireNonNull(flattener.flatten(table, key, json)));
             }
             ensureColumns.run();

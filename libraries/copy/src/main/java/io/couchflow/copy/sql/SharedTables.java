@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.copy.sql;
 
-import io.couchflow.copy.Checkpoint;
 import io.couchflow.copy.CopyPlan;
-import io.couchflow.copy.OptionNames;
-import io.couchflow.errors.TargetException;
+import io.couchflow.copy.ShapeSettings;
 import io.couchflow.feed.FeedSettings;
-import io.couchflow.json.Json;
 import io.couchflow.sql.RowsById;
 import io.couchflow.sql.SqlSession;
 import io.couchflow.tables.catalog.Catalog;
@@ -21,17 +18,6 @@ import java.util.stream.Stream;
 
 /** Tells what belongs to a database where several may share their tables. */
 record SharedTables(SqlSession session, SqlCheckpoints checkpoints, SqlTables tables, CopyPlan plan) {
-    /** No reload moves a database's rows out of tables or into others of another name. */
-    void requireSameTables(String database, Checkpoint stored) {
-        String into = stored.shape().settings().getOrDefault(FeedSettings.SHARED_TOPIC, "");
-        if (!into.equals(plan.text(FeedSettings.SHARED_TOPIC))) {
-            throw TargetException.refused("The copy of " + Json.quote(database) + " was made with "
-                    + FeedSettings.SHARED_TOPIC
-                    + (into.isEmpty() ? " unset" : " " + Json.quote(into)) + ". Keep to that, or load it anew with the "
-                    + OptionNames.RESET + ".");
-        }
-    }
-
     /** Refuses to put a database's rows among those of another copy with the same name. */
     void requireOwnName(Catalog catalog, Set<String> databases) {
         String into = plan.text(FeedSettings.SHARED_TOPIC);
@@ -41,14 +27,11 @@ record SharedTables(SqlSession session, SqlCheckpoints checkpoints, SqlTables ta
                         .map(SqlCheckpoints::into)
                         .filter(String::isEmpty)
                         .isPresent()) {
-            throw TargetException.refused(
-                    "The database " + Json.quote(into) + " has tables of its own here. Choose" + " another "
-                            + FeedSettings.SHARED_TOPIC + ", or load it anew with the " + OptionNames.RESET + ".");
+            throw ShapeSettings.of(plan).nameIsTaken();
         }
         for (String database : plan.sharesTables() ? Set.<String>of() : databases) {
             if (isShared(catalog, database)) {
-                throw TargetException.refused("The tables of " + Json.quote(database) + " hold the rows of several"
-                        + " databases. Give " + FeedSettings.SHARED_TOPIC + ", or choose another target.");
+                throw ShapeSettings.nameIsShared(database);
             }
         }
     }

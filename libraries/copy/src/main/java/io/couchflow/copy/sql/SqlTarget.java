@@ -102,7 +102,8 @@ final class SqlTarget implements Target {
         for (String database : Sets.difference(databases, reset)) {
             found.compute(database, (name, none) -> checkpoints.load(name));
         }
-        found.forEach(shared::requireSameTables);
+        ShapeSettings shape = ShapeSettings.of(plan);
+        found.forEach((database, stored) -> shape.requireSameTables(stored.shape(), database));
         placement.adopted(databases);
         // Without a checkpoint there are no rows, but there may be empty tables that other settings made.
         drop(Sets.difference(databases, found.keySet()), !reset.isEmpty());

@@ -40,9 +40,10 @@ final class ExpectedValues {
 
     /** A {@link RowDigest}. */
     String of(String database, String id, byte[] json) {
+        RowKey key = new RowKey(layout.shared() ? database : null, id);
         if (nested) {
             return RowDigest.ofNested(
-                    new String(SearchDocument.parse(json, id, null, rules).nested(), UTF_8));
+                    new String(SearchDocument.parse(json, key, null, rules).nested(), UTF_8));
         }
         String source = layout.sourceOf().apply(database);
         Catalog catalog = flattener.catalog();
@@ -50,7 +51,7 @@ final class ExpectedValues {
                 ? catalog.tableOfTopic(source)
                 : catalog.table(Router.routeOf(split, source, id, json));
         try {
-            Row row = requireNonNull(flattener.flatten(table, new RowKey(layout.shared() ? database : null, id), json));
+            Row row = requireNonNull(flattener.flatten(table, key, json));
             return RowDigest.of(table.columns(), row.values());
         } catch (CatalogException e) {
             throw new SettingsException("To compare values, verify needs the " + TableSettings.COLUMNS

@@ -55,6 +55,24 @@ public final class Redactor {
         return new Redactor(exclusions, masks, applied, hmac);
     }
 
+    /** Says which masks a document has had, and under which key. Empty without masks. */
+    String stamp() {
+        return hasMasks()
+                ? stampOfKey() + masks.stream().map(FieldPath::toString).collect(joining(","))
+                : "";
+    }
+
+    /** For a document with this {@link #stamp}. Its hashes under another key are hashed again. */
+    Redactor afterStamp(String stamp) {
+        return hasMasks() && stamp.startsWith(stampOfKey())
+                ? after(parseMasks(stamp.substring(stampOfKey().length())))
+                : this;
+    }
+
+    private String stampOfKey() {
+        return keyFingerprint().substring(0, 16) + " ";
+    }
+
     /** Refuses a mask that asks for the id in so many words, since the id would stay as it is. */
     public static List<FieldPath> parseMasks(String text) {
         List<FieldPath> masks = FieldPath.parseAll(text, FieldPath::parsePattern);

@@ -35,6 +35,13 @@ public final class RowDigest {
     /** These say when and whether a row was written, and not what its document holds. */
     private static final Set<Column.Role> UNCOMPARED = Set.of(Column.Role.SYNCED_AT, Column.Role.DELETED);
 
+    private static final Set<String> UNCOMPARED_FIELDS = Set.of(
+            SearchDocument.REV,
+            SearchDocument.FULL_ID,
+            SearchDocument.MASKS,
+            Column.Role.SYNCED_AT.columnName,
+            Column.DELETED);
+
     private RowDigest() {}
 
     /** Takes the values by the position of their columns. */
@@ -61,8 +68,7 @@ public final class RowDigest {
         if (canonical(document) instanceof Map<?, ?> fields) {
             fields.forEach((key, value) -> lines.add(line(String.valueOf(key), String.valueOf(value))));
         }
-        lines.removeIf(
-                line -> line.startsWith(SearchDocument.REV + "\t") || line.startsWith(SearchDocument.FULL_ID + "\t"));
+        lines.removeIf(line -> UNCOMPARED_FIELDS.contains(line.substring(0, line.indexOf('\t'))));
         return lines.stream().collect(joining("", "\n", ""));
     }
 

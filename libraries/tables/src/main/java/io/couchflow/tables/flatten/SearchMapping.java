@@ -67,6 +67,20 @@ public final class SearchMapping {
                         SearchDocument.TEXT, Map.of("type", "text"))));
     }
 
+    /** The fields that settings add to an index of {@link SearchDocument}s. */
+    public static Map<String, Object> systemFields(SystemColumns system) {
+        Map<String, Object> fields = new HashMap<>();
+        system.names()
+                .forEach((role, name) -> fields.put(
+                        name,
+                        switch (role) {
+                            case SYNCED_AT -> field(Kind.TIMESTAMP);
+                            case DELETED -> field(Kind.BOOLEAN);
+                            default -> KEYWORD;
+                        }));
+        return fields;
+    }
+
     private static Map<String, Object> withSettings(Map<String, Object> mappings) {
         return Map.of("settings", Map.of("index.mapping.total_fields.limit", MAX_FIELDS), "mappings", mappings);
     }

@@ -129,7 +129,7 @@ class RedactorTest {
                 .isEqualTo(Map.of(
                         "p", hash, "l", "[{\"p\":\"" + hash + "\"}]", "_extra", "{\"o\":{\"p\":\"" + hash + "\"}}"));
         byte[] bytes = json.replace('\'', '"').getBytes(UTF_8);
-        assertThat(SearchDocument.parse(bytes, "a", null, FlattenFixture.rules(settings))
+        assertThat(SearchDocument.parse(bytes, RowKey.of("a"), null, FlattenFixture.rules(settings))
                         .nested())
                 .asString(UTF_8)
                 .isEqualTo(new String(bytes, UTF_8).replace("secret", hash));

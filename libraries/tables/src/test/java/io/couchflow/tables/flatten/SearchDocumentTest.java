@@ -32,7 +32,8 @@ class SearchDocumentTest {
     @Test
     void isOneLine() {
         byte[] json = "{\r\n\"a\":\n[1,\n2]\n}".getBytes(UTF_8);
-        assertThat(SearchDocument.parse(json, "a", null, ColumnRules.DEFAULT).nested())
+        assertThat(SearchDocument.parse(json, RowKey.of("a"), null, ColumnRules.DEFAULT)
+                        .nested())
                 .asString(UTF_8)
                 .isEqualTo("{\"a\": [1, 2]}");
     }
@@ -59,6 +60,6 @@ class SearchDocumentTest {
     private static SearchDocument parse(String json, String exclude) {
         ColumnRules rules = TableSettings.columns(new AbstractConfig(
                 TableSettings.defineColumns(new ConfigDef()), Map.of(TableSettings.EXCLUDE, exclude), false));
-        return SearchDocument.parse(json.getBytes(UTF_8), "a", "1-a", rules);
+        return SearchDocument.parse(json.getBytes(UTF_8), RowKey.of("a"), "1-a", rules);
     }
 }
