@@ -70,7 +70,7 @@ class ElasticChangesIT {
         String options = " --deletes keep --into " + index;
         String mine = database.name() + ":";
         String theirs = other.name() + ":";
-        put(database, "{'_id':'a','database':'mine'}", "{'_id':'b','database':1.5e300}");
+        put(database, "{'_id':'a','database':'mine'}", "{'_id':'b','':'no mapping takes this key'}");
         put(other, "{'_id':'a'}", "{'_id':'b'}");
         run(database, "--once" + options).succeeded();
         run(other, "--once" + options).succeeded();
@@ -97,6 +97,15 @@ class ElasticChangesIT {
         assertThat(SERVER.documents(database.name())).containsOnlyKeys("b");
         run(other, "--once --reset --into " + index).succeeded();
         assertThat(SERVER.documents(index)).containsOnlyKeys(theirs + "c");
+    }
+
+    @Test
+    void aSplitByAFieldNamedDatabaseFollowsTheDocumentsOwn() {
+        String options = " --split database --into " + database.name();
+        put(database, "{'_id':'a','database':'mine'}");
+        run(database, "--once" + options).succeeded();
+        assertThat(SERVER.documents(database.name() + "_mine")).containsOnlyKeys(database.name() + ":a");
+        run(database, "verify" + options).succeeded();
     }
 
     @Test

@@ -130,6 +130,22 @@ class ReshapeIT {
     }
 
     @Test
+    void aMaskOverEverythingLeavesTheIdOfAKeptDocumentInASharedTable() throws SQLException, IOException {
+        Warehouse target = Warehouse.of(Dialect.SQLITE, folder);
+        String[] kept = {"--into=everyone", "--deletes=keep", "--raw=doc"};
+        database.put(ANN);
+        target.once(database, kept).succeeded();
+        database.delete("a");
+        target.once(database, kept).succeeded();
+
+        reload(target.output(), kept, KEY, "--mask=*").succeeded();
+
+        assertThat(target.rows(database, "SELECT doc->>'$._id', length(phone) FROM everyone"))
+                .containsExactly("a|64");
+        assertNoSecret(target, "everyone");
+    }
+
+    @Test
     void aRetypeInASharedTableKeepsTheOtherDatabasesValues() throws SQLException {
         Warehouse target = Warehouse.of(Dialect.SQLITE, folder);
         Database other = CouchDb.shared().createDatabase();

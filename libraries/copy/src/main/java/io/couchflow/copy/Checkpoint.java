@@ -33,6 +33,15 @@ public record Checkpoint(Position position, ShapeSettings shape) {
                 new ShapeSettings(tree.path("settings").texts()));
     }
 
+    /** The name of the tables that a checkpoint's database shares, or nothing. A reset must get past a damaged one. */
+    public static String into(String json) {
+        try {
+            return parse(json).shape().into();
+        } catch (TargetException unreadable) {
+            return "";
+        }
+    }
+
     public String toJson() {
         Map<String, Object> fields = ImmutableMap.of(
                 "version", Integer.parseInt(VERSION), "offset", position.toOffset(), "settings", shape.settings());

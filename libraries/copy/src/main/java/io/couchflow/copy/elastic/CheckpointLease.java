@@ -69,12 +69,12 @@ final class CheckpointLease {
                 .map(Checkpoint::parse);
     }
 
-    /** The checkpoints of all databases, whoever holds them. */
-    static Map<String, Checkpoint> peekAll(StateIndex state) {
-        Map<String, Checkpoint> all = new HashMap<>();
+    /** For each database, whoever holds it, {@link Checkpoint#into}. */
+    static Map<String, String> intoOfEach(StateIndex state) {
+        Map<String, String> all = new HashMap<>();
         state.each((id, fields) -> {
-            if (id.startsWith(id("")) && !fields.text(CHECKPOINT).isEmpty()) {
-                all.put(id.substring(id("").length()), Checkpoint.parse(fields.text(CHECKPOINT)));
+            if (id.startsWith(id(""))) {
+                all.put(id.substring(id("").length()), Checkpoint.into(fields.text(CHECKPOINT)));
             }
         });
         return all;
@@ -82,6 +82,11 @@ final class CheckpointLease {
 
     Optional<Checkpoint> checkpoint() {
         return checkpoint.isEmpty() ? Optional.empty() : Optional.of(Checkpoint.parse(checkpoint));
+    }
+
+    /** See {@link Checkpoint#into}. */
+    String into() {
+        return Checkpoint.into(checkpoint);
     }
 
     boolean isAt(Checkpoint other) {

@@ -102,10 +102,18 @@ final class ElasticReader implements TargetReader {
         Consumer<JsonTree> hits = hit -> rows.accept(new StoredRow(
                 hit.text("_id"),
                 hit.text("_source", rev),
-                hit.path("_source").path(path).value() instanceof String text && StoredRow.isMisplaced(table, text),
+                hit.path("_source").path(path).value() instanceof String text
+                        && !isOwnField(keys, hit)
+                        && StoredRow.isMisplaced(table, text),
                 hit.text("_source", Column.DELETED).equals("true"),
                 readsValues ? digest(table, hit.path("_source")) : ""));
         queries.forEach(query -> search.each(query, fields, hits));
+    }
+
+    /** In a shared index, {@code database} is Couchflow's, and not the document's field of that name. */
+    private static boolean isOwnField(List<String> keys, JsonTree hit) {
+        String database = Column.Role.DATABASE.columnName;
+        return keys.equals(List.of(database)) && hit.text("_id").startsWith(hit.text("_source", database) + ":");
     }
 
     private String digest(Table table, JsonTree source) {

@@ -122,20 +122,24 @@ final class IndexOwners implements AutoCloseable {
     /** Deletes the databases' documents from shared indices, or drops the indices if no other database is in them. */
     private void leaveSharedIndices(Set<String> databases) {
         SetMultimap<String, String> leaving = HashMultimap.create();
-        databases.forEach(database -> leaseOf(database)
-                .checkpoint()
-                .filter(stored -> !stored.shape().into().isEmpty())
-                .ifPresent(stored -> {
-                    leaving.put(stored.shape().into(), database);
-                    Adopted unused = shared(stored.shape().into());
-                    // After a kill, the database is read from its start, and a reset still finds its documents.
-                    leaseOf(database).save(new Checkpoint(Position.of("0"), stored.shape()), 0);
-                }));
-        Map<String, Checkpoint> all = leaving.isEmpty() ? Map.of() : CheckpointLease.peekAll(state);
+        for (String database : databases) {
+            CheckpointLease lease = leaseOf(database);
+            if (!lease.into().isEmpty()) {
+                leaving.put(lease.into(), database);
+                Adopted unused = shared(lease.into());
+                // After a kill, the database is read from its start, and a reset still finds its documents.
+                lease.save(
+                        new Checkpoint(
+                                Position.of("0"),
+                                lease.checkpoint().orElseThrow().shape()),
+                        0);
+            }
+        }
+        Map<String, String> all = leaving.isEmpty() ? Map.of() : CheckpointLease.intoOfEach(state);
         Multimaps.asMap(leaving).forEach((into, some) -> {
             Adopted shared = shared(into);
             if (all.entrySet().stream()
-                    .anyMatch(other -> other.getValue().shape().into().equals(into)
+                    .anyMatch(other -> other.getValue().equals(into)
                             && !other.getKey().startsWith(SHARED)
                             && !some.contains(other.getKey()))) {
                 List<Table> tables = placement.catalog().tablesOf(into);

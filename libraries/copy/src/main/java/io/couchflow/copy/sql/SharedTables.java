@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.copy.sql;
 
+import io.couchflow.copy.Checkpoint;
 import io.couchflow.copy.CopyPlan;
 import io.couchflow.copy.ShapeSettings;
 import io.couchflow.feed.FeedSettings;
@@ -24,7 +25,7 @@ record SharedTables(SqlSession session, SqlCheckpoints checkpoints, SqlTables ta
         if (plan.sharesTables()
                 && checkpoints
                         .text(into)
-                        .map(SqlCheckpoints::into)
+                        .map(Checkpoint::into)
                         .filter(String::isEmpty)
                         .isPresent()) {
             throw ShapeSettings.of(plan).nameIsTaken();

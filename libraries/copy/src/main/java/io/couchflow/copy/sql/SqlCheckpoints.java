@@ -3,7 +3,6 @@ package io.couchflow.copy.sql;
 
 import io.couchflow.copy.Checkpoint;
 import io.couchflow.copy.ShapeSettings;
-import io.couchflow.errors.TargetException;
 import io.couchflow.errors.TargetException.Reason;
 import io.couchflow.feed.Position;
 import io.couchflow.json.Json;
@@ -103,21 +102,12 @@ final class SqlCheckpoints {
                 .findFirst();
     }
 
-    /** For each database that has a checkpoint, {@link #into}. */
+    /** For each database that has a checkpoint, {@link Checkpoint#into}. */
     Map<String, String> intoOfEach() {
         Map<String, String> all = new HashMap<>();
         session.query("SELECT source, checkpoint FROM couchflow_checkpoints WHERE source NOT LIKE ':%'")
-                .forEach(row -> all.put(row.get(0), into(row.get(1))));
+                .forEach(row -> all.put(row.get(0), Checkpoint.into(row.get(1))));
         return all;
-    }
-
-    /** The name of the tables that a checkpoint's database shares, or nothing. A reset must get past a damaged one. */
-    static String into(String checkpoint) {
-        try {
-            return Checkpoint.parse(checkpoint).shape().settings().getOrDefault(TableSettings.SHARED_TOPIC, "");
-        } catch (TargetException unreadable) {
-            return "";
-        }
     }
 
     void delete(Collection<String> databases) {
