@@ -146,6 +146,20 @@ class ReshapeIT {
     }
 
     @Test
+    void aPurgeReachesASharedTableAndItsHistory() throws SQLException {
+        Warehouse target = Warehouse.of(Dialect.SQLITE, folder);
+        String[] shared = {"--into=everyone", "--deletes=keep", "--history"};
+        database.put(ANN, ANN.replace("\"a\"", "\"b\""));
+        target.once(database, shared).succeeded();
+
+        database.purge("a");
+        target.once(database, shared).succeeded();
+
+        assertThat(target.rows(database, "SELECT id FROM everyone UNION SELECT id FROM everyone_history"))
+                .containsExactly(database.name() + ":b");
+    }
+
+    @Test
     void aRetypeInASharedTableKeepsTheOtherDatabasesValues() throws SQLException {
         Warehouse target = Warehouse.of(Dialect.SQLITE, folder);
         Database other = CouchDb.shared().createDatabase();

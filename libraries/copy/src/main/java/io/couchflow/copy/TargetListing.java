@@ -5,6 +5,7 @@ import com.google.common.base.Strings;
 import io.couchflow.feed.reconcile.Observation;
 import io.couchflow.json.FieldPath;
 import io.couchflow.tables.catalog.Table;
+import io.couchflow.tables.flatten.RowKey;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -63,8 +64,9 @@ public final class TargetListing {
                 Observation.Type type = row.kept()
                         ? Observation.Type.KEPT_ROW
                         : row.misplaced() ? Observation.Type.MISPLACED_ROW : Observation.Type.ROW;
-                observations.accept(
-                        new Observation(type, database, row.id(), row.rev(), place, table.name(), null, row.values()));
+                String sourceId = layout.shared() ? RowKey.ofShared(row.id()).documentId() : null;
+                observations.accept(new Observation(
+                        type, database, row.id(), row.rev(), place, table.name(), sourceId, row.values()));
             }
         };
         if (ids == null && layout.shared() && databases.size() == 1) {
