@@ -41,9 +41,10 @@ class CopyUpgradeIT {
         try (SqlSession session = new SqlSession(target.database());
                 Catalog catalog = new Catalog(new SqlCatalogLog(session), TableNames.LOCAL)) {
             Metaschema metaschema = Metaschema.parse(Release010.text("metaschema.json"), "metaschema.json");
+            // Only those with a timestamp made of text, which may now be an epoch time.
             assertThat(new ViewKeeper(session, metaschema).refresh(catalog, Set.of(source.name())))
                     .as("the views whose stamps differ")
-                    .isEmpty();
+                    .containsExactlyInAnyOrder("released_sales", "released_sales_x_basket");
         }
         target.rows(source, "UPDATE {t} SET theme = 'not reloaded'");
 

@@ -58,7 +58,8 @@ class ElasticChangesIT {
             assertThat(after.get(id).toString()).doesNotContain("secret", "note");
         }
 
-        run(database, "reload --split type").succeeded();
+        run(database, "reload --split type --set mask= --set exclude= --set deletes=tombstone")
+                .succeeded();
         assertThat(SERVER.documents(users)).containsOnlyKeys("live");
         assertThat(SERVER.documents(users).get("live").toString()).doesNotContain("_deleted", "_synced_at", "_masks");
     }
@@ -86,7 +87,7 @@ class ElasticChangesIT {
         run(database, "--once --reset" + options).succeeded();
         assertThat(SERVER.documents(index)).containsOnlyKeys(mine + "b", theirs + "a", theirs + "b");
         other.purge("a");
-        run(other, "reload --into " + index).succeeded();
+        run(other, "reload --set deletes=tombstone --into " + index).succeeded();
         assertThat(SERVER.documents(index)).containsOnlyKeys(mine + "b");
 
         run(database, "--once").failedWith("was made with topic.shared");
