@@ -45,7 +45,7 @@ final class ReloadCommand implements Callable<Integer> {
 
     @Option(
             names = "--dry-run",
-            description = "Say how many rows would be written and removed, and which columns change.")
+            description = "Say how many rows would be written and removed, and which settings and columns change.")
     private boolean dryRun;
 
     @Option(names = "--rewrite", description = "Write every row, even if no setting has changed.")
@@ -99,6 +99,6 @@ final class ReloadCommand implements Callable<Integer> {
                         outcome.database(),
                         outcome.written(),
                         outcome.removed())));
-        outcome.columns().forEach(line -> console.out().println("  " + Console.printable(line)));
+        outcome.changes().forEach(line -> console.out().println("  " + Console.printable(line)));
     }
 }

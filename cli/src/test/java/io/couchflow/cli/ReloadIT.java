@@ -54,7 +54,11 @@ class ReloadIT {
 
         copy.once(database, changed).failedWith(5, "couchflow reload");
         Run preview = reload(copy.output(), ObjectArrays.concat(changed, "--dry-run"));
-        assertThat(preview.out()).contains("would write 2 rows and remove 2.", ".phone\" is dropped");
+        assertThat(preview.out())
+                .contains(
+                        "would write 2 rows and remove 2.",
+                        "Changed settings: couchdb.selector, exclude, split.field.",
+                        ".phone\" is dropped");
         assertThat(copy.rows(database, "SELECT id FROM mine")).hasSize(4);
 
         reload(copy.output(), changed).succeeded();
@@ -80,7 +84,9 @@ class ReloadIT {
 
         copy.once(database).failedWith(3, "couchflow reload");
         assertThat(reload(copy.output(), "--dry-run").out()).contains("would write 1 rows and remove 1.");
-        assertThat(reload(copy.output()).err()).contains("1 written, and 1 removed");
+        assertThat(reload(copy.output()).err())
+                .contains("1 written, and 1 removed")
+                .doesNotContain("Changed");
         assertThat(copy.differences(database, null)).isEmpty();
         copy.once(database).succeeded();
     }
@@ -96,6 +102,7 @@ class ReloadIT {
 
         reload(copy.output()).failedWith(5, "couchdb.selector, deletes, exclude, split.field, which");
         reload(copy.output(), "--dry-run").failedWith(5, "couchdb.selector= deletes=tombstone exclude= split.field=");
+        reload(folder.resolve("mistyped.db"), options).failedWith(5, "has made no copy");
         copy.once(database, options).succeeded();
         assertThat(copy.rows(database, "SELECT id FROM {t}_x ORDER BY id")).containsExactly("a", "b");
 

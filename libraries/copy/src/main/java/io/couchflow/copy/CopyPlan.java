@@ -96,7 +96,11 @@ public record CopyPlan(
 
     public Source open(Consumer<String> warnings) {
         return sourceType.open(
-                config, new SourceMessages(warnings, "To make the copy equal to it, run " + OptionNames.RELOAD + "."));
+                config,
+                new SourceMessages(
+                        warnings,
+                        "To make the copy equal to it, run " + OptionNames.RELOAD
+                                + " with all of the copy's options."));
     }
 
     /** For reading the source once, after {@link #check}. */

@@ -92,7 +92,7 @@ public final class CopyRun {
         this.mode = mode;
         this.listener = listener;
         this.paths = new PathWatch(plan);
-        this.reloads = new Reloads(plan, mode, listener);
+        this.reloads = new Reloads(plan, destination, mode, listener);
         this.schema = new SchemaChanges(TableSettings.columns(plan.config()), listener);
         this.metrics = new CopyMetrics(new FeedSettings(plan.config()).connections(), System::nanoTime);
     }

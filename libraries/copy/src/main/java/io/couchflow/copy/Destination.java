@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.copy;
 
+import io.couchflow.errors.TargetException;
 import io.couchflow.sql.SqlSession;
 import io.couchflow.sql.views.Metaschema;
 import io.couchflow.tables.catalog.Catalog;
@@ -26,6 +27,11 @@ public interface Destination {
     /** Connects in order to change the tables that a stock sink wrote. */
     default TableEditor editSinkTables(Catalog catalog, Metaschema views) {
         throw new UnsupportedOperationException(this + " has no sink.");
+    }
+
+    /** The refusal of a reload that finds no checkpoint here. */
+    default TargetException nothingToReload() {
+        return TargetException.refused("Couchflow has made no copy of these databases in " + this + ".");
     }
 
     /** Whether there is anything to {@link #inspect}. */

@@ -28,6 +28,7 @@ final class Reloads {
     }
 
     private final CopyPlan plan;
+    private final Destination destination;
     private final ShapeSettings shape;
     private final CopyRun.Mode mode;
     private final CopyRun.Listener listener;
@@ -35,8 +36,9 @@ final class Reloads {
     private final Set<String> reshaping = new HashSet<>();
     private final Map<String, Counts> underWay = new HashMap<>();
 
-    Reloads(CopyPlan plan, CopyRun.Mode mode, CopyRun.Listener listener) {
+    Reloads(CopyPlan plan, Destination destination, CopyRun.Mode mode, CopyRun.Listener listener) {
         this.plan = plan;
+        this.destination = destination;
         this.shape = ShapeSettings.of(plan);
         this.mode = mode;
         this.listener = listener;
@@ -44,11 +46,19 @@ final class Reloads {
 
     /** Returns where each database goes on. Whatever is refused is refused before any of them is changed. */
     Map<String, Position> resume(Target target, Set<String> databases, Map<String, Checkpoint> stored) {
+        // A first load into a mistyped target would pass for a reload. A run that goes on following may begin with one.
+        if (mode.reload() != null && mode.once() && marked.isEmpty() && stored.isEmpty()) {
+            throw destination.nothingToReload();
+        }
         Map<String, Position> positions = new TreeMap<>();
         stored.forEach((database, checkpoint) -> positions.put(database, start(target, database, checkpoint)));
         positions.replaceAll((database, position) -> {
             Position before = requireNonNull(stored.get(database)).position();
             if (isReloadDue(database)) {
+                requireNonNull(stored.get(database))
+                        .shape()
+                        .describeChanges(plan)
+                        .ifPresent(line -> listener.inform(Json.quote(database) + ": " + line));
                 // With the new settings, in one step: from here on an ordinary run finishes the reload.
                 target.write(new ChangePage(database, before, position, List.of(), false, 0));
             } else if (position.has(Reconciliation.RELOADING) && !underWay.containsKey(database)) {

@@ -18,6 +18,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -123,6 +124,14 @@ public record ShapeSettings(Map<String, String> settings) {
                 .filter(name -> !Objects.equals(stored.settings.get(name), settings.get(name)))
                 .filter(name -> stored.settings.containsKey(name) || !name.equals(TableSettings.MAX_COLUMNS))
                 .toList();
+    }
+
+    /** Names the settings that a plan changes, without their values. */
+    public Optional<String> describeChanges(CopyPlan plan) {
+        ShapeSettings next = of(plan);
+        List<String> names = Lists.transform(
+                next.changedFrom(this), name -> next.settings.containsKey(name) ? name : name + " (taken off)");
+        return names.isEmpty() ? Optional.empty() : Optional.of("Changed settings: " + String.join(", ", names) + ".");
     }
 
     /** Whether a reload under a plan must write every row of a copy that these settings made. */

@@ -7,13 +7,13 @@ import io.couchflow.copy.CopyPlan;
 import io.couchflow.copy.Destination;
 import io.couchflow.copy.Target;
 import io.couchflow.copy.TargetReader;
-import io.couchflow.errors.TargetException;
 import io.couchflow.feed.Listing;
 import io.couchflow.feed.Position;
 import io.couchflow.feed.Reconciliation;
 import io.couchflow.feed.Source;
 import io.couchflow.feed.reconcile.DocumentComparison;
 import io.couchflow.retry.RetryPolicy;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -24,9 +24,9 @@ public record ReloadPreview(CopyPlan plan, Destination destination, Consumer<Str
     /**
      * What would happen to one database's copy.
      *
-     * @param columns how its columns would change, a line each
+     * @param changes how its settings and columns would change, a line each
      */
-    public record Outcome(String database, long written, long removed, List<String> columns) {}
+    public record Outcome(String database, long written, long removed, List<String> changes) {}
 
     private static final class Counter implements Verification.Listener {
         long live;
@@ -50,7 +50,7 @@ public record ReloadPreview(CopyPlan plan, Destination destination, Consumer<Str
         try (TargetReader reader = destination.inspect(false)) {
             Map<String, Checkpoint> checkpoints = reader.checkpoints(databases);
             if (checkpoints.isEmpty()) {
-                throw TargetException.refused("Couchflow has made no copy of these databases in " + destination + ".");
+                throw destination.nothingToReload();
             }
             checkpoints.forEach((database, stored) -> stored.shape().requireNamedIn(plan, database));
             CopyLayout layout = CopyLayout.own(reader.ownCatalog(), plan);
@@ -58,14 +58,18 @@ public record ReloadPreview(CopyPlan plan, Destination destination, Consumer<Str
                     Source source = plan.open(warnings)) {
                 for (String database : databases) {
                     Checkpoint stored = checkpoints.get(database);
-                    List<String> columns = stored == null ? List.of() : target.planReshape(database);
+                    List<String> changes = new ArrayList<>();
+                    if (stored != null) {
+                        stored.shape().describeChanges(plan).ifPresent(changes::add);
+                        changes.addAll(target.planReshape(database));
+                    }
                     boolean everything = stored == null
                             || least == Reconciliation.EVERYTHING
-                            || !columns.isEmpty()
+                            || !changes.isEmpty()
                             || isOutdated(stored, source.listing(database));
                     Counter counts = count(database, reader, layout);
                     outcomes.accept(
-                            new Outcome(database, everything ? counts.live : counts.outdated, counts.extra, columns));
+                            new Outcome(database, everything ? counts.live : counts.outdated, counts.extra, changes));
                 }
             }
         }
