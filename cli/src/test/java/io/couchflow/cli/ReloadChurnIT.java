@@ -59,7 +59,7 @@ class ReloadChurnIT {
     /** @param split the field that tells each document's table, or null */
     private record Settings(Map<String, String> given, String split) {
         static Settings random(Random random) {
-            Map<String, String> given = new HashMap<>(Map.of("split.field", "", "couchdb.selector", "", "exclude", ""));
+            Map<String, String> given = new HashMap<>();
             String split = Arrays.asList(null, "type", "kind").get(random.nextInt(3));
             if (split != null) {
                 given.putAll(

@@ -92,27 +92,23 @@ class ReloadIT {
     }
 
     @Test
-    void aReloadTakesOffOnlyTheSettingsThatItNames() throws SQLException {
+    void aReloadTakesOffMasksAndKeptDeletesOnlyIfItNamesThem() throws SQLException {
         Warehouse copy = Warehouse.of(Dialect.SQLITE, folder);
-        String[] options = {"--split=type", "--query={\"n\":1}", "--set=exclude=phone", "--deletes=keep"};
+        String[] options = {
+            "--split=type", "--query={\"n\":1}", "--mask=phone", "--set=mask.key=" + "k".repeat(32), "--deletes=keep"
+        };
         put("{'_id':'a','type':'x','n':1,'phone':'555'}", "{'_id':'b','type':'x','n':1}", "{'_id':'c','n':2}");
         copy.once(database, options).succeeded();
         database.delete("b");
         copy.once(database, options).succeeded();
 
-        reload(copy.output()).failedWith(5, "couchdb.selector, deletes, exclude, split.field, which");
-        reload(copy.output(), "--dry-run").failedWith(5, "couchdb.selector= deletes=tombstone exclude= split.field=");
+        reload(copy.output()).failedWith(5, "deletes, mask, which");
+        reload(copy.output(), "--dry-run").failedWith(5, "deletes=tombstone mask=");
         reload(folder.resolve("mistyped.db"), options).failedWith(5, "has made no copy");
         copy.once(database, options).succeeded();
         assertThat(copy.rows(database, "SELECT id FROM {t}_x ORDER BY id")).containsExactly("a", "b");
 
-        reload(
-                        copy.output(),
-                        "--set=couchdb.selector=",
-                        "--set=deletes=tombstone",
-                        "--set=exclude=",
-                        "--set=split.field=")
-                .succeeded();
+        reload(copy.output(), "--set=deletes=tombstone", "--set=mask=").succeeded();
         assertThat(copy.rows(database, "SELECT id, phone FROM {t} ORDER BY id")).containsExactly("a|555", "c|null");
         copy.once(database).succeeded();
     }

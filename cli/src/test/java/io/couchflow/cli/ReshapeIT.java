@@ -63,7 +63,7 @@ class ReshapeIT {
         Verified.of(database, target.output(), "--values", "--repair").repaired("altered a");
         Verified.of(database, target.output(), "--values").isClean(1);
 
-        reload(target.output(), new String[] {"--set=exclude="}).succeeded();
+        reload(target.output(), new String[0]).succeeded();
         assertThat(target.rows(database, "SELECT at, pin, price FROM {t}")).containsExactly("1599177126053|4711|9.5");
 
         assertThat(reload(target.output(), new String[] {"--split=type"}).err())

@@ -14,15 +14,13 @@ import io.couchflow.json.FieldPath;
 import io.couchflow.json.Json;
 import io.couchflow.tables.TableSettings;
 import io.couchflow.tables.flatten.Declaration;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The settings that decide which rows a copy has and what they look like. A copy keeps them until it is reloaded. */
 public record ShapeSettings(Map<String, String> settings) {
@@ -142,20 +140,13 @@ public record ShapeSettings(Map<String, String> settings) {
     }
 
     /**
-     * Refuses a reload that leaves out one of these stored settings, where a slip would be costly: it would copy what was
-     * kept out, drop kept rows for good, or empty a split's tables. To take one off, a plan must name it.
+     * Refuses a reload that leaves out a stored setting where a slip cannot be undone: it would show masked values to
+     * the copy's readers, or drop kept rows. To take one off, a plan must name it.
      */
     public void requireNamedIn(CopyPlan plan, String database) {
-        Set<String> splits = Set.of(TableSettings.SPLIT_FIELD, TableSettings.SPLIT_ID_PATTERN);
-        Set<String> guarded = new TreeSet<>(splits);
-        guarded.addAll(List.of(TableSettings.EXCLUDE, TableSettings.MASK, TableSettings.DELETES));
-        guarded.addAll(plan.sourceType().settingsWith(Trait.SHAPES_COPY));
-        guarded.addAll(plan.sourceType().settingsWith(Trait.SHAPES_COPY_PRIVATELY));
-        Set<String> given = plan.config().originals().keySet();
-        List<String> lacking = guarded.stream()
-                .filter(settings::containsKey)
-                .filter(changedFrom(of(plan))::contains)
-                .filter(name -> Collections.disjoint(given, splits.contains(name) ? splits : Set.of(name)))
+        List<String> lacking = Stream.of(TableSettings.DELETES, TableSettings.MASK)
+                .filter(name ->
+                        settings.containsKey(name) && !plan.config().originals().containsKey(name))
                 .toList();
         if (!lacking.isEmpty()) {
             throw TargetException.refused("The tables of " + Json.quote(database) + " were made with "
