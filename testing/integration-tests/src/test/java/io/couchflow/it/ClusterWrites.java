@@ -2,6 +2,7 @@
 package io.couchflow.it;
 
 import io.couchflow.testkit.Database;
+import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -61,8 +62,9 @@ final class ClusterWrites {
             database.put(documents);
             database.delete(chosen.subList(0, chosen.size() / 5).toArray(String[]::new));
             database.replicate(rival);
-        } catch (IllegalStateException | IllegalArgumentException refused) {
-            // Replicas that disagree refuse some writes. What the database holds in the end is what counts.
+        } catch (IllegalStateException | IllegalArgumentException | UncheckedIOException refused) {
+            // Replicas that disagree refuse some writes, and a frozen one can break an answer off. What the database
+            // holds in the end is what counts.
         }
     }
 

@@ -142,9 +142,12 @@ class CouchbaseSinkIT {
         topic.send("k".repeat(251), good);
         topic.send("bad origin", "{\"t\":\"soon\"}");
         topic.send("refused", good);
+        // Every attempt is refused, since a timeout or a rebalance may cause a second one.
+        mock.fail(CommandCode.SET, ErrorCode.E2BIG, Integer.MAX_VALUE);
+        deployment.deploy(topic.sink("couchbase-sink", "ttl", "1d", "ttl.origin.field", "t"));
+        topic.awaitCommitted();
+        mock.fail(CommandCode.SET, ErrorCode.SUCCESS, 0);
         topic.send("good", good);
-        mock.fail(CommandCode.SET, ErrorCode.E2BIG, 1);
-        deployment.deploy(topic.sink("couchbase-sink", "ttl", "1d", "ttl.origin.field", "t", "max.in.flight", "1"));
 
         topic.awaitCommitted();
         assertThat(Topics.read(topic.deadLetters))

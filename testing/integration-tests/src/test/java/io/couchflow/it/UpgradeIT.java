@@ -52,9 +52,11 @@ class UpgradeIT {
         String output = Postgres.shared().withCredentials(url);
         assertThat(deployment
                         .couchflow(output, "views", "--once", "--metaschema", metaschema)
-                        .endedWith(0))
-                .as("the views whose stamps differ")
-                .isEmpty();
+                        .endedWith(0)
+                        .lines())
+                .as(
+                        "the views whose stamps differ: those with a timestamp made of text, which may now be an epoch time")
+                .containsExactly("Made old_released_sales", "Made old_released_sales_x_basket");
 
         try (Connection connection = Postgres.shared().connect(url)) {
             Map<String, List<String>> expected = Release010.columns(connection, TOPIC_PREFIX);
