@@ -78,9 +78,9 @@ class ReloadChurnIT {
             Map<String, JsonNode> documents = database.documents();
             documents
                     .values()
-                    .removeIf(document -> !given.get("couchdb.selector").isEmpty()
+                    .removeIf(document -> given.containsKey("couchdb.selector")
                             && !document.path("on").asBoolean());
-            documents.values().forEach(document -> ((ObjectNode) document).remove(given.get("exclude")));
+            documents.values().forEach(document -> ((ObjectNode) document).remove(given.getOrDefault("exclude", "")));
             return documents;
         }
     }
