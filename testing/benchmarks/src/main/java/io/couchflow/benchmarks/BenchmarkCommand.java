@@ -24,6 +24,7 @@ public final class BenchmarkCommand implements Callable<Integer> {
     static {
         List.of("sqlite", "postgresql", "mysql").forEach(type -> ALL.put(type, CommandBenchmarks.load(type)));
         ALL.put("elasticsearch", new ElasticsearchBenchmark());
+        ALL.put("columns", CommandBenchmarks::columns);
         ALL.put("transform", CommandBenchmarks::transform);
         ALL.put("tracked", CommandBenchmarks.tracked(false));
         ALL.put("history", CommandBenchmarks.tracked(true));

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.benchmarks;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.couchflow.testkit.Database;
 import java.nio.file.Files;
@@ -8,6 +10,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** {@code ./couchflow --once} into SQL databases, as a whole process. */
@@ -22,10 +25,31 @@ final class CommandBenchmarks {
             }
             """;
 
+    /** For each data set, its {@code columns} and its {@code exclude}. */
+    private static final Map<String, List<String>> DECLARED = Map.of(
+            "cities", List.of("population:int64,latitude:decimal(5),name:text:city", "timezone"),
+            "geonames", List.of("lat:number,lng:number,name:text:city", "admin2"),
+            "shop", List.of("total:decimal(2),date:date,address.zip:text:postcode", "description,delivery.map"),
+            "forms", List.of("reported:timestamp,fields.section0.question3:date,location:json", "fields.section9.*"),
+            "uneven", List.of("created:timestamp,amount:decimal(2),author.name:text:sender", "debug,**.phone"),
+            "cht",
+                    List.of(
+                            "reported_date:timestamp,fields.patient_age_in_years:int64:age,emission.dueDate:date",
+                            "fields.inputs,**.phone"));
+
     private CommandBenchmarks() {}
 
     static Benchmark load(String type) {
         return bench -> load(bench, type, type, bench.dataSets(), List.of());
+    }
+
+    static void columns(Bench bench) throws Exception {
+        for (DataSet data : bench.dataSets()) {
+            List<String> declared = requireNonNull(DECLARED.get(data.name()));
+            List<String> options =
+                    List.of("--set", "columns=" + declared.get(0), "--set", "exclude=" + declared.get(1));
+            load(bench, "columns", "postgresql", List.of(data), options);
+        }
     }
 
     static void transform(Bench bench) throws Exception {

@@ -40,7 +40,7 @@ record DataSet(String name, int size, String split, Supplier<Stream<String>> doc
         return new DataSet(
                 shape.name().toLowerCase(Locale.ROOT),
                 size,
-                shape == SampleDocuments.SHOP ? "type" : "",
+                shape == SampleDocuments.SHOP || shape == SampleDocuments.CHT ? "type" : "",
                 () -> shape.generate(size, 1));
     }
 

@@ -4,6 +4,8 @@ package io.couchflow.benchmarks;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
@@ -15,6 +17,7 @@ final class Program {
     private static final Pattern PEAK = Pattern.compile("VmHWM:\\s*(\\d+)");
 
     private final Path path;
+    private final List<Duration> cpuTimes = new ArrayList<>();
     private long peakKib;
 
     Program(Path path) {
@@ -57,7 +60,10 @@ final class Program {
     }
 
     void printPeak() {
-        Bench.print("%-36s peak resident memory %d MB", "", peakKib * 1024 / 1_000_000);
+        Duration median = cpuTimes.stream().sorted().toList().get(cpuTimes.size() / 2);
+        Bench.print(
+                "%-36s CPU %.1f s   peak resident memory %d MB",
+                "", median.toMillis() / 1e3, peakKib * 1024 / 1_000_000);
     }
 
     private Process start(BenchmarkTarget store, List<String> arguments) throws IOException {
@@ -67,6 +73,7 @@ final class Program {
                 .redirectOutput(store.folder.resolve("log").toFile());
         command.command().addAll(arguments);
         command.environment().putAll(store.environment());
+        cpuTimes.add(Duration.ZERO);
         return command.start();
     }
 
@@ -76,6 +83,7 @@ final class Program {
 
     /** Only Linux tells, and only while the process lives. */
     private void notePeak(Process process) {
+        process.info().totalCpuDuration().ifPresent(cpu -> cpuTimes.set(cpuTimes.size() - 1, cpu));
         try {
             Matcher peak = PEAK.matcher(Files.readString(Path.of("/proc/" + process.pid() + "/status")));
             peakKib = Math.max(peakKib, peak.find() ? Long.parseLong(peak.group(1)) : 0);

@@ -47,6 +47,11 @@ final class RandomValues {
         return LocalDate.of(2010, 1, 1).plusDays(between(0, 6_200)).toString();
     }
 
+    /** Epoch milliseconds. */
+    long time() {
+        return 1_600_000_000_000L + between(0, 137_000_000) * 1_000L;
+    }
+
     String words(int count) {
         return Stream.generate(this::word).limit(count).collect(joining(" "));
     }

@@ -18,7 +18,11 @@ public enum SampleDocuments {
     /** Users, products and orders told apart by {@code type}, with nested objects and arrays. About 350 bytes. */
     SHOP,
     /** Field reports with about 60 of 150 optional nested answers, so few share a shape. About 1.8 KB. */
-    FORMS;
+    FORMS,
+    /** Escapes and many scripts in values and keys, and fields that come, go and change type. About 600 bytes, some 30 KB. */
+    UNEVEN,
+    /** The Community Health Toolkit's contacts, reports, tasks and targets, told apart by {@code type}. About 1 KB. */
+    CHT;
 
     private static final int BATCH = 2_000;
 
@@ -44,6 +48,8 @@ public enum SampleDocuments {
         return switch (this) {
             case CITIES -> city(random);
             case FORMS -> form(random);
+            case UNEVEN -> UnevenDocuments.next(random);
+            case CHT -> ChtDocuments.next(random, i);
             case SHOP ->
                 switch (i % 10) {
                     case 0, 1 -> user(random, i);
@@ -112,9 +118,8 @@ public enum SampleDocuments {
     }
 
     private static ObjectNode form(RandomValues random) {
-        ObjectNode form = withId(random.hex() + random.hex())
-                .put("form", "visit")
-                .put("reported", 1_600_000_000_000L + random.between(0, 137_000_000) * 1_000L);
+        ObjectNode form =
+                withId(random.hex() + random.hex()).put("form", "visit").put("reported", random.time());
         locate(form.putObject("location"), random);
         ObjectNode fields = form.putObject("fields");
         for (int s = 0; s < 10; s++) {

@@ -11,10 +11,10 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class SampleDocumentsIT {
     @ParameterizedTest
-    @CsvSource({"CITIES, 150", "SHOP, 350", "FORMS, 1800"})
+    @CsvSource({"CITIES, 150", "SHOP, 350", "FORMS, 1800", "UNEVEN, 600", "CHT, 1000"})
     void aSeedGivesTheSameDocumentsOfTheStatedSize(SampleDocuments shape, double bytes) {
         assertThat(shape.generate(500, 1)).isEqualTo(shape.generate(500, 1).toList());
-        assertThat(shape.generate(500, 1)
+        assertThat(shape.generate(5_000, 1)
                         .mapToInt(json -> json.getBytes(UTF_8).length)
                         .average()
                         .orElseThrow())
