@@ -34,6 +34,7 @@ public final class BenchmarkCommand implements Callable<Integer> {
         ALL.put("large", CommandBenchmarks::large);
         ALL.put("updates", new UpdatesBenchmark());
         ALL.put("pipeline", PipelineBenchmarks::flattenedAtSink);
+        ALL.put("script-pipeline", PipelineBenchmarks::withScript);
         ALL.put("source-smt", PipelineBenchmarks::flattenedAtSource);
         ALL.put("topic", TopicBenchmarks::wholeDatabase);
         ALL.put("selector", SelectionBenchmarks::selectorToSqlite);

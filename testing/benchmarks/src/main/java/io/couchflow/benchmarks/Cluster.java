@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.benchmarks;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.couchflow.testkit.ConnectWorker;
 import io.couchflow.testkit.Kafka;
@@ -43,13 +44,25 @@ final class Cluster implements AutoCloseable {
 
     /** A payload in {@code config/}, for this broker. */
     static Map<String, String> payload(String file) throws IOException {
+        return settingsOf(new ObjectMapper().readTree(new File("config", file)));
+    }
+
+    /** The source and the sink that {@code couchflow config} writes, for this broker. */
+    static List<Map<String, String>> generated(List<String> options) throws IOException, InterruptedException {
+        ProcessBuilder command = new ProcessBuilder("./couchflow", "config", "--bootstrap-servers", "kafka:9092")
+                .redirectError(ProcessBuilder.Redirect.DISCARD);
+        command.command().addAll(options);
+        Process config = command.start();
+        JsonNode payloads = new ObjectMapper().readTree(config.getInputStream());
+        if (config.waitFor() != 0) {
+            throw new IllegalStateException(command.command() + " failed");
+        }
+        return payloads.valueStream().map(Cluster::settingsOf).toList();
+    }
+
+    private static Map<String, String> settingsOf(JsonNode payload) {
         Map<String, String> settings = new HashMap<>();
-        new ObjectMapper()
-                .readTree(new File("config", file))
-                .path("config")
-                .properties()
-                .forEach(setting ->
-                        settings.put(setting.getKey(), setting.getValue().asText()));
+        payload.path("config").forEachEntry((name, value) -> settings.put(name, value.asText()));
         settings.replaceAll((name, value) ->
                 name.endsWith("bootstrap.servers") ? Kafka.shared().bootstrapServers() : value);
         return settings;

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 /** {@code ./couchflow --once} into SQL databases, as a whole process. */
 final class CommandBenchmarks {
     /** As couchwarehouse's users write them: it drops, trims and combines fields. */
-    private static final String TRANSFORM = """
+    static final String TRANSFORM = """
             module.exports = (doc) => {
               delete doc.timezone
               const texts = Object.values(doc).filter((value) => typeof value === 'string')

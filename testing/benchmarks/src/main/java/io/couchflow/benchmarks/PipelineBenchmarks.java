@@ -5,7 +5,10 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.couchflow.testkit.Kafka;
 import io.couchflow.testkit.Postgres;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
 /** CouchDB through a warm worker and a stock JDBC sink into PostgreSQL, from posting the source to the last row. */
@@ -37,6 +40,26 @@ final class PipelineBenchmarks {
                 round.against("Cloudant connector", () -> load(bench, peer, sink, data.size()));
             }
         }
+    }
+
+    /** What {@code couchflow config} writes for a script and a split. */
+    static void withScript(Bench bench) throws Exception {
+        Path script = Files.writeString(Files.createTempFile("transform", ".js"), CommandBenchmarks.TRANSFORM);
+        for (DataSet data : bench.dataSets()) {
+            String split = data.split().isEmpty() ? "form,country" : data.split();
+            List<Map<String, String>> payloads = Cluster.generated(List.of(
+                    "--db",
+                    bench.couch().database(data).name(),
+                    "--split",
+                    split,
+                    "--transform",
+                    script.toString(),
+                    "--output",
+                    "postgresql://postgres@127.0.0.1/postgres"));
+            payloads.get(0).put("couchdb.url", bench.couch().url);
+            compare(bench, "script-pipeline ", data, payloads.get(0), payloads.get(1));
+        }
+        Files.delete(script);
     }
 
     static void flattenedAtSource(Bench bench) throws Exception {
