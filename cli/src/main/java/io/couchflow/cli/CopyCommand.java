@@ -33,7 +33,8 @@ import picocli.CommandLine.Option;
             "4:The target cannot be used.",
             "5:Refused: a second run, changed settings, or a table that is missing or not Couchflow's.",
             "6:A document or the transform failed.",
-            "7:verify found differences."
+            "7:verify found differences.",
+            "8:status found a connector that is not known to be flowing."
         },
         footer = {
             "",
@@ -68,16 +69,8 @@ final class CopyCommand implements Callable<Integer> {
             description = "Drop the tables that Couchflow made for these databases, and load them anew.")
     private boolean reset;
 
-    @Option(
-            names = "--verbose",
-            arity = "0..1",
-            fallbackValue = "true",
-            paramLabel = "true|false",
-            description = "Show progress and hints (the default). With false, or --no-verbose, only warnings.")
-    private boolean verbose = true;
-
-    @Option(names = "--no-verbose", hidden = true)
-    private boolean quiet;
+    @Mixin
+    private VerboseOptions verbose = new VerboseOptions();
 
     CopyCommand(Console console) {
         this.console = console;
@@ -91,7 +84,7 @@ final class CopyCommand implements Callable<Integer> {
         UnusedSettings.refuseInOwnCopy(plan, destination);
         CopyRun.Mode mode = new CopyRun.Mode(reset, once);
         try (CtrlC ctrlC = new CtrlC();
-                Report report = new Report(console, verbose && !quiet, destination, mode)) {
+                Report report = new Report(console, verbose.isOn(), destination, mode)) {
             CopyRun run = new CopyRun(plan, destination, mode, report);
             try (ServiceOptions.Service unused = service.serve(run, plan, destination, report)) {
                 run.run(ctrlC::wasPressed);

@@ -28,8 +28,8 @@ record GivenOptions(ParseResult given) {
 
     void checkTogether() {
         exclude("--dt", "--databaseType");
+        exclude("--no-verbose", "--verbose");
         if (given.commandSpec().parent() == null) {
-            exclude("--no-verbose", "--verbose");
             require("--listen", "--port");
             require("--name", "--port");
         } else if (given.commandSpec().name().equals("status")) {

@@ -42,15 +42,15 @@ public final class Main {
     /** Each is a picocli command that returns its exit code. */
     private static final ImmutableMap<String, Function<Console, Callable<Integer>>> SUBCOMMANDS =
             ImmutableMap.<String, Function<Console, Callable<Integer>>>builder()
-                    .put("status", StatusCommand::new)
-                    .put("config", ConfigCommand::new)
-                    .put("deploy", DeployCommand::new)
-                    .put("ddl", DdlCommand::new)
-                    .put("completion", CompletionCommand::new)
-                    .put("views", ViewsCommand::new)
+                    .put("verify", VerifyCommand::new)
                     .put("schema", SchemaCommand::new)
                     .put("reload", ReloadCommand::new)
-                    .put("verify", VerifyCommand::new)
+                    .put("config", ConfigCommand::new)
+                    .put("deploy", DeployCommand::new)
+                    .put("status", StatusCommand::new)
+                    .put("ddl", DdlCommand::new)
+                    .put("views", ViewsCommand::new)
+                    .put("completion", CompletionCommand::new)
                     .buildOrThrow();
 
     private Main() {}

@@ -40,7 +40,7 @@ final class Progress implements AutoCloseable {
         if (live) {
             liveChanges += page.changes().size();
             if (terminal && !page.changes().isEmpty()) {
-                overwrite(String.format(Locale.ROOT, "%,d live changes", liveChanges));
+                overwrite(Console.count(liveChanges, "live change"));
             }
             return;
         }
@@ -65,7 +65,7 @@ final class Progress implements AutoCloseable {
     String caughtUp() {
         close();
         live = true;
-        return String.format(Locale.ROOT, "Caught up after %,d changes in %.1f s.", loaded, seconds());
+        return String.format(Locale.ROOT, "Caught up after %s in %.1f s.", Console.count(loaded, "change"), seconds());
     }
 
     boolean isLive() {

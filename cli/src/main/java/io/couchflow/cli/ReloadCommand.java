@@ -7,13 +7,13 @@ import io.couchflow.cli.console.ExitCode;
 import io.couchflow.cli.options.FlagNames;
 import io.couchflow.cli.options.SourceOptions;
 import io.couchflow.cli.options.TargetOptions;
+import io.couchflow.cli.reload.RowCounts;
 import io.couchflow.copy.CopyPlan;
 import io.couchflow.copy.CopyRun;
 import io.couchflow.copy.Destination;
 import io.couchflow.copy.UnusedSettings;
 import io.couchflow.copy.verify.ReloadPreview;
 import io.couchflow.feed.Reconciliation;
-import java.util.Locale;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -51,16 +51,8 @@ final class ReloadCommand implements Callable<Integer> {
     @Option(names = "--rewrite", description = "Write every row, even if no setting has changed.")
     private boolean rewrite;
 
-    @Option(
-            names = "--verbose",
-            arity = "0..1",
-            fallbackValue = "true",
-            paramLabel = "true|false",
-            description = "With false, or --no-verbose, show only warnings.")
-    private boolean verbose = true;
-
-    @Option(names = "--no-verbose", hidden = true)
-    private boolean quiet;
+    @Mixin
+    private VerboseOptions verbose = new VerboseOptions();
 
     /** So that a copy's command line works with {@code reload} in front. A reload always ends. */
     @Option(names = "--once", hidden = true)
@@ -82,7 +74,7 @@ final class ReloadCommand implements Callable<Integer> {
         }
         CopyRun.Mode mode = new CopyRun.Mode(false, true, least, false);
         try (CtrlC ctrlC = new CtrlC();
-                Report report = new Report(console, verbose && !quiet, destination, mode)) {
+                Report report = new Report(console, verbose.isOn(), destination, mode)) {
             new CopyRun(plan, destination, mode, report).run(ctrlC::wasPressed);
             if (ctrlC.wasPressed()) {
                 report.warn("Stopped. Run the reload again to finish it.");
@@ -92,13 +84,8 @@ final class ReloadCommand implements Callable<Integer> {
     }
 
     private void show(ReloadPreview.Outcome outcome) {
-        console.out()
-                .println(Console.printable(String.format(
-                        Locale.ROOT,
-                        "%s: would write %,d rows and remove %,d.",
-                        outcome.database(),
-                        outcome.written(),
-                        outcome.removed())));
+        String counts = RowCounts.describe(outcome.written(), outcome.removed());
+        console.out().println(Console.printable(outcome.database() + ": " + counts));
         outcome.changes().forEach(line -> console.out().println("  " + Console.printable(line)));
     }
 }

@@ -8,6 +8,7 @@ import java.util.Locale;
 import java.util.Set;
 import org.apache.kafka.common.config.ConfigException;
 import picocli.CommandLine.MissingParameterException;
+import picocli.CommandLine.Model.ArgSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
@@ -28,9 +29,9 @@ final class UsageErrors {
                             first, place, e.getCommandLine().getCommandSpec().options())
                     : stray(first, place, commands);
         }
-        if (e instanceof MissingParameterException missing
-                && missing.getMissing().get(0) instanceof OptionSpec option) {
-            return missingValue(option);
+        if (e instanceof MissingParameterException missing) {
+            ArgSpec first = missing.getMissing().get(0);
+            return first instanceof OptionSpec option ? missingValue(option) : first.paramLabel() + " is missing.";
         }
         String subject = e.getArgSpec() instanceof OptionSpec option ? option.longestName() : "an argument";
         Class<?> type = e.getArgSpec() == null ? Object.class : e.getArgSpec().type();

@@ -34,8 +34,9 @@ class ArgumentsIT {
         return Run.with(
                 environment,
                 Stream.of(line.split(" +"))
-                        .map(argument ->
-                                argument.replace("DIR", folder.toString()).replace("EMPTY", ""))
+                        .map(argument -> argument.replace("DIR", folder.toString())
+                                .replace("EMPTY", "")
+                                .replace("URL", url))
                         .toArray(String[]::new));
     }
 
@@ -48,6 +49,8 @@ class ArgumentsIT {
             --set=batch.size=1 --set Batch.Size=2;        batch.size is given twice
             -dt sqlite --database-type mysql;             does not go with --databaseType
             --verbose --no-verbose;                       does not go with --verbose
+            reload --verbose --no-verbose;                does not go with --verbose
+            reload --connect URL;                         CONNECTOR is missing
             schema --catalog-topic a --catalog-topic b;   --catalog-topic is given twice
             status --interval 1s --interval 2s;           --interval is given twice
             config --bootstrap-servers a --set catalog.bootstrap.servers=b; differ

@@ -83,7 +83,7 @@ class ReloadIT {
         put("{'_id':'same'}", "{'_id':'older','n':1}");
 
         copy.once(database).failedWith(3, "couchflow reload");
-        assertThat(reload(copy.output(), "--dry-run").out()).contains("would write 1 rows and remove 1.");
+        assertThat(reload(copy.output(), "--dry-run").out()).contains("would write 1 row and remove 1.");
         assertThat(reload(copy.output()).err())
                 .contains("1 written, and 1 removed")
                 .doesNotContain("Changed");

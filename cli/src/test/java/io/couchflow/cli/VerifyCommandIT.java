@@ -147,7 +147,7 @@ class VerifyCommandIT {
         put("{'_id':'a'}", "{'_id':'c'}");
         verify("--repair").repaired("stale a", "extra b", "missing c");
         put("{'_id':'d'}");
-        assertThat(Run.once(database, file()).err()).contains("after 1 changes");
+        assertThat(Run.once(database, file()).err()).contains("after 1 change ");
         verify().isClean(3);
     }
 

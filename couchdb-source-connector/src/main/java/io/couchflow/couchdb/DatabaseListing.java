@@ -14,6 +14,7 @@ import io.couchflow.feed.changes.PageSize;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -46,19 +47,19 @@ record DatabaseListing(
 
     /** A document's conflicts, which a view sees too, change without its revision. */
     @Override
-    public boolean comparesRevisions(Position stored) throws InterruptedException {
+    public Optional<Fetcher> fetcher(Position stored) throws InterruptedException {
         if (settings.flag(CouchDbSettings.CONFLICTS)
                 || !settings.text(CouchDbSettings.VIEW).isEmpty()
                 || stored.has(CouchDbMarks.REREADING)) {
-            return false;
+            return Optional.empty();
         }
         String fingerprint = changes(true).fingerprint();
-        return stored.get(CouchDbMarks.SELECTION).orElse(fingerprint).equals(fingerprint)
-                && new Revisions(database).canFetch();
+        boolean sameSelection =
+                stored.get(CouchDbMarks.SELECTION).orElse(fingerprint).equals(fingerprint);
+        return sameSelection && new Revisions(database).canFetch() ? Optional.of(this::fetch) : Optional.empty();
     }
 
-    @Override
-    public Feed fetch(List<Change> listed) {
+    private Feed fetch(List<Change> listed) {
         StoredCredentials credentials = new StoredCredentials(database.name(), settings);
         List<Change> left = new ArrayList<>(listed);
         PageSize size = new PageSize();

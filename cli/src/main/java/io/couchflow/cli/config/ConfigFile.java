@@ -99,9 +99,9 @@ public final class ConfigFile {
             return Optional.of(name).filter(flag -> Boolean.parseBoolean(value));
         }
         boolean sqlite = name.equals("--output") && !value.contains(":");
-        if (sqlite) {
+        if (sqlite && !Files.exists(folder.resolve(value))) {
             // With a folder in front, a mistake such as "postgres" would pass for a file's name.
-            Path unused = Files.exists(folder.resolve(value)) ? folder : SqliteFileName.parse(value);
+            Path unused = SqliteFileName.parse(value);
         }
         return Optional.of(name + "=" + (sqlite || option.type() == Path.class ? path(line, value) : value));
     }

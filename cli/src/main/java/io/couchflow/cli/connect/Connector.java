@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.cli.connect;
 
+import io.couchflow.feed.Position;
+import io.couchflow.feed.connect.InitialOffsets;
 import io.couchflow.json.JsonTree;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -87,6 +90,29 @@ public record Connector(String name, String type, Map<String, String> config, Pa
     /** Whether this is one of Couchflow's sources, and the other is a sink that reads its topics. */
     public boolean feeds(Connector other) {
         return isOurSource(config) && other.isSink() && SourceTopics.of(config).areReadBy(other.config);
+    }
+
+    /** Its offsets, by database, or for a sink by {@code topic-partition}. Another vendor's may hold secrets. */
+    public Map<String, Position> positions(List<ConnectClient.Offset> offsets) {
+        Secrets secrets = new Secrets(config);
+        Map<String, Position> found = new TreeMap<>();
+        for (ConnectClient.Offset stored : offsets) {
+            Map<String, String> partition = stored.partition();
+            Map<String, String> offset = stored.offset();
+            if (offset.isEmpty() || InitialOffsets.MATCHING.equals(partition.get("database"))) {
+                continue;
+            }
+            if (isSink()) {
+                found.put(
+                        partition.get("kafka_topic") + "-" + partition.get("kafka_partition"),
+                        Position.of(offset.getOrDefault("kafka_offset", "0")));
+            } else if (isOurSource(config) && partition.containsKey("database")) {
+                found.put(partition.get("database"), Position.fromOffset(offset));
+            } else {
+                found.put(secrets.hide(partition.toString()), Position.of(secrets.hide(offset.toString())));
+            }
+        }
+        return found;
     }
 
     /** Equal for as long as neither the config nor a state changes. */

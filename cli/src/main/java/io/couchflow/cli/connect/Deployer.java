@@ -60,10 +60,10 @@ public final class Deployer {
     }
 
     private List<String> attempt(List<Payload> payloads) {
-        patiently(worker::greet);
+        retrying(worker::greet);
         List<String> problems = problems(payloads);
         if (problems.isEmpty()) {
-            problems = TopicOverlaps.find(payloads, patiently(worker::list));
+            problems = TopicOverlaps.find(payloads, retrying(worker::list));
         }
         if (!problems.isEmpty()) {
             return Stream.concat(problems.stream(), Stream.of("Nothing was deployed."))
@@ -80,7 +80,7 @@ public final class Deployer {
 
     private Stream<String> problems(Payload payload) {
 
-        return patiently(() -> worker.validate(payload.namedConfig())).entrySet().stream()
+        return retrying(() -> worker.validate(payload.namedConfig())).entrySet().stream()
                 .map(problem -> explain(
                         payload,
                         "is refused at " + problem.getKey(),
@@ -90,20 +90,20 @@ public final class Deployer {
     /** Says whether there was anything to do. */
     private boolean apply(Payload payload) {
         String name = payload.name();
-        Optional<Connector> before = patiently(() -> worker.connector(name));
+        Optional<Connector> before = retrying(() -> worker.connector(name));
         boolean same = before.isPresent() && before.get().config().equals(payload.namedConfig());
         if (same && before.get().isRunning()) {
             report(name, "unchanged, and running");
             return false;
         }
-        patiently(() -> worker.configure(name, payload.namedConfig()));
+        retrying(() -> worker.configure(name, payload.namedConfig()));
         if (before.flatMap(Connector::failure).isPresent()) {
             settled = SETTLED_AFTER_FAILURE;
         }
         if (before.isPresent()) {
             // A status does not say which settings it belongs to. With the old tasks gone, it is about the new ones.
             stop(payload);
-            patiently(() -> worker.command(name, "resume"));
+            retrying(() -> worker.command(name, "resume"));
         }
         report(name, before.isEmpty() ? "created" : same ? "restarted" : "updated");
         return true;
@@ -111,7 +111,7 @@ public final class Deployer {
 
     /** Returns once the connector has no tasks. */
     public void stop(Payload payload) {
-        patiently(() -> worker.command(payload.name(), "stop"));
+        retrying(() -> worker.command(payload.name(), "stop"));
         await(
                 List.of(payload),
                 now -> now.tasks().isEmpty() && now.connector().state().matches("STOPPED|FAILED"),
@@ -119,7 +119,7 @@ public final class Deployer {
     }
 
     public Connector current(Payload payload) {
-        return patiently(() -> worker.connector(payload.name()))
+        return retrying(() -> worker.connector(payload.name()))
                 .orElseThrow(() -> new CouchflowException(Json.quote(payload.name()) + " has been deleted."));
     }
 
@@ -134,7 +134,7 @@ public final class Deployer {
                     .failure()
                     .ifPresentOrElse(
                             cause -> failures.add(explain(payload, "failed", cause)),
-                            () -> report(payload.name(), "running, with " + tasks + (tasks == 1 ? " task" : " tasks")));
+                            () -> report(payload.name(), "running, with " + Console.count(tasks, "task")));
         }
         return failures;
     }
@@ -142,7 +142,7 @@ public final class Deployer {
     private boolean isAtWork(Connector connector) {
         return connector.isRunning()
                 && !(Connector.isOurSource(connector.config())
-                        && patiently(() -> worker.isStoringItsStart(connector.name())));
+                        && retrying(() -> worker.isStoringItsStart(connector.name())));
     }
 
     private List<Connector> await(List<Payload> payloads, Predicate<Connector> wanted, Duration hold) {
@@ -164,7 +164,7 @@ public final class Deployer {
     }
 
     /** Repeats a request while the worker is away or rebalances. */
-    public <T> T patiently(Supplier<T> request) {
+    public <T> T retrying(Supplier<T> request) {
         RetryPolicy retry = new RetryPolicy(timeout, line -> out.println(shown("Waiting for the worker. " + line)))
                 .withDelaysMs(PAUSE.toMillis(), 1000)
                 .withQuietPeriod(SETTLED)

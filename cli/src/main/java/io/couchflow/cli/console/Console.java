@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.cli.console;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Splitter;
 import com.google.common.base.Strings;
 import io.couchflow.copy.UserText;
+import io.couchflow.json.JsonTree;
 import java.io.PrintWriter;
 import java.time.Instant;
 import java.time.format.DateTimeFormatter;
@@ -74,9 +76,14 @@ public record Console(PrintWriter out, PrintWriter err, Map<String, String> envi
         return HIDDEN.matcher(text.replaceAll("[\t\r\n]", " ")).replaceAll("?");
     }
 
-    /** The same for a line of JSON, whose value stays as it is. */
-    public static String printableJson(String json) {
-        return HIDDEN.matcher(json)
+    /** Such as "1 row" or "1,200 rows". */
+    public static String count(long number, String noun) {
+        return String.format(Locale.ROOT, "%,d %s%s", number, noun, number == 1 ? "" : "s");
+    }
+
+    /** One line of JSON, with everything escaped that a terminal would obey or hide. */
+    public static String json(Object value) {
+        return HIDDEN.matcher(new String(new JsonTree(value).toJson(), UTF_8))
                 .replaceAll(found -> found.group()
                         .chars()
                         .mapToObj(unit -> String.format(Locale.ROOT, "\\\\u%04x", unit))

@@ -73,8 +73,9 @@ record Pipeline(Payload source, List<Payload> sinks, Map<String, Map<String, Str
         }
     }
 
-    private static Map<String, String> splitOn(Map<String, String> sink) {
-        return only(TransformChain.of(sink).flattenSettings(), "split\\.(field|id\\.pattern)");
+    /** The split of a connector's FlattenDocument. */
+    static Map<String, String> splitOn(Map<String, String> connector) {
+        return only(TransformChain.of(connector).flattenSettings(), "split\\.(field|id\\.pattern)");
     }
 
     /** The settings whose names match, unless they are blank. */

@@ -12,7 +12,6 @@ import io.couchflow.cli.status.LagCollector;
 import io.couchflow.errors.CouchflowException;
 import io.couchflow.feed.Lag;
 import io.couchflow.feed.Position;
-import io.couchflow.feed.connect.InitialOffsets;
 import io.couchflow.feed.health.Problem;
 import io.couchflow.feed.lag.LagResponse;
 import io.couchflow.json.Json;
@@ -21,7 +20,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.function.Supplier;
 
 /** Stops, starts and waits for a pipeline's connectors. Each failure is a {@link CouchflowException} without a secret. */
@@ -42,7 +40,7 @@ final class PipelineControl {
     }
 
     List<Connector> connectors() {
-        return deployer.patiently(worker::list);
+        return deployer.retrying(worker::list);
     }
 
     void validate(List<Payload> payloads) {
@@ -67,12 +65,11 @@ final class PipelineControl {
     }
 
     Map<String, Position> positions(Payload source) {
-        Map<String, Position> positions = new TreeMap<>();
-        deployer.patiently(() -> worker.readOffsets(source.name()))
-                .forEach(stored ->
-                        positions.put(stored.partition().get("database"), Position.fromOffset(stored.offset())));
-        positions.remove(InitialOffsets.MATCHING);
-        return positions;
+        return positions(Connector.unstarted(source, "source"));
+    }
+
+    private Map<String, Position> positions(Connector connector) {
+        return connector.positions(deployer.retrying(() -> worker.readOffsets(connector.name())));
     }
 
     /** The source must be stopped. */
@@ -80,21 +77,15 @@ final class PipelineControl {
         List<ConnectClient.Offset> offsets = new ArrayList<>();
         positions.forEach((database, position) ->
                 offsets.add(new ConnectClient.Offset(Map.of("database", database), position.toOffset())));
-        deployer.patiently(() -> worker.alterOffsets(source.name(), offsets));
+        deployer.retrying(() -> worker.alterOffsets(source.name(), offsets));
     }
 
     /** Waits until a sink has committed all that its topics hold now. */
     void awaitCaughtUp(Payload sink) throws InterruptedException {
         Map<String, Long> ends = new HashMap<>();
+        Connector connector = Connector.unstarted(sink, "sink");
         await(sink, () -> {
-            Map<String, Position> committed = new HashMap<>();
-            for (ConnectClient.Offset stored : deployer.patiently(() -> worker.readOffsets(sink.name()))) {
-                committed.put(
-                        stored.partition().get("kafka_topic") + "-"
-                                + stored.partition().get("kafka_partition"),
-                        Position.of(stored.offset().getOrDefault("kafka_offset", "0")));
-            }
-            LagResponse answer = lags.of(Connector.unstarted(sink, "sink"), committed, connectors());
+            LagResponse answer = lags.of(connector, positions(connector), connectors());
             Problem problem = answer.problem();
             if (problem != null && !problem.cause().equals(LagCollector.NO_TOPICS)) {
                 if (answer.refused() || problem.cause().equals(LagCollector.NO_BROKERS)) {
@@ -109,7 +100,7 @@ final class PipelineControl {
                 long writtenSince = lag.end() - ends.computeIfAbsent(partition.getKey(), first -> lag.end());
                 left += Math.max(0, lag.count() - writtenSince);
             }
-            return left == 0 ? "" : left + " records to go.";
+            return left == 0 ? "" : Console.count(left, "record") + " to go.";
         });
     }
 

@@ -18,6 +18,8 @@ import io.couchflow.feed.health.Problem;
 import io.couchflow.feed.lag.LagResponse;
 import io.couchflow.json.Json;
 import io.couchflow.settings.Spelling;
+import io.couchflow.tables.TableSettings;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -76,11 +78,19 @@ final class PipelineReload {
             throw affects(database);
         });
         this.columnChanges = tables.plan(databases);
-        // A declaration is refused for as long as it contradicts the catalog.
         worker.validate(Stream.concat(Stream.of(source), pipeline.sinks().stream())
-                .filter(payload -> columnChanges.isEmpty()
-                        || TransformChain.of(payload.config()).flatten().isEmpty())
+                .map(payload -> columnChanges.isEmpty() ? payload : withoutDeclarations(payload))
                 .toList());
+    }
+
+    /** A worker refuses a declaration for as long as it contradicts the catalog. */
+    private static Payload withoutDeclarations(Payload payload) {
+        TransformChain chain = TransformChain.of(payload.config());
+        Map<String, String> config = new HashMap<>(payload.config());
+        if (chain.catalog().isPresent()) {
+            chain.flatten().ifPresent(name -> config.remove("transforms." + name + "." + TableSettings.COLUMNS));
+        }
+        return new Payload(payload.name(), config);
     }
 
     private Set<String> followed(Set<String> withOffsets) {

@@ -14,12 +14,13 @@ import io.couchflow.feed.reconcile.DocumentComparison;
 import io.couchflow.tables.catalog.Catalog;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.common.config.ConfigException;
 
 /** How many rows a reload would write to a sink's tables and remove from them, by comparing the two as verify does. */
-final class RowCounts implements Verification.Listener {
+public final class RowCounts implements Verification.Listener {
     /** The settings that tell how a worker reaches its servers. */
     private static final String WORKERS_OWN =
             "catalog\\..*|\\w+\\.(username|password|auth|tls|proxy|iam|api|token|headers?)\\b.*";
@@ -52,7 +53,7 @@ final class RowCounts implements Verification.Listener {
         Map<String, String> settings =
                 new HashMap<>(Maps.filterKeys(config, name -> known.contains(name) && !name.matches(WORKERS_OWN)));
         settings.put(type.urlSetting(), url);
-        settings.putAll(Pipeline.only(pipeline.chain().flattenSettings(), "split\\.(field|id\\.pattern)"));
+        settings.putAll(Pipeline.splitOn(config));
         return CopyPlan.of(
                 type,
                 settings,
@@ -73,8 +74,12 @@ final class RowCounts implements Verification.Listener {
         removed += Math.max(0, document.rows().size() - (keepsOne ? 1 : 0));
     }
 
+    public static String describe(long written, long removed) {
+        return String.format(Locale.ROOT, "would write %s and remove %,d.", Console.count(written, "row"), removed);
+    }
+
     @Override
     public String toString() {
-        return written + " rows would be written, and " + removed + " removed.";
+        return describe(written, removed);
     }
 }

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toCollection;
 
 import com.google.common.collect.Maps;
+import io.couchflow.cli.console.Console;
 import io.couchflow.copy.CopyLayout;
 import io.couchflow.copy.TargetListing;
 import io.couchflow.copy.TargetReader;
@@ -81,7 +82,9 @@ final class StrayRows {
                     + failure.get().getClass().getSimpleName() + "). See --catalog-config.");
         }
         List<String> lines = new ArrayList<>(
-                removed.get() == 0 ? List.of() : List.of("Removed " + removed + " rows that the topics lacked."));
+                removed.get() == 0
+                        ? List.of()
+                        : List.of("Removed " + Console.count(removed.get(), "row") + " that the topics lacked."));
         sinks.stream()
                 .filter(sink -> !isPredictable(sink))
                 .forEach(

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.cli.schema;
 
+import static io.couchflow.cli.console.Console.count;
 import static java.util.stream.Collectors.joining;
 
 import io.couchflow.cli.console.Console;
@@ -93,9 +94,5 @@ final class ProfileText {
 
     private static String shown(String text) {
         return text.length() > MAX_PATH_CHARS ? text.substring(0, MAX_PATH_CHARS) + "..." : text;
-    }
-
-    private static String count(long number, String noun) {
-        return String.format(Locale.ROOT, "%,d %s%s", number, noun, number == 1 ? "" : "s");
     }
 }

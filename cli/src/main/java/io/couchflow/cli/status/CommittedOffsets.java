@@ -3,13 +3,10 @@ package io.couchflow.cli.status;
 
 import io.couchflow.cli.connect.ConnectClient;
 import io.couchflow.cli.connect.Connector;
-import io.couchflow.cli.connect.Secrets;
 import io.couchflow.errors.CouchflowException;
 import io.couchflow.feed.Position;
-import io.couchflow.feed.connect.InitialOffsets;
 import io.couchflow.feed.lag.LagResponse;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -45,7 +42,7 @@ final class CommittedOffsets {
         situation = connector.situation();
         readTime = time;
         try {
-            positions = read(connector);
+            positions = connector.positions(worker.offsets(connector.name()));
             failure = null;
         } catch (CouchflowException e) {
             failure = String.valueOf(e.getMessage());
@@ -77,27 +74,5 @@ final class CommittedOffsets {
     /** For how long a commit may have gone unseen. */
     Duration age(long time) {
         return Duration.ofMillis(Math.min(time - readTime, commitMs));
-    }
-
-    private Map<String, Position> read(Connector connector) {
-        Secrets secrets = new Secrets(connector.config());
-        Map<String, Position> found = new HashMap<>();
-        for (ConnectClient.Offset stored : worker.offsets(connector.name())) {
-            Map<String, String> partition = stored.partition();
-            Map<String, String> offset = stored.offset();
-            if (offset.isEmpty() || InitialOffsets.MATCHING.equals(partition.get("database"))) {
-                continue;
-            }
-            if (connector.isSink()) {
-                found.put(
-                        partition.get("kafka_topic") + "-" + partition.get("kafka_partition"),
-                        Position.of(offset.getOrDefault("kafka_offset", "0")));
-            } else if (Connector.isOurSource(connector.config()) && partition.containsKey("database")) {
-                found.put(partition.get("database"), Position.fromOffset(offset));
-            } else {
-                found.put(secrets.hide(partition.toString()), Position.of(secrets.hide(offset.toString())));
-            }
-        }
-        return found;
     }
 }

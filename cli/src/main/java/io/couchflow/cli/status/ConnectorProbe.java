@@ -36,7 +36,7 @@ final class ConnectorProbe {
         this.offsets = new CommittedOffsets(worker, commitInterval);
     }
 
-    ConnectorSample look(long time, Connector connector, List<Connector> all) {
+    ConnectorSample poll(long time, Connector connector, List<Connector> all) {
         offsets.readIfDue(time, connector);
         LagResponse answer = lags.of(connector, offsets.positions(), all);
         offsets.takeFrom(time, answer);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.cli.status;
 
+import static io.couchflow.copy.Destination.forShell;
+
 import com.google.common.net.UrlEscapers;
 import io.couchflow.cli.connect.Connector;
 import io.couchflow.cli.connect.Secrets;
@@ -94,7 +96,7 @@ final class Diagnosis {
 
     private String reload(String database) {
         return "To copy a new database of that name, run: couchflow reload --connect " + worker + " "
-                + quoted(connector.name()) + " --db " + quoted(database);
+                + forShell(connector.name()) + " --db " + forShell(database);
     }
 
     /** For what kept the lag from being measured. */
@@ -140,11 +142,7 @@ final class Diagnosis {
 
     private String request(String method, String action) {
         String name = UrlEscapers.urlPathSegmentEscaper().escape(connector.name());
-        return "curl -X " + method + " " + quoted(worker.replaceFirst("/$", "") + "/connectors/" + name + "/" + action);
-    }
-
-    /** For a shell. */
-    private static String quoted(String word) {
-        return word.matches("[\\w./:-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
+        return "curl -X " + method + " "
+                + forShell(worker.replaceFirst("/$", "") + "/connectors/" + name + "/" + action);
     }
 }

@@ -33,7 +33,7 @@ public final class LagCollector {
 
     private final ConnectClient worker;
     private final Map<String, String> kafka;
-    /** A server may lock out a user whose wrong password is offered at every look. */
+    /** A server may lock out a user whose wrong password is offered at every poll. */
     private final Cache<List<Object>, LagResponse> refusals = CacheBuilder.newBuilder()
             .maximumSize(1000)
             .expireAfterWrite(Duration.ofMinutes(10))

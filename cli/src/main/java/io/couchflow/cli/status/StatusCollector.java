@@ -21,7 +21,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
-/** Takes one look after another at every connector of a cluster. */
+/** Polls every connector of a cluster. */
 final class StatusCollector {
     private static final int AT_ONCE = 32;
 
@@ -39,7 +39,7 @@ final class StatusCollector {
     }
 
     /** Throws a {@link CouchflowException} if the worker does not list its connectors. */
-    Status look() throws InterruptedException {
+    Status poll() throws InterruptedException {
         List<Connector> all = worker.connectors();
         long time = System.currentTimeMillis();
         probes.keySet().retainAll(all.stream().map(Connector::name).collect(toSet()));
@@ -47,7 +47,7 @@ final class StatusCollector {
         for (Connector connector : all) {
             ConnectorProbe probe =
                     probes.computeIfAbsent(connector.name(), name -> new ConnectorProbe(worker, lags, commitInterval));
-            jobs.add(() -> probe.look(time, connector, all));
+            jobs.add(() -> probe.poll(time, connector, all));
         }
         // A source that does not answer holds up only its own thread.
         ExecutorService threads = Executors.newFixedThreadPool(AT_ONCE);
@@ -61,9 +61,9 @@ final class StatusCollector {
     }
 
     /** For a watch, which outlives a worker's restart. */
-    Status lookOrExplain() throws InterruptedException {
+    Status pollOrExplain() throws InterruptedException {
         try {
-            return look();
+            return poll();
         } catch (CouchflowException e) {
             return monitor.update(
                     System.currentTimeMillis(),

@@ -41,10 +41,10 @@ public final class StatusCommand implements Callable<Integer> {
     @Mixin
     private ConnectOptions connect = new ConnectOptions();
 
-    @Option(names = "--watch", description = "Look again and again, until Ctrl-C.")
+    @Option(names = "--watch", description = "Poll until Ctrl-C.")
     private boolean watch;
 
-    @Option(names = "--json", description = "Print each look as one line of JSON.")
+    @Option(names = "--json", description = "Print each poll as one line of JSON.")
     private boolean json;
 
     @Option(names = "--web", description = "Serve a page with lag and rate over time, until Ctrl-C.")
@@ -59,7 +59,7 @@ public final class StatusCommand implements Callable<Integer> {
             description = "The page's address. It asks for no login. Default: 127.0.0.1.")
     private String listen = "127.0.0.1";
 
-    @Option(names = "--interval", paramLabel = "TIME", description = "The pause between looks. Default: 5s.")
+    @Option(names = "--interval", paramLabel = "TIME", description = "The pause between polls. Default: 5s.")
     private Duration interval = Duration.ofSeconds(5);
 
     @Option(
@@ -99,14 +99,14 @@ public final class StatusCommand implements Callable<Integer> {
         try (ConnectClient worker = connect.client(console);
                 StatusPage page = web ? new StatusPage(listen, port, interval) : null) {
             StatusCollector collector = new StatusCollector(worker, kafka, commitInterval);
-            return ExitCode.of((watch || web ? watch(collector, page) : lookOnce(collector))
+            return ExitCode.of((watch || web ? watch(collector, page) : pollOnce(collector))
                     .verdict()
                     .health());
         }
     }
 
-    private Status lookOnce(StatusCollector collector) throws InterruptedException {
-        Status status = collector.look();
+    private Status pollOnce(StatusCollector collector) throws InterruptedException {
+        Status status = collector.poll();
         if (!noWait && Monitor.awaitsCommit(status)) {
             if (isOnScreen() && !json) {
                 console.out().printf("%s%n%n", StatusText.of(status));
@@ -116,15 +116,15 @@ public final class StatusCommand implements Callable<Integer> {
             }
             while (Monitor.awaitsCommit(status)) {
                 Thread.sleep(AWAITING_INTERVAL.toMillis());
-                status = collector.look();
+                status = collector.poll();
             }
         }
-        console.out().println(json ? StatusText.json(status) : StatusText.of(status));
+        console.out().println(json ? Console.json(status) : StatusText.of(status));
         return status;
     }
 
     private Status watch(StatusCollector collector, @Nullable StatusPage page) throws InterruptedException {
-        Status status = collector.look();
+        Status status = collector.poll();
         show(status, collector.monitor, page);
         if (page != null) {
             (json ? console.err() : console.out()).println("The status page is at " + page.url());
@@ -132,7 +132,7 @@ public final class StatusCommand implements Callable<Integer> {
         // An error here means that the reader of a pipe has gone.
         while (!console.out().checkError()) {
             Thread.sleep(Math.max(MIN_INTERVAL.toMillis(), interval.toMillis()));
-            status = collector.lookOrExplain();
+            status = collector.pollOrExplain();
             show(status, collector.monitor, page);
         }
         return status;
@@ -143,7 +143,7 @@ public final class StatusCommand implements Callable<Integer> {
             page.show(status, monitor);
         }
         if (json) {
-            console.out().println(StatusText.json(status));
+            console.out().println(Console.json(status));
         } else if (watch) {
             console.out()
                     .printf("%s%tT  %s%n%n", isOnScreen() ? CLEAR_SCREEN : "", status.time(), StatusText.of(status));

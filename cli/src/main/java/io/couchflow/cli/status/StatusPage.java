@@ -10,6 +10,7 @@ import com.google.common.net.InetAddresses;
 import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import io.couchflow.cli.console.Console;
 import io.couchflow.errors.CouchflowException;
 import io.couchflow.feed.health.Health;
 import io.couchflow.feed.health.Monitor;
@@ -34,8 +35,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Serves the page, the last status and {@code /health}. A request never reaches a worker or a database. */
 public final class StatusPage implements AutoCloseable {
-    /** A look that waits for a server's timeout takes less than this. */
-    private static final Duration LONGEST_LOOK = Duration.ofSeconds(25);
+    /** A poll that waits for a server's timeout takes less than this. */
+    private static final Duration LONGEST_POLL = Duration.ofSeconds(25);
 
     private static final String JSON = "application/json";
     private static final String POLICY =
@@ -72,7 +73,7 @@ public final class StatusPage implements AutoCloseable {
     StatusPage(String hostName, int port, Duration interval, LongSupplier clock) {
         this.clock = clock;
         this.startTime = clock.getAsLong();
-        this.maxAgeMs = interval.plus(LONGEST_LOOK).toMillis();
+        this.maxAgeMs = interval.plus(LONGEST_POLL).toMillis();
         try {
             host = InetAddress.getByName(hostName.strip());
             server = HttpServer.create(new InetSocketAddress(host, port), 0);
@@ -85,10 +86,10 @@ public final class StatusPage implements AutoCloseable {
         for (String script : List.of("page.js", "view.js", "chart.js", "format.js", "dom.js")) {
             serve("/" + script, "text/javascript", resource(script));
         }
-        serve("/status.json", JSON, () -> StatusText.json(data()));
+        serve("/status.json", JSON, () -> Console.json(data()));
         routes.put("/health", () -> {
             Verdict verdict = data().verdict();
-            return new Response(verdict.health().isFine() ? 200 : 503, JSON, StatusText.json(verdict) + "\n");
+            return new Response(verdict.health().isFine() ? 200 : 503, JSON, Console.json(verdict) + "\n");
         });
         server.setExecutor(threads);
         server.createContext("/", this::answer);
@@ -123,12 +124,12 @@ public final class StatusPage implements AutoCloseable {
         long now = clock.getAsLong();
         Shown last = shown;
         if (last == null) {
-            Verdict none = new Verdict(Health.UNKNOWN, startTime, "The first look has not ended.", null);
+            Verdict none = new Verdict(Health.UNKNOWN, startTime, "The first poll has not ended.", null);
             return new PageData(now, none, true, null, List.of());
         }
         long expiry = last.time() + maxAgeMs;
         Verdict overdue = new Verdict(
-                Health.UNKNOWN, expiry, "A look at " + last.status().worker() + " is taking too long.", null);
+                Health.UNKNOWN, expiry, "A poll of " + last.status().worker() + " is taking too long.", null);
         return new PageData(
                 now, now > expiry ? overdue : last.status().verdict(), now > expiry, last.status(), last.trends());
     }

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.cli.status;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
@@ -11,7 +10,6 @@ import com.google.common.collect.Maps;
 import io.couchflow.cli.console.Console;
 import io.couchflow.feed.health.Status;
 import io.couchflow.feed.health.Verdict;
-import io.couchflow.json.JsonTree;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -21,7 +19,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A status for a terminal. */
-public final class StatusText {
+final class StatusText {
     private static final int MAX_OFFSETS = 20;
     private static final int MAX_OFFSET_CHARS = 24;
 
@@ -32,15 +30,10 @@ public final class StatusText {
         this.time = time;
     }
 
-    public static String of(Status status) {
+    static String of(Status status) {
         StatusText text = new StatusText(status.time());
         text.add(status);
         return text.lines.stream().map(Console::printable).collect(joining(System.lineSeparator()));
-    }
-
-    /** One line. */
-    static String json(Object value) {
-        return Console.printableJson(new String(new JsonTree(value).toJson(), UTF_8));
     }
 
     private void add(Status status) {
@@ -124,7 +117,7 @@ public final class StatusText {
         }
     }
 
-    /** One look cannot tell since when. */
+    /** One poll cannot tell since when. */
     private String headline(Verdict verdict) {
         return verdict.health().label().toUpperCase(Locale.ROOT)
                 + (verdict.since() < time ? " for " + age(verdict.since()) : "");

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.cli.verify;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -47,8 +46,8 @@ final class DifferenceReport implements Verification.Listener {
     public void differs(DocumentComparison document) {
         DocumentComparison.Difference difference = requireNonNull(document.difference());
         differences.merge(difference, 1L, Long::sum);
-        String line = Strings.padEnd(difference.word(), 11, ' ') + document.database() + " " + quote(document.id())
-                + ": " + detail(document);
+        String line = Strings.padEnd(difference.word(), 11, ' ') + document.database() + " "
+                + Console.json(document.id()) + ": " + detail(document);
         if (listAll) {
             out.println(Console.printable(line));
         } else if (first.add(line) && first.size() > MAX_LISTED) {
@@ -82,11 +81,6 @@ final class DifferenceReport implements Verification.Listener {
                 : observation.rev().matches("[\\w-]{1,80}") ? observation.rev() : Json.quote(observation.rev());
     }
 
-    /** Whole, so that it can be looked up, and with everything escaped that a terminal would obey or hide. */
-    private static String quote(String id) {
-        return Console.printableJson(new String(Json.write(out -> out.writeString(id)), UTF_8));
-    }
-
     boolean hasAltered() {
         return differences.containsKey(DocumentComparison.Difference.ALTERED);
     }
@@ -108,7 +102,7 @@ final class DifferenceReport implements Verification.Listener {
                 .map(difference -> number(difference.getValue()) + " "
                         + difference.getKey().word())
                 .collect(joining(", "));
-        out.println("Compared " + number(documents) + (documents == 1 ? " document: " : " documents: ")
+        out.println("Compared " + Console.count(documents, "document") + ": "
                 + (isClean() ? "no differences." : found + (repaired ? ". Repaired." : ".")));
     }
 

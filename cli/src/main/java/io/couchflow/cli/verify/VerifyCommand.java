@@ -76,10 +76,11 @@ public final class VerifyCommand implements Callable<Integer> {
     private boolean all;
 
     /** So that a copy's command line works with {@code verify} in front. */
-    @Option(
-            names = {"--once", "--no-verbose"},
-            hidden = true)
-    private boolean unused;
+    @Option(names = "--once", hidden = true)
+    private boolean unusedOnce;
+
+    @Option(names = "--no-verbose", hidden = true)
+    private boolean unusedQuiet;
 
     @Option(names = "--verbose", arity = "0..1", hidden = true)
     private boolean unusedVerbose;
@@ -96,7 +97,8 @@ public final class VerifyCommand implements Callable<Integer> {
                     "verify compares whole databases, so it does not take " + CouchDbSettings.SINCE + ".");
         }
         if (repair && cluster.isGiven()) {
-            throw new ConfigException("--repair mends only Couchflow's own targets, not the tables of a stock sink.");
+            throw new ConfigException("--repair mends only Couchflow's own targets, not the tables of a stock sink."
+                    + " For those, see couchflow reload --connect URL --help.");
         }
         Destination destination = target.destination(console);
         if (cluster.isGiven()) {
@@ -104,7 +106,7 @@ public final class VerifyCommand implements Callable<Integer> {
         } else {
             UnusedSettings.refuseInOwnCopy(plan, destination);
         }
-        for (String option : List.of("--once", "--verbose", "--metaschema")) {
+        for (String option : List.of("--once", "--verbose", "--no-verbose", "--metaschema")) {
             if (spec.commandLine().getParseResult().hasMatchedOption(option)) {
                 console.warn(option + " is for the copy, and does nothing in verify.");
             }

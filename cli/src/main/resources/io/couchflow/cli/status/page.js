@@ -22,7 +22,7 @@ function whyOutdated() {
   return data?.outdated && data.verdict.cause;
 }
 
-// When anything was last measured. A look that did not reach the worker does not count.
+// When anything was last measured. A poll that did not reach the worker does not count.
 const measuredAt = status => Math.max(0, ...status.connectors.map(connector => connector.lastMeasured?.time ?? 0)) || status.time;
 
 function render() {

@@ -24,7 +24,7 @@ const since = verdict => html('span', { class: 'quiet since' }, `since ${moment(
 const copyButton = (text, what) =>
   html('button', { type: 'button', class: 'copy', 'data-copy': text, 'aria-label': `Copy ${what}` }, 'Copy');
 
-// The last known lag, and its age if the last look did not measure it.
+// The last known lag, and its age if the last poll did not measure it.
 function lag(view, { lastMeasured: last }) {
   if (!last) return { count: '?', age: '' };
   const old = view.outdated || last.time < view.status.time;

@@ -50,9 +50,9 @@ class StatusIT {
             reply(fake, "expand", CONNECTORS);
             reply(fake, "offsets", "{\"offsets\": []}");
             answer(fake, answer);
-            StatusCollector survey = new StatusCollector(worker, Map.of(), MINUTE);
-            survey.look();
-            Status status = survey.look();
+            StatusCollector collector = new StatusCollector(worker, Map.of(), MINUTE);
+            collector.poll();
+            Status status = collector.poll();
 
             assertThat(fake.requests())
                     .filteredOn(request -> request.contains("validate"))
@@ -62,7 +62,7 @@ class StatusIT {
                             "a?[2J??  FAILED  source, 0/1 tasks running",
                             "  Cause: *** is?[31m wrong. Its server is db.example:5984.",
                             "  Not measured: Wrong password.");
-            assertThat(StatusText.json(status))
+            assertThat(Console.json(status))
                     .matches("[ -~]*")
                     .contains("\"version\":1", "\"behind\":null")
                     .doesNotContain("hunter2", "s3cr3t");
@@ -143,7 +143,7 @@ class StatusIT {
     }
 
     @Test
-    void oneLookWaitsUntilItKnowsWhetherABacklogMoves() {
+    void onePollWaitsUntilItKnowsWhetherABacklogMoves() {
         try (FaultProxy fake = FaultProxy.start(CouchDb.shared().url())) {
             reply(fake, "expand", RUNNING);
             reply(fake, "offsets", offsets("\"seq\": \"5\""));

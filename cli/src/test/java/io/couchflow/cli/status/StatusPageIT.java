@@ -97,7 +97,7 @@ class StatusPageIT {
             open(proxy.url() + "/", 390);
             BROWSER.run("scrollTo(0, document.body.scrollHeight)");
             clock.addAndGet(40_000);
-            assertOutdated("A look at http://127.0.0.1:8083/ is taking too long\\. These figures are 4\\d s old\\.");
+            assertOutdated("A poll of http://127.0.0.1:8083/ is taking too long\\. These figures are 4\\d s old\\.");
 
             show();
             eventually(() -> assertThat(BROWSER.texts("#summary, #outdated")).containsExactly("up to date", ""));

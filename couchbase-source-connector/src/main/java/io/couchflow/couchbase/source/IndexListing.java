@@ -35,16 +35,6 @@ record IndexListing(SequenceIndex index, Function<Boolean, Feed> feeds) implemen
     }
 
     @Override
-    public boolean comparesRevisions(Position stored) {
-        return false;
-    }
-
-    @Override
-    public Feed fetch(List<Change> listed) {
-        throw new IllegalStateException("The query feed compares no revisions.");
-    }
-
-    @Override
     public List<Change> gone(List<String> ids) throws InterruptedException {
         List<Change> gone = new ArrayList<>();
         for (List<String> left = ids; !left.isEmpty(); ) {

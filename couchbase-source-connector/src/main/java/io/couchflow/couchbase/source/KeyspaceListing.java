@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 
@@ -39,13 +40,12 @@ record KeyspaceListing(Supplier<RemoteKeyspace> keyspaces, Duration passInterval
     }
 
     @Override
-    public boolean comparesRevisions(Position stored) {
-        return true;
+    public Optional<Fetcher> fetcher(Position stored) {
+        return Optional.of(this::fetch);
     }
 
     /** The gateway keeps only a document's latest revision. A newer one than was listed has its own row in the feed. */
-    @Override
-    public Feed fetch(List<Change> listed) {
+    private Feed fetch(List<Change> listed) {
         RemoteKeyspace keyspace = keyspace();
         PageSize size = new PageSize();
         List<ChangeRow> left =

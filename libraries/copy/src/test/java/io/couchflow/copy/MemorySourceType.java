@@ -146,16 +146,6 @@ public final class MemorySourceType implements SourceType {
                 }
 
                 @Override
-                public boolean comparesRevisions(Position stored) {
-                    return false;
-                }
-
-                @Override
-                public Feed fetch(List<Change> listed) {
-                    throw new UnsupportedOperationException();
-                }
-
-                @Override
                 public List<Change> gone(List<String> ids) {
                     return ids.stream().map(Change::purged).toList();
                 }

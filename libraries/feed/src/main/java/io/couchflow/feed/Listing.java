@@ -2,9 +2,15 @@
 package io.couchflow.feed;
 
 import java.util.List;
+import java.util.Optional;
 
 /** What one database holds, for comparing a copy with it. Each method may throw a {@code ServerException}. */
 public interface Listing {
+    interface Fetcher {
+        /** The documents of the very revisions that were listed. Its positions mean nothing. Makes no request yet. */
+        Feed fetch(List<Change> listed);
+    }
+
     /**
      * Every document from the beginning, with a tombstone for each that is deleted or not selected. {@link Source#feed}
      * resumes from its positions. Makes no request yet.
@@ -19,11 +25,10 @@ public interface Listing {
     /** Whether a deleted document stays listed until it is purged. If not, what a copy keeps of one is never removed. */
     boolean keepsTombstones();
 
-    /** Whether a row that has the listed revision is right, in a copy at this position. */
-    boolean comparesRevisions(Position stored) throws InterruptedException;
-
-    /** The documents of the very revisions that were listed. Its positions mean nothing. Makes no request yet. */
-    Feed fetch(List<Change> listed);
+    /** Empty if a row that has the listed revision may still be wrong, in a copy at this position. */
+    default Optional<Fetcher> fetcher(Position stored) throws InterruptedException {
+        return Optional.empty();
+    }
 
     /**
      * Tombstones for those of some unlisted ids that the server confirms are gone, or that cannot be selected. Each is

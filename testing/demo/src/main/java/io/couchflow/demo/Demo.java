@@ -56,7 +56,7 @@ public final class Demo {
         }
         Path folder = Files.createTempDirectory("couchflow-demo");
         folder.toFile().deleteOnExit();
-        Stream.of("", "-wal", "-shm")
+        Stream.of("", "-wal", "-shm", "-lock")
                 .forEach(suffix ->
                         folder.resolve("shop.sqlite" + suffix).toFile().deleteOnExit());
         out.println("Starting a CouchDB on loopback...");

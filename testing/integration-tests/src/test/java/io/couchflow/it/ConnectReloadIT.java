@@ -108,7 +108,7 @@ class ConnectReloadIT {
     void oneDatabaseIsReloadedAloneAndLosesTheRowsThatItsCutTopicNoLongerNames() throws Exception {
         Database other = server.createDatabase();
         other.put("{\"_id\":\"left alone\"}");
-        db.put("{\"_id\":\"kept\"}", "{\"_id\":\"purged\"}");
+        db.put("{\"_id\":\"kept\",\"n\":1}", "{\"_id\":\"purged\"}");
         source.put("couchdb.databases", db.name() + "," + other.name());
         source.remove("split.field");
         deploy();
@@ -137,13 +137,20 @@ class ConnectReloadIT {
         List<String> one = List.of("--db", db.name(), "--output", tables.urlWithCredentials());
         assertThat(reload(one, "--dry-run", "--url", server.urlWithCredentials())
                         .endedWith(0))
-                .contains("No column would change", "1 rows would be written, and 1 removed");
+                .contains("No column would change", "would write 1 row and remove 1.");
         assertThat(reload(List.of("--db", "nowhere")).endedWith(2)).contains("follows no database");
+        sink.put("transforms.flatten.columns", "n:text");
+        sink.put("errors.tolerance", "some");
+        assertThat(reload(withPayloads()).endedWith(1))
+                .contains("is refused at errors.tolerance")
+                .doesNotContain("changes from");
+        assertThat(tables.rows().get(table + "/kept")).containsEntry("n", 1.0);
+        sink.keySet().removeAll(List.of("transforms.flatten.columns", "errors.tolerance"));
         source.put("split.field", "type");
         assertThat(reload(withPayloads(), "--db", db.name()).endedWith(2)).contains(other.name(), "without --db");
         assertThat(tables.rows()).hasSize(3);
 
-        assertThat(reload(one).endedWith(0)).contains("Removed 1 rows");
+        assertThat(reload(one).endedWith(0)).contains("Removed 1 row ");
         assertThat(tables.rows()).containsOnlyKeys(table + "/kept", deployment.prefix + other.name() + "/left alone");
         assertThat(Topics.read(deployment.prefix + other.name())).hasSize(1);
         deployment.eventually(() -> assertThat(deployment.offsets(sourceName).findValues("reconcile"))

@@ -80,8 +80,9 @@ public record ReloadPreview(CopyPlan plan, Destination destination, Consumer<Str
         return stored.shape().mayDifferFrom(plan)
                 || position.has(Reconciliation.REWRITING)
                 || position.get(Reconciliation.MARK).orElse(null) == Reconciliation.EVERYTHING
-                || !new RetryPolicy(plan.onePass().retryTimeout(), warnings)
-                        .call(() -> listing.comparesRevisions(position));
+                || new RetryPolicy(plan.onePass().retryTimeout(), warnings)
+                        .call(() -> listing.fetcher(position))
+                        .isEmpty();
     }
 
     private Counter count(String database, TargetReader reader, CopyLayout layout) throws InterruptedException {

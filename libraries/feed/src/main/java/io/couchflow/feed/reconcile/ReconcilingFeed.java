@@ -64,6 +64,9 @@ final class ReconcilingFeed implements Feed {
     private @Nullable ComparisonPass pass;
     private boolean passHasTurn;
 
+    /** Null unless the pass compares revisions. */
+    private Listing.@Nullable Fetcher fetcher;
+
     /** The outdated documents of the pass's present batch. */
     private @Nullable Feed fetching;
 
@@ -125,7 +128,8 @@ final class ReconcilingFeed implements Feed {
             reopen();
             return;
         }
-        if (mode == DIFFERENCES && !listing.comparesRevisions(position())) {
+        fetcher = mode == DIFFERENCES ? listing.fetcher(position()).orElse(null) : null;
+        if (mode == DIFFERENCES && fetcher == null) {
             if (!work.rewriting()) {
                 work = work.plus(EVERYTHING);
                 return;
@@ -201,7 +205,7 @@ final class ReconcilingFeed implements Feed {
             // If the listing's replica was only behind, going on from a listing brings that document back.
             work = work.plus(DIFFERENCES);
         }
-        fetching = batch.outdated.isEmpty() ? null : listing.fetch(batch.outdated);
+        fetching = batch.outdated.isEmpty() ? null : requireNonNull(fetcher).fetch(batch.outdated);
         running.finishBatch();
         return pageInPlace(removals, 0);
     }
