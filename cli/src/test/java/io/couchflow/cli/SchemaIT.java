@@ -10,6 +10,7 @@ import io.couchflow.testkit.CouchDb;
 import io.couchflow.testkit.Database;
 import io.couchflow.testkit.Dialect;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -64,6 +65,21 @@ class SchemaIT {
         assertThat(table.at("/columns/2")).isEqualTo(new ObjectMapper().readTree("""
                 {"name": "price", "path": "price", "kind": "number", "filled": 2, "drifted": true}"""));
         assertThat(table.at("/extra/paths/more.x\u001b").asInt()).isEqualTo(1);
+    }
+
+    @Test
+    void takesTheConfigFileOfACopyIntoSharedTables() throws IOException {
+        Path config = Files.writeString(
+                folder.resolve("copy.properties"), "db=" + database.name() + "\ninto=all\noutput=copy.sqlite");
+        Run.of(
+                        "--config",
+                        config.toString(),
+                        "--once",
+                        "--url",
+                        CouchDb.shared().urlWithCredentials())
+                .succeeded();
+
+        assertThat(Run.of("schema", "--config", config.toString()).out()).startsWith("all (from all): 3 rows");
     }
 
     @Test

@@ -51,6 +51,9 @@ public final class SchemaCommand implements Callable<Integer> {
             description = "Only the tables of these databases. For a stock sink, of these topics.")
     private List<String> databases = new ArrayList<>();
 
+    @Option(names = "--into", paramLabel = "NAME", description = "Only these shared tables, whatever --db says.")
+    private String into = "";
+
     @Mixin
     private TargetOptions target = new TargetOptions();
 
@@ -96,7 +99,9 @@ public final class SchemaCommand implements Callable<Integer> {
                             : "Couchflow has made no tables in " + destination
                                     + ". For a stock sink's, give --catalog-servers.");
         }
-        Set<String> wanted = databases.stream().filter(name -> !name.isEmpty()).collect(toSet());
+        Set<String> wanted = !into.isBlank()
+                ? Set.of(into.strip())
+                : databases.stream().filter(name -> !name.isEmpty()).collect(toSet());
         for (String name : wanted) {
             if (!known.contains(name)) {
                 throw TargetException.refused("There are no tables of " + Json.quote(name) + ", but there are of "

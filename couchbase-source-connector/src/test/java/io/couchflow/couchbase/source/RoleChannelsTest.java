@@ -44,7 +44,7 @@ class RoleChannelsTest extends GatewayFixture {
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
-    void aLostChannelIsBuriedOnce(boolean rowByRow) throws Exception {
+    void aLostChannelIsRemovedOnce(boolean rowByRow) throws Exception {
         giveTheRole("red", "blue");
         db.put("a", "red", "green");
         db.put("kept", "red", "blue", "green");
@@ -60,7 +60,7 @@ class RoleChannelsTest extends GatewayFixture {
     }
 
     @Test
-    void aChannelThatWasEmptyAtFirstIsBuriedToo() throws Exception {
+    void aChannelThatWasEmptyAtFirstIsRemovedToo() throws Exception {
         giveTheRole("red");
         db.put("outside", "green");
         Feed feed = open(asUser("red"));
