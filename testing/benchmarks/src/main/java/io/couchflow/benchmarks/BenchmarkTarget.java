@@ -6,6 +6,7 @@ import com.google.common.io.RecursiveDeleteOption;
 import io.couchflow.testkit.MySql;
 import io.couchflow.testkit.Postgres;
 import io.couchflow.testkit.TestSqlServer;
+import java.io.Closeable;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -21,7 +22,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** An empty SQL target, in a scratch folder or on a server. */
-final class BenchmarkTarget implements AutoCloseable {
+final class BenchmarkTarget implements Closeable {
     final String type;
     final Path folder = Files.createTempDirectory("couchflow-benchmark");
     final String jdbcUrl;
@@ -36,7 +37,7 @@ final class BenchmarkTarget implements AutoCloseable {
                 : server.createDatabase();
     }
 
-    /** The variables that point Couchflow or couchwarehouse at it. */
+    /** The variables that point a program at it. */
     Map<String, String> environment() {
         if (server == null) {
             return Map.of();

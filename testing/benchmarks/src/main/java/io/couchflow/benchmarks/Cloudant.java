@@ -29,7 +29,7 @@ final class Cloudant {
     /** Its default login would call IBM's cloud. */
     private static Map<String, String> common(Bench bench, Database db) {
         return Map.of(
-                "cloudant.auth.type", "couchdb_session",
+                "cloudant.auth.type", "basic",
                 "cloudant.url", bench.couch().url.replaceFirst("//.*@", "//"),
                 "cloudant.username", bench.couch().server.username(),
                 "cloudant.password", bench.couch().server.password(),

@@ -4,6 +4,7 @@ package io.couchflow.benchmarks;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.couchflow.benchmarks.Figures.Figure;
 import io.couchflow.testkit.Database;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -40,22 +41,31 @@ final class CommandBenchmarks {
     private CommandBenchmarks() {}
 
     static Benchmark load(String type) {
-        return bench -> load(bench, type, type, bench.dataSets(), List.of());
+        return bench -> loadBesideCouchwarehouse(bench, type, type, List.of());
     }
 
     static void columns(Bench bench) throws Exception {
-        for (DataSet data : bench.dataSets()) {
-            List<String> declared = requireNonNull(DECLARED.get(data.name()));
-            List<String> options =
-                    List.of("--set", "columns=" + declared.get(0), "--set", "exclude=" + declared.get(1));
-            load(bench, "columns", "postgresql", List.of(data), options);
-        }
+        List<String> declared = requireNonNull(DECLARED.get(bench.dataSet().name()));
+        List<String> options = List.of("--set", "columns=" + declared.get(0), "--set", "exclude=" + declared.get(1));
+        load(bench, "columns", "postgresql", bench.dataSet(), options);
     }
 
     static void transform(Bench bench) throws Exception {
         Path script = Files.writeString(Files.createTempFile("transform", ".js"), TRANSFORM);
-        load(bench, "transform", "postgresql", bench.dataSets(), List.of("--transform", script.toString()));
+        loadBesideCouchwarehouse(bench, "transform", "postgresql", List.of("--transform", script.toString()));
         Files.delete(script);
+    }
+
+    /** The one table that cht-sync makes. */
+    static void raw(Bench bench) throws Exception {
+        DataSet data = bench.dataSet().unsplit();
+        List<String> options = List.of(
+                "--into", "documents", "--raw", "doc", "--synced-at", "--deletes", "keep", "--set", "max.columns=0");
+        Bench.Round round = load(bench, "raw", "postgresql", data, options);
+        Path folder = bench.options.chtSync;
+        if (folder != null) {
+            round.against("cht-sync", () -> ChtSync.load(bench, folder, data));
+        }
     }
 
     /** With all that an incremental model needs, and a mask at any depth. */
@@ -65,50 +75,52 @@ final class CommandBenchmarks {
         if (history) {
             options.add("--history");
         }
-        return bench -> load(bench, history ? "history" : "tracked", "postgresql", bench.dataSets(), options);
+        return bench -> load(bench, history ? "history" : "tracked", "postgresql", bench.dataSet(), options);
     }
 
     static void large(Bench bench) throws Exception {
-        load(bench, "large", "sqlite", List.of(DataSet.large(40)), List.of());
+        bench.inRounds(() -> load(bench, "large", "sqlite", DataSet.large(40), List.of()));
     }
 
-    private static void load(Bench bench, String label, String type, List<DataSet> sets, List<String> more)
+    private static void loadBesideCouchwarehouse(Bench bench, String label, String type, List<String> more)
             throws Exception {
-        for (DataSet data : sets) {
-            List<String> arguments = arguments(bench, bench.couch().database(data), data, "--databaseType", type);
-            arguments.addAll(more);
-            Program ours = Program.couchflow();
-            Bench.Round round = bench.compare(label + " " + data, bench.couch().drain(data), () -> {
+        DataSet data = bench.dataSet();
+        Bench.Round round = load(bench, label, type, data, more);
+        Path peer = bench.options.couchwarehouse;
+        if (peer != null) {
+            round.against("couchwarehouse", () -> {
                 try (BenchmarkTarget store = new BenchmarkTarget(type)) {
-                    return copy(ours, store, arguments, data.size());
+                    return new Program(peer).runUntil(store, arguments(bench, data, type, more), data.size());
                 }
             });
-            ours.printPeak();
-            if (bench.options.couchwarehouse != null) {
-                Program peer = new Program(bench.options.couchwarehouse);
-                try (BenchmarkTarget store = new BenchmarkTarget(type)) {
-                    round.against(
-                            "couchwarehouse",
-                            () -> peer.runUntil(store, arguments, () -> store.rows("benchmark") >= data.size()));
-                }
-                peer.printPeak();
-            }
         }
+    }
+
+    @CanIgnoreReturnValue
+    static Bench.Round load(Bench bench, String label, String type, DataSet data, List<String> more) throws Exception {
+        Program ours = Program.couchflow();
+        List<String> arguments = arguments(bench, data, type, more);
+        return bench.compare(label + " " + data, bench.drain(data), ours, () -> {
+            try (BenchmarkTarget store = new BenchmarkTarget(type)) {
+                return copy(ours, store, arguments, data.size());
+            }
+        });
     }
 
     /** {@code verify}, and a run that has nothing to do, after a load. */
     static void verify(Bench bench) throws Exception {
-        for (DataSet data : bench.dataSets()) {
+        for (DataSet data : bench.allDataSets()) {
             try (BenchmarkTarget store = new BenchmarkTarget("postgresql")) {
-                List<String> arguments =
-                        arguments(bench, bench.couch().database(data), data, "--databaseType", store.type);
+                List<String> arguments = arguments(bench, data, store.type, List.of());
                 copy(Program.couchflow(), store, arguments, data.size());
-                bench.compare("idle " + data, () -> 1, () -> copy(Program.couchflow(), store, arguments, 0));
                 Program verify = Program.couchflow();
                 List<String> command =
                         Stream.concat(Stream.of("verify"), arguments.stream()).toList();
-                bench.compare("verify " + data, bench.couch().drain(data), () -> verify.run(store, command, ""));
-                verify.printPeak();
+                bench.inRounds(() -> {
+                    bench.figures.add(
+                            "idle " + data, new Figure("%.2f s", copy(Program.couchflow(), store, arguments, 0)));
+                    bench.compare("verify " + data, bench.drain(data), verify, () -> verify.run(store, command, ""));
+                });
             }
         }
     }
@@ -118,13 +130,19 @@ final class CommandBenchmarks {
         DataSet data = DataSet.ofTypes(1000, 2000);
         for (String type : List.of("sqlite", "postgresql", "mysql")) {
             try (BenchmarkTarget store = new BenchmarkTarget(type)) {
-                List<String> arguments = arguments(bench, bench.couch().database(data), data, "--databaseType", type);
+                List<String> arguments = arguments(bench, data, type, List.of());
                 double first = copy(Program.couchflow(), store, arguments, data.size());
                 Bench.print(
-                        "%-36s first run %.2f s   next run %.2f s",
+                        "%-44s first run %.2f s   next run %.2f s",
                         "catalog " + type, first, copy(Program.couchflow(), store, arguments, 0));
             }
         }
+    }
+
+    static List<String> arguments(Bench bench, DataSet data, String type, List<String> more) {
+        List<String> arguments = arguments(bench, bench.couch().database(data), data, "--databaseType", type);
+        arguments.addAll(more);
+        return arguments;
     }
 
     static List<String> arguments(Bench bench, Database database, DataSet data, String... more) {

@@ -1,18 +1,18 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.benchmarks;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.couchflow.testkit.CouchDb;
 import io.couchflow.testkit.CouchDbClient;
+import io.couchflow.testkit.CouchDbCluster;
 import io.couchflow.testkit.Database;
 import io.couchflow.testkit.DelayProxy;
 import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -24,10 +24,10 @@ final class Couch {
     /** With a name and password, and behind any added latency. */
     final String url;
 
-    private final Map<String, List<Double>> drains = new HashMap<>();
-
     Couch(Options options) {
-        server = options.couchDb == null ? CouchDb.shared() : new CouchDbClient(options.couchDb);
+        server = options.couchDb != null
+                ? new CouchDbClient(options.couchDb)
+                : options.cluster ? CouchDbCluster.shared() : CouchDb.shared();
         int port = URI.create(server.url()).getPort();
         url = options.latencyMs == 0
                 ? server.urlWithCredentials()
@@ -37,22 +37,35 @@ final class Couch {
     }
 
     /** Loads the data set unless an earlier run has. */
+    @CanIgnoreReturnValue
     Database database(DataSet data) {
-        String name = "benchmark-" + data.name() + "-" + data.size();
-        Database database = server.database(name);
-        if (server.request("GET", "/_all_dbs", null)
-                .valueStream()
-                .anyMatch(known -> known.asText().equals(name))) {
-            if (server.request("GET", database.path(), null).path("doc_count").asInt() >= data.size()) {
-                return database;
-            }
+        Database database = server.database("benchmark-" + data.name() + "-" + data.size());
+        if (!holds(database, data.size())) {
+            load(database, 2, data);
+        }
+        return database;
+    }
+
+    boolean holds(Database database, int documents) {
+        return count(database) >= documents;
+    }
+
+    /** Replaces the database. */
+    void load(Database database, int shards, DataSet data) {
+        if (count(database) >= 0) {
             database.drop();
         }
-        server.createDatabase(name, 2);
+        server.createDatabase(database.name(), shards);
         write(
                 data.updated() ? batch -> database.replicate(String.join(",", batch)) : database::write,
                 data.documents().get());
-        return database;
+    }
+
+    /** Its documents, or -1 if it is missing. */
+    private int count(Database database) {
+        return server.request("POST", "/_dbs_info", Map.of("keys", List.of(database.name())))
+                .at("/0/info/doc_count")
+                .asInt(-1);
     }
 
     static void write(Database database, Stream<String> documents) {
@@ -72,19 +85,6 @@ final class Couch {
                 chars = 0;
             }
         }
-    }
-
-    /** A data set is drained once for each round, and all its benchmarks share those times. */
-    Bench.Timed drain(DataSet data) {
-        Database database = database(data);
-        List<Double> times = drains.computeIfAbsent(database.name(), unused -> new ArrayList<>());
-        AtomicInteger round = new AtomicInteger();
-        return () -> {
-            if (round.get() == times.size()) {
-                times.add(Drain.curl(List.of(url(database, Drain.DOCUMENTS))));
-            }
-            return times.get(round.getAndIncrement());
-        };
     }
 
     String url(Database database, String rest) {

@@ -4,10 +4,11 @@ package io.couchflow.benchmarks;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.collect.Lists;
-import com.google.common.collect.Maps;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import com.google.common.util.concurrent.Futures;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.couchflow.benchmarks.Figures.Figure;
 import io.couchflow.testkit.CouchDbClient;
 import io.couchflow.testkit.Database;
 import io.couchflow.testkit.Kafka;
@@ -49,50 +50,34 @@ final class CouchDbSinkBenchmark {
 
     static void run(Bench bench) throws Exception {
         CouchDbSinkBenchmark benchmark = new CouchDbSinkBenchmark(bench);
-        for (DataSet data : bench.dataSets()) {
+        for (DataSet data : bench.allDataSets()) {
             Load load = benchmark.load(data.documents().get().toList());
             // Until then, compiling takes more of the worker's time than the sink does.
             benchmark.round(load);
-            Map<String, List<Double>> rates = new LinkedHashMap<>();
-            for (int round = 0; round < bench.rounds; round++) {
-                benchmark
-                        .round(load)
-                        .forEach((name, rate) -> rates.computeIfAbsent(name, none -> new ArrayList<>())
-                                .add(rate));
-            }
-            rates.forEach((name, all) -> {
-                all.sort(null);
-                Bench.print(
-                        "%-36s %,7.0f documents/s (%,.0f to %,.0f)",
-                        data + " " + name, all.get(all.size() / 2), all.get(0), all.get(all.size() - 1));
-            });
+            bench.inRounds(() -> benchmark
+                    .round(load)
+                    .forEach((name, rate) -> bench.figures.add(
+                            "couchdb-sink " + data + " " + name, new Figure("%,.0f documents/s", rate))));
         }
     }
 
+    @CanIgnoreReturnValue
     private Map<String, Double> round(Load load) throws Exception {
         Map<String, Double> rates = new LinkedHashMap<>();
+        int records = load.ids().size();
         Database db = server.createDatabase();
         rates.put("inserts, curl", curl(db, load.documents()));
         rates.put("updates, curl", curl(db, readyUpdates(db, load)));
         db.drop();
         db = server.createDatabase();
-        rates.put(
-                "inserts, sink", deploy(ours(db), load.inserts(), db, load.ids().size()));
-        rates.put(
-                "updates, sink", deploy(ours(db), load.updates(), db, load.ids().size()));
+        rates.put("inserts, sink", deploy(ours(db), load.inserts(), db, records));
+        rates.put("updates, sink", deploy(ours(db), load.updates(), db, records));
         db.drop();
-        if (cluster.has(Cloudant.SINK_CLASS)) {
+        if (cluster.has(Cloudant.SINK_CLASS) && bench.timesPeers()) {
             db = server.createDatabase();
-            rates.put(
-                    "inserts, IBM's sink",
-                    deploy(
-                            Cloudant.sink(bench, db),
-                            load.inserts(),
-                            db,
-                            load.ids().size()));
+            rates.put("inserts, IBM's sink", deploy(Cloudant.sink(bench, db), load.inserts(), db, records));
             db.drop();
         }
-        Bench.print("%,d documents a round: %s", load.ids().size(), Maps.transformValues(rates, Math::round));
         return rates;
     }
 

@@ -24,6 +24,10 @@ record DataSet(String name, int size, String split, Supplier<Stream<String>> doc
         this(name, size, split, documents, false);
     }
 
+    DataSet unsplit() {
+        return new DataSet(name, size, "", documents, updated);
+    }
+
     /** The same documents in one table, each with the history of one update. */
     DataSet updatedOnce() {
         String history =

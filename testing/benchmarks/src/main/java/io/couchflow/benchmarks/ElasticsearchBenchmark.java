@@ -22,7 +22,7 @@ final class ElasticsearchBenchmark implements Benchmark {
     @Override
     public void run(Bench bench) throws Exception {
         Elasticsearch server = Elasticsearch.shared();
-        for (DataSet data : bench.dataSets()) {
+        for (DataSet data : bench.allDataSets()) {
             Database database = bench.couch().database(data);
             List<String> arguments = CommandBenchmarks.arguments(bench, database, data, "--output", server.url());
             Program ours = Program.couchflow();
@@ -42,11 +42,10 @@ final class ElasticsearchBenchmark implements Benchmark {
                     posting.get();
                     return Bench.secondsSince(start);
                 };
-                bench.compare("elasticsearch " + data, baseline, () -> {
+                bench.inRounds(() -> bench.compare("elasticsearch " + data, baseline, ours, () -> {
                     dropIndices(server);
                     return CommandBenchmarks.copy(ours, scratch, arguments, data.size());
-                });
-                ours.printPeak();
+                }));
                 dropIndices(server);
             }
         }

@@ -24,7 +24,7 @@ final class GatewayBenchmarks {
     static void rest(Bench bench) throws Exception {
         SyncGateway gateway = SyncGateway.real().orElse(null);
         if (gateway == null) {
-            Bench.print("%-36s skipped: SYNC_GATEWAY_URL names no real gateway", "gateway");
+            Bench.print("%-44s skipped: SYNC_GATEWAY_URL names no real gateway", "gateway");
             return;
         }
         try (GatewayDatabase db = gateway.createDatabase()) {
@@ -35,7 +35,8 @@ final class GatewayBenchmarks {
             Map<String, String> config = Cluster.shippedSettings("sync-gateway-source.json");
             config.put("syncgateway.url", gateway.adminUrl());
             config.put("syncgateway.keyspaces", db.name());
-            TopicBenchmarks.compare(bench, "gateway SHOP", () -> Drain.curl(drain), config, bench.documents);
+            bench.inRounds(() ->
+                    TopicBenchmarks.compare(bench, "gateway SHOP", () -> Drain.curl(drain), config, bench.documents));
         }
     }
 
@@ -61,7 +62,7 @@ final class GatewayBenchmarks {
             Map<String, String> config = Cluster.shippedSettings("sync-gateway-query-source.json");
             config.put("feed", "query");
             config.putAll(bucket.mock.settings());
-            TopicBenchmarks.compare(bench, "query SHOP", gets, config, documents.size());
+            bench.inRounds(() -> TopicBenchmarks.compare(bench, "query SHOP", gets, config, documents.size()));
         }
     }
 }

@@ -77,7 +77,7 @@ final class LatencyBenchmark implements Benchmark {
         long[] sorted =
                 IntStream.range(WARM_UP, WRITES).mapToLong(nanos).sorted().toArray();
         Bench.print(
-                "%-36s median %.0f ms   99th percentile %.0f ms",
+                "%-44s median %.0f ms   99th percentile %.0f ms",
                 label, sorted[sorted.length / 2] / 1e6, sorted[sorted.length * 99 / 100] / 1e6);
     }
 

@@ -20,14 +20,25 @@ final class Options {
     @Nullable
     Path geonames;
 
-    @Option(names = "--targets", split = ",", description = "The SQL databases that are reloaded.")
+    @Option(names = "--targets", split = ",", description = "The SQL databases of reload, updates and into.")
     List<String> targets = List.of("sqlite", "postgresql");
 
     @Option(names = "--latency", description = "Milliseconds added to each request to CouchDB.")
     int latencyMs;
 
-    @Option(names = "--rounds", description = "How often each pair is timed. The round with the median ratio is shown.")
+    @Option(
+            names = "--rounds",
+            description = "How often each is timed. With 0, the data sets are only loaded, for --couchdb to keep.")
     int rounds = 3;
+
+    @Option(names = "--peer-rounds", description = "The most rounds that a peer is timed in. By default, all.")
+    private @Nullable Integer peerRounds;
+
+    @Option(names = "--databases", description = "How many databases share the documents of into and databases.")
+    int databases = 1000;
+
+    @Option(names = "--cluster", description = "Starts three CouchDB nodes behind a balancer, in place of one node.")
+    boolean cluster;
 
     @Option(
             names = "--couchdb",
@@ -45,4 +56,14 @@ final class Options {
     @Option(names = "--couchwarehouse", description = "The couchwarehouse command, to compare with.")
     @Nullable
     Path couchwarehouse;
+
+    @Option(
+            names = "--cht-sync",
+            description = "cht-sync's folder couch2pg, with its node_modules, to compare raw with.")
+    @Nullable
+    Path chtSync;
+
+    int peerRounds() {
+        return peerRounds == null ? rounds : peerRounds;
+    }
 }

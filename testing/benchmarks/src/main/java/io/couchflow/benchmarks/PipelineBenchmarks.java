@@ -77,7 +77,7 @@ final class PipelineBenchmarks {
             Bench bench, String label, DataSet data, Map<String, String> source, Map<String, String> sink)
             throws Exception {
         load(bench, source, sink, Math.min(data.size(), WARM_UP));
-        return bench.compare(label + data, bench.couch().drain(data), () -> load(bench, source, sink, data.size()));
+        return bench.compare(label + data, bench.drain(data), () -> load(bench, source, sink, data.size()));
     }
 
     private static Map<String, String> source(Bench bench, DataSet data, String splitter) throws IOException {

@@ -1,27 +1,34 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.benchmarks;
 
+import io.couchflow.benchmarks.Figures.Figure;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
-import java.util.function.BooleanSupplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Times whole processes, and notes the most memory that any of them took. */
+/** Times whole processes, and notes the CPU time and the memory that the last one took. */
 final class Program {
     private static final Pattern PEAK = Pattern.compile("VmHWM:\\s*(\\d+)");
 
-    private final Path path;
-    private final List<Duration> cpuTimes = new ArrayList<>();
+    private final List<String> command;
+    private final Map<String, String> environment;
+    private Duration cpu = Duration.ZERO;
     private long peakKib;
 
     Program(Path path) {
-        this.path = path.toAbsolutePath();
+        this(List.of(path.toAbsolutePath().toString()), Map.of());
+    }
+
+    Program(List<String> command, Map<String, String> environment) {
+        this.command = command;
+        this.environment = environment;
     }
 
     static Program couchflow() {
@@ -33,7 +40,7 @@ final class Program {
         long start = System.nanoTime();
         Process process = start(store, arguments);
         while (!process.waitFor(50, TimeUnit.MILLISECONDS)) {
-            notePeak(process);
+            noteUsage(process);
         }
         double seconds = Bench.secondsSince(start);
         if (process.exitValue() != 0 || !output(store).contains(expected)) {
@@ -42,39 +49,38 @@ final class Program {
         return seconds;
     }
 
-    /** For a program that never exits. */
-    double runUntil(BenchmarkTarget store, List<String> arguments, BooleanSupplier done) throws Exception {
+    /** For a program that never exits: until the target has so many rows. */
+    double runUntil(BenchmarkTarget store, List<String> arguments, long rows) throws Exception {
         long start = System.nanoTime();
         Process process = start(store, arguments);
         try {
-            return Bench.until(start, () -> {
-                notePeak(process);
+            return Bench.until(start, rows, () -> {
+                noteUsage(process);
                 if (!process.isAlive() || output(store).contains("ERROR")) {
                     throw new IllegalStateException(output(store));
                 }
-                return done.getAsBoolean();
+                return store.rows("benchmark");
             });
         } finally {
             process.destroyForcibly().waitFor();
         }
     }
 
-    void printPeak() {
-        Duration median = cpuTimes.stream().sorted().toList().get(cpuTimes.size() / 2);
-        Bench.print(
-                "%-36s CPU %.1f s   peak resident memory %d MB",
-                "", median.toMillis() / 1e3, peakKib * 1024 / 1_000_000);
+    List<Figure> usage() {
+        return List.of(
+                new Figure("CPU %.1f s", cpu.toMillis() / 1e3), new Figure("peak %.0f MB", peakKib * 1024 / 1e6));
     }
 
     private Process start(BenchmarkTarget store, List<String> arguments) throws IOException {
-        ProcessBuilder command = new ProcessBuilder(path.toString())
+        ProcessBuilder builder = new ProcessBuilder(new ArrayList<>(command))
                 .directory(store.folder.toFile())
                 .redirectErrorStream(true)
                 .redirectOutput(store.folder.resolve("log").toFile());
-        command.command().addAll(arguments);
-        command.environment().putAll(store.environment());
-        cpuTimes.add(Duration.ZERO);
-        return command.start();
+        builder.command().addAll(arguments);
+        builder.environment().putAll(store.environment());
+        builder.environment().putAll(environment);
+        peakKib = 0;
+        return builder.start();
     }
 
     private static String output(BenchmarkTarget store) throws IOException {
@@ -82,8 +88,8 @@ final class Program {
     }
 
     /** Only Linux tells, and only while the process lives. */
-    private void notePeak(Process process) {
-        process.info().totalCpuDuration().ifPresent(cpu -> cpuTimes.set(cpuTimes.size() - 1, cpu));
+    private void noteUsage(Process process) {
+        process.info().totalCpuDuration().ifPresent(total -> cpu = total);
         try {
             Matcher peak = PEAK.matcher(Files.readString(Path.of("/proc/" + process.pid() + "/status")));
             peakKib = Math.max(peakKib, peak.find() ? Long.parseLong(peak.group(1)) : 0);

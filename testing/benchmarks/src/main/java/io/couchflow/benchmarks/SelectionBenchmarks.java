@@ -24,7 +24,8 @@ final class SelectionBenchmarks {
         Map<String, String> config = TopicBenchmarks.source(
                 bench, Map.of("couchdb.databases", bench.couch().database(shop).name(), "couchdb.selector", ORDERS));
         // Each document gives a record: one that was updated and does not match gets a tombstone.
-        TopicBenchmarks.compare(bench, "selector-topic " + shop, bench.couch().drain(shop), config, shop.size());
+        bench.inRounds(
+                () -> TopicBenchmarks.compare(bench, "selector-topic " + shop, bench.drain(shop), config, shop.size()));
     }
 
     static void viewToSqlite(Bench bench) throws Exception {
@@ -38,16 +39,7 @@ final class SelectionBenchmarks {
     }
 
     private static void toSqlite(Bench bench, String label, String... options) throws Exception {
-        DataSet shop = shop(bench);
-        List<String> arguments =
-                CommandBenchmarks.arguments(bench, bench.couch().database(shop), shop, options);
-        Program ours = Program.couchflow();
-        bench.compare(label + " " + shop, bench.couch().drain(shop), () -> {
-            try (BenchmarkTarget store = new BenchmarkTarget("sqlite")) {
-                return CommandBenchmarks.copy(ours, store, arguments, shop.size());
-            }
-        });
-        ours.printPeak();
+        bench.inRounds(() -> CommandBenchmarks.load(bench, label, "sqlite", shop(bench), List.of(options)));
     }
 
     private static DataSet shop(Bench bench) {

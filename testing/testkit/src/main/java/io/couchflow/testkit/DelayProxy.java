@@ -3,6 +3,7 @@ package io.couchflow.testkit;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.net.Socket;
 import java.net.URI;
 import java.time.Duration;
@@ -11,6 +12,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 
 /** A TCP proxy on loopback that delivers what a client sends late, as a long wire would, without limiting its rate. */
 public final class DelayProxy implements AutoCloseable {
@@ -38,6 +40,20 @@ public final class DelayProxy implements AutoCloseable {
         listener.close();
     }
 
+    /**
+     * CouchDB streams in pieces of about a packet, and waking for each would take the cores that a benchmark measures.
+     * So a reply's first bytes pass at once, and the rest gather for a twentieth of the delay.
+     */
+    private void copyReplies(InputStream in, OutputStream out) throws IOException {
+        byte[] buffer = new byte[1 << 17];
+        for (int length = in.read(buffer); length >= 0; length = in.read(buffer)) {
+            out.write(buffer, 0, length);
+            if (length < buffer.length / 4) {
+                LockSupport.parkNanos(delay.toNanos() / 20);
+            }
+        }
+    }
+
     // A copy fails only when one side has hung up, and the loop below then ends too.
     @SuppressWarnings("FutureReturnValueIgnored")
     private void serve(Socket client) throws IOException {
@@ -49,7 +65,8 @@ public final class DelayProxy implements AutoCloseable {
             client.setTcpNoDelay(true);
             replies.submit(() -> {
                 try (client) {
-                    return upstream.getInputStream().transferTo(client.getOutputStream());
+                    copyReplies(upstream.getInputStream(), client.getOutputStream());
+                    return null;
                 }
             });
             InputStream in = client.getInputStream();
