@@ -4,16 +4,24 @@ package io.couchflow.sql.views;
 import io.couchflow.sql.ViewSql;
 import io.couchflow.tables.catalog.Kind;
 import io.couchflow.tables.catalog.NulCharacters;
+import io.couchflow.tables.flatten.DeclaredType;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.time.Instant;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 
 /** One path of a metaschema's {@code where}. A value equals only those of its own JSON type, so 5 is not "5". */
 record WhereClause(ViewSql sql, List<ViewColumn> siblings) {
     /** Stands for JSON's null, which a missing field equals too. */
     static final Object NULL = Optional.empty();
+
+    private static final DateTimeFormatter TIME =
+            new DateTimeFormatterBuilder().appendInstant(3).toFormatter(Locale.ROOT);
 
     /** @param values each a String, Boolean, BigDecimal or {@link #NULL} */
     String isOneOf(List<Object> values) {
@@ -60,10 +68,25 @@ record WhereClause(ViewSql sql, List<ViewColumn> siblings) {
                 default -> Optional.empty();
             };
         }
+        if (!(value instanceof String text)) {
+            return Optional.empty();
+        }
         return switch (type) {
-            case TEXT, DECIMAL, DATE, TIMESTAMP -> value instanceof String text ? text(text) : Optional.empty();
+            case TEXT -> text(text);
+            case DECIMAL, DATE, TIMESTAMP ->
+                Optional.ofNullable(new DeclaredType(kind, null, null).convert(text))
+                        .map(WhereClause::spelt)
+                        .flatMap(this::text);
             default -> Optional.empty();
         };
+    }
+
+    /** As {@link Casts#text} spells a column's value. */
+    private static String spelt(Object value) {
+        if (value instanceof Instant time) {
+            return TIME.format(time);
+        }
+        return value instanceof BigDecimal number ? number.toPlainString() : value.toString();
     }
 
     private Optional<String> text(String text) {

@@ -80,6 +80,23 @@ class MetaschemaViewsIT {
     }
 
     @InEveryDialect
+    void aFilterFindsADecimalOrATimeHoweverItIsSpelt(Dialect dialect) throws SQLException {
+        try (ViewFixture shop = new ViewFixture(dialect)) {
+            shop.put(
+                    "{'_id':'a','type':'order','total':12.5,'at':'2024-02-29T10:00:00Z','on':'2024-02-29'}",
+                    "{'_id':'b','type':'order','total':13,'at':'2024-02-29T11:00:00Z','on':'2024-03-01'}");
+            shop.restart("""
+                    'sum': {'from': 'order', 'types': {'total': 'decimal(2)'}, 'where': {'total': ['12.5', 'n/a']}},
+                    'time': {'from': 'order', 'types': {'at': 'timestamp'}, 'where': {'at': '2024-02-29T11:00:00+01:00'}},
+                    'day': {'from': 'order', 'types': {'on': 'date'}, 'where': {'on': '2024-02-29'}}""");
+
+            for (String view : List.of("shop_sum", "shop_time", "shop_day")) {
+                assertThat(shop.rows("SELECT id FROM " + view)).as(view).containsExactly("id=a");
+            }
+        }
+    }
+
+    @InEveryDialect
     void aViewShowsKeptRowsButAJoinFindsNone(Dialect dialect) throws SQLException {
         try (ViewFixture shop = new ViewFixture(dialect, Map.of("deletes", "keep"))) {
             shop.put(
