@@ -55,7 +55,9 @@ class ConfigIT {
             --mask **.phone --set mask.key=hunter2       | /0/config/mask.key | ${env:COUCHFLOW_MASK_KEY}
             --mask **.phone                              | /0/config/mask | **.phone
             --mask **.phone                              | /1/config/transforms.flatten.mask | ''
-            --mask **.phone -t SCRIPT                    | /0/config/transforms.flatten.mask | **.phone
+            --mask **.phone -t SCRIPT                    | /0/config/transforms.route.mask | **.phone
+            --mask **.phone -t SCRIPT                    | /1/config/transforms.flatten.mask | ''
+            --split type -t SCRIPT                       | /0/config/transforms.route.split.field | type
             --mask **.phone -t SCRIPT                    | /0/config/mask | ''
             --split form --split type                    | /0/config/split.field | form,type
             --set exclude=basket                         | /0/config/exclude | basket
@@ -76,10 +78,10 @@ class ConfigIT {
             --db shop                              | couch_shop        | couch_shop_archive
             --db shop,crm --name all --split type  | couch_crm_lead    | couch_shopping
             --db a-b --split type                  | couch_a-b_user    | couch_ab_user
-            --db a-b --split type -t SCRIPT        | rows_ab_user      | couch_a-b_user
+            --db a-b --split type -t SCRIPT        | couch_a-b_user    | couch_ab_user
             --sync-gateway --db a.b.c              | couch_a.b.c       | couch_axbxc
             --db-regex t.* --name all              | couch_t1          | couchflow-heartbeats
-            --db-regex t.* --name all --set topic.prefix=T-1. --split type -t SCRIPT | t1_t1_user | couch_t1
+            --db-regex t.* --name all --set topic.prefix=T-1. --split type -t SCRIPT | T-1.t1_user | couch_t1
             --db a,b --name all --set topic.shared=both | couch_both   | couch_a
             """)
     void theSinkReadsItsOwnPipelinesTopics(String options, String own, String foreign) throws IOException {
@@ -100,11 +102,16 @@ class ConfigIT {
                 .isEqualTo("own_shop");
     }
 
-    @Test
-    void withoutASplitAScriptLeavesTheTopicsRaw() throws IOException {
-        JsonNode payloads = config("--db shop -t SCRIPT -o " + POSTGRESQL);
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            --db shop                 | script
+            --db shop --split type    | script,route
+            --db shop --set exclude=a | script,route
+            """)
+    void aScriptLeavesTheTopicsRaw(String options, String transforms) throws IOException {
+        JsonNode payloads = config(options + " -t SCRIPT -o " + POSTGRESQL);
 
-        assertThat(payloads.findValuesAsText("transforms")).containsExactly("script", "flatten");
+        assertThat(payloads.findValuesAsText("transforms")).containsExactly(transforms, "flatten");
         assertThat(payloads.at("/0/config/transforms.script.script").asText()).isEqualTo("doc => doc\n");
         assertThat(payloads.findValuesAsText("value.converter")).allMatch(name -> name.endsWith("ByteArrayConverter"));
     }

@@ -13,14 +13,13 @@ import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.connect.sink.SinkRecord;
 
 /** A change as one JSON message, for a BigQuery subscription to Pub/Sub. */
-final class ChangeMessage {
+record ChangeMessage(KeyFormat keyFormat) implements CatalogTransform.Started {
     /** Pub/Sub takes requests of 10 MB. The rest is for the key's attribute, the topic's path and the framing. */
     static final int MAX_BYTES = 10_000_000 - 2000;
 
-    private ChangeMessage() {}
-
     /** Keeps the topic, by which the Pub/Sub sink tracks what it has yet to flush. */
-    static <R extends ConnectRecord<R>> R of(R record, KeyFormat keyFormat) {
+    @Override
+    public <R extends ConnectRecord<R>> R apply(R record) {
         if (!(record instanceof SinkRecord consumed)) {
             throw new InputException(FlattenSettings.VALUE_FORMAT + "=message belongs on a sink connector: a message's"
                     + " sequence is its offset in Kafka.");

@@ -6,7 +6,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.couchflow.errors.InputException;
 import io.couchflow.json.Json;
 import io.couchflow.plugin.RecordHeaders;
+import io.couchflow.tables.TableSettings;
 import io.couchflow.tables.flatten.Document;
+import io.couchflow.tables.flatten.Redactor;
 import io.couchflow.tables.flatten.RowKey;
 import io.couchflow.values.ConnectJson;
 import io.couchflow.values.ConnectKeys;
@@ -23,11 +25,14 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("ArrayRecordComponent") // never compared
 record DocumentRecord(RowKey key, byte @Nullable [] json) {
     static DocumentRecord of(ConnectRecord<?> record) {
+        return of(record, ConnectJson.FOR_DOUBLES);
+    }
+
+    static DocumentRecord of(ConnectRecord<?> record, ConnectJson numbers) {
         RowKey key = record.key() == null ? null : keyOf(record);
         byte[] json = record.value() == null
                 ? null
-                : ConnectJson.FOR_DOUBLES.of(
-                        record.valueSchema(), record.value(), key == null ? null : key.documentId());
+                : numbers.of(record.valueSchema(), record.value(), key == null ? null : key.documentId());
         if (key != null) {
             return new DocumentRecord(key, json);
         }
@@ -56,6 +61,18 @@ record DocumentRecord(RowKey key, byte @Nullable [] json) {
         return fields.size() == 1
                 ? fields.values().iterator().next()
                 : fields.get(fields.containsKey("_id") ? "_id" : "id");
+    }
+
+    /** Refuses a second mask, and says whether the document is masked once the redactor has had it. */
+    static boolean checkMaskedOnce(ConnectRecord<?> record, Redactor redactor) {
+        boolean already = RecordHeaders.MASKED.equals(header(record, RecordHeaders.REDACTED));
+        if (already && redactor.hasMasks()) {
+            throw new TaskFailure(
+                    "The source has masked these documents already, and a hash of a hash would join nothing. Give "
+                            + TableSettings.MASK + " to the source alone.",
+                    null);
+        }
+        return already || redactor.hasMasks();
     }
 
     static @Nullable String header(ConnectRecord<?> record, String name) {

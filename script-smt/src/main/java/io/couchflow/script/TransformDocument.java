@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.script;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.couchflow.errors.InputException;
 import io.couchflow.javascript.Contexts;
-import io.couchflow.json.JsonMaps;
 import io.couchflow.plugin.RecordHeaders;
 import io.couchflow.plugin.Release;
 import io.couchflow.script.graal.OriginalDocument;
@@ -14,7 +12,7 @@ import io.couchflow.script.graal.ScriptSource;
 import io.couchflow.settings.Durations;
 import io.couchflow.values.ConnectJson;
 import io.couchflow.values.ConnectKeys;
-import java.nio.ByteBuffer;
+import io.couchflow.values.ConnectRecords;
 import java.time.Duration;
 import java.util.Map;
 import org.apache.kafka.common.config.AbstractConfig;
@@ -99,7 +97,7 @@ public final class TransformDocument<R extends ConnectRecord<R>> implements Tran
         try {
             byte[] json = ConnectJson.EXACT.of(record.valueSchema(), record.value(), id);
             byte[] result = requireNonNull(script).apply(id, json);
-            return result == null ? tombstone(record, json) : withDocument(record, result);
+            return result == null ? tombstone(record, json) : ConnectRecords.withDocument(record, result);
         } catch (InputException e) {
             throw new DataException(e.getMessage());
         }
@@ -115,27 +113,6 @@ public final class TransformDocument<R extends ConnectRecord<R>> implements Tran
                 keyed ? record.key() : new OriginalDocument(null, json).id(),
                 null,
                 null,
-                record.timestamp());
-    }
-
-    private R withDocument(R record, byte[] json) {
-        Schema schema = record.valueSchema();
-        Object value;
-        if (record.value() instanceof byte[] || record.value() instanceof ByteBuffer) {
-            value = json;
-        } else if (record.value() instanceof String) {
-            value = new String(json, UTF_8);
-        } else {
-            schema = null;
-            value = JsonMaps.of(ConnectKeys.text(record.key()), json);
-        }
-        return record.newRecord(
-                record.topic(),
-                record.kafkaPartition(),
-                record.keySchema(),
-                record.key(),
-                schema,
-                value,
                 record.timestamp());
     }
 

@@ -63,7 +63,7 @@ public final class Deployer {
         retrying(worker::greet);
         List<String> problems = problems(payloads);
         if (problems.isEmpty()) {
-            problems = TopicOverlaps.find(payloads, retrying(worker::list));
+            problems = DeployConflicts.find(payloads, retrying(worker::list));
         }
         if (!problems.isEmpty()) {
             return Stream.concat(problems.stream(), Stream.of("Nothing was deployed."))

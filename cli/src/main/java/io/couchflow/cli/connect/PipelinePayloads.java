@@ -11,25 +11,25 @@ import io.couchflow.feed.SourceType;
 import io.couchflow.http.HttpConfig;
 import io.couchflow.http.ServerUrl;
 import io.couchflow.tables.TableSettings;
-import io.couchflow.tables.catalog.Catalog;
-import io.couchflow.tables.catalog.MemoryCatalogLog;
-import io.couchflow.tables.catalog.Route;
 import io.couchflow.tables.catalog.TableNames;
 import io.couchflow.tables.routing.Split;
+import io.couchflow.tables.routing.TopicCreator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.config.types.Password;
 
 /** Joins a source and a stock sink, so that a cluster does what the command would. */
 final class PipelinePayloads {
-    static final String FLATTEN = "transforms.flatten.";
+    private static final String FLATTEN = "transforms.flatten.";
+    private static final String ROUTE = "transforms.route.";
 
     /** Past this, a table's name may have been cut to make room for a hash. */
-    private static final int UNCUT_CHARS = 48;
+    static final int UNCUT_CHARS = 48;
 
     private static final List<String> REDACTION =
             List.of(TableSettings.EXCLUDE, TableSettings.MASK, TableSettings.MASK_KEY);
@@ -37,7 +37,6 @@ final class PipelinePayloads {
     private final CopyPlan plan;
     private final Map<String, String> source;
     private final Map<String, String> sink;
-    private boolean topicsHoldRows;
 
     private PipelinePayloads(CopyPlan plan, Map<String, String> sink) {
         this.plan = plan;
@@ -95,7 +94,7 @@ final class PipelinePayloads {
         source.remove(CopyPlan.HISTORY);
         for (String setting : TableSettings.defineColumns(new ConfigDef()).names()) {
             if (!REDACTION.contains(setting)) {
-                move(setting, sink);
+                move(setting, sink, FLATTEN);
             } else if (setting.equals(TableSettings.EXCLUDE) && source.containsKey(setting)) {
                 sink.put(FLATTEN + setting, source.get(setting));
             }
@@ -107,27 +106,31 @@ final class PipelinePayloads {
      * redaction must follow it, in the source's own chain.
      */
     private void addScript(UserFile script) {
-        topicsHoldRows = plan.split() instanceof Split.ByField
+        boolean routes = plan.split() instanceof Split.ByField
                 || !TableSettings.redactor(plan.config()).isEmpty();
-        source.put("transforms", topicsHoldRows ? "script,flatten" : "script");
+        source.put("transforms", routes ? "script,route" : "script");
         source.put("transforms.script.type", "io.couchflow.script.TransformDocument");
         source.put("transforms.script.script", script.text());
-        if (topicsHoldRows) {
-            if (!plan.config().originals().containsKey(FeedSettings.TOPIC_PREFIX)) {
-                source.put(FeedSettings.TOPIC_PREFIX, RowTopics.PREFIX);
+        if (routes) {
+            source.put(ROUTE + "type", "io.couchflow.smt.RouteDocument");
+            REDACTION.forEach(setting -> move(setting, source, ROUTE));
+            move(TableSettings.SPLIT_FIELD, source, ROUTE);
+            // The transform creates the topics, since only it knows their names.
+            move(TopicCreator.OPTIONAL_SETTINGS, source, ROUTE);
+            for (String setting : List.copyOf(source.keySet())) {
+                if (Stream.of("catalog.", "admin.override.", TopicCreator.DEFAULTS)
+                        .anyMatch(setting::startsWith)) {
+                    source.put(ROUTE + setting, source.get(setting));
+                }
             }
-            RowTopics.flattenAtSource(source, sink);
-            move(TableSettings.SPLIT_FIELD, source);
-            move(TableSettings.SPLIT_ID_PATTERN, source);
-            REDACTION.forEach(setting -> move(setting, source));
         }
     }
 
-    /** From the source's own settings to those of the FlattenDocument in a config. */
-    private void move(String setting, Map<String, String> config) {
+    /** From the source's own settings to those of a transform in a config. */
+    private void move(String setting, Map<String, String> config, String transform) {
         String value = source.remove(setting);
         if (value != null) {
-            config.put(FLATTEN + setting, value);
+            config.put(transform + setting, value);
         }
     }
 
@@ -139,7 +142,7 @@ final class PipelinePayloads {
             if (prefix.isEmpty()) {
                 throw new ConfigException("--db-regex needs a topic.prefix, by which the sink finds the topics.");
             }
-            return start(topicsHoldRows ? tableStem(prefix) : prefix) + ".*";
+            return start(prefix) + ".*";
         }
         return (shared.isEmpty() ? databases() : List.of(shared))
                 .stream()
@@ -147,8 +150,7 @@ final class PipelinePayloads {
                         .collect(Collectors.joining("|"));
     }
 
-    private String topicsOf(String topic) {
-        String base = topicsHoldRows ? tableName(topic) : topic;
+    private String topicsOf(String base) {
         if (plan.split().equals(Split.NONE)) {
             return base.replace(".", "\\.");
         }
@@ -157,18 +159,6 @@ final class PipelinePayloads {
 
     private static String start(String topic) {
         return topic.substring(0, Math.min(topic.length(), UNCUT_CHARS)).replace(".", "\\.");
-    }
-
-    /** How the tables begin whose topics begin like this. */
-    static String tableStem(String topicStem) {
-        String stem = topicStem.substring(0, Math.min(topicStem.length(), UNCUT_CHARS));
-        return tableName(stem + "x").replaceFirst("x$", "");
-    }
-
-    static String tableName(String topic) {
-        return new Catalog(new MemoryCatalogLog(), TableNames.CLUSTER)
-                .table(Route.of(topic, null))
-                .name();
     }
 
     private List<String> databases() {

@@ -31,6 +31,10 @@ record SinkPayload(String kind, Map<String, String> config) {
                 : elasticsearch(((ElasticDestination) destination).url());
     }
 
+    static boolean isDebezium(Map<String, String> config) {
+        return config.getOrDefault(Connector.CLASS, "").strip().startsWith("io.debezium.connector.jdbc.");
+    }
+
     private static SinkPayload elasticsearch(ServerUrl url) {
         Map<String, String> config = Payload.template("elasticsearch-sink");
         config.put(URL, url.toString());

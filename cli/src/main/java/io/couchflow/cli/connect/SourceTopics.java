@@ -6,6 +6,9 @@ import io.couchflow.couchbase.source.GatewaySettings;
 import io.couchflow.couchdb.CouchDbSettings;
 import io.couchflow.feed.FeedSettings;
 import io.couchflow.tables.TableSettings;
+import io.couchflow.tables.catalog.Catalog;
+import io.couchflow.tables.catalog.MemoryCatalogLog;
+import io.couchflow.tables.catalog.Route;
 import io.couchflow.tables.catalog.TableNames;
 import java.util.ArrayList;
 import java.util.List;
@@ -49,8 +52,8 @@ public record SourceTopics(List<String> names, List<String> stems) {
                         && setting.getValue().strip().endsWith("FlattenDocument"));
         return rows
                 ? new SourceTopics(
-                        names.stream().map(PipelinePayloads::tableName).toList(),
-                        stems.stream().map(PipelinePayloads::tableStem).toList())
+                        names.stream().map(SourceTopics::tableName).toList(),
+                        stems.stream().map(SourceTopics::tableStem).toList())
                 : new SourceTopics(names, stems);
     }
 
@@ -69,6 +72,18 @@ public record SourceTopics(List<String> names, List<String> stems) {
         } catch (PatternSyntaxException e) {
             return false;
         }
+    }
+
+    /** How the tables begin whose topics begin like this. */
+    private static String tableStem(String topicStem) {
+        String stem = topicStem.substring(0, Math.min(topicStem.length(), PipelinePayloads.UNCUT_CHARS));
+        return tableName(stem + "x").replaceFirst("x$", "");
+    }
+
+    private static String tableName(String topic) {
+        return new Catalog(new MemoryCatalogLog(), TableNames.CLUSTER)
+                .table(Route.of(topic, null))
+                .name();
     }
 
     /** On the source itself, or on a transform. */

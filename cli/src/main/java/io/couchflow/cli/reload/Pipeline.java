@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigException;
@@ -75,7 +76,10 @@ record Pipeline(Payload source, List<Payload> sinks, Map<String, Map<String, Str
 
     /** The split of a connector's FlattenDocument. */
     static Map<String, String> splitOn(Map<String, String> connector) {
-        return only(TransformChain.of(connector).flattenSettings(), "split\\.(field|id\\.pattern)");
+        TransformChain chain = TransformChain.of(connector);
+        String names = "split\\.(field|id\\.pattern)";
+        Map<String, String> routed = only(chain.routeSettings(), names);
+        return routed.isEmpty() ? only(chain.flattenSettings(), names) : routed;
     }
 
     /** The settings whose names match, unless they are blank. */
@@ -87,7 +91,14 @@ record Pipeline(Payload source, List<Payload> sinks, Map<String, Map<String, Str
     }
 
     boolean changesMasks() {
-        return !only(source.config(), "mask.*").equals(only(present(source), "mask.*"));
+        return !beforeTopics(source.config(), "mask.*").equals(beforeTopics(present(source), "mask.*"));
+    }
+
+    /** The settings whose names match: a source's own, and those of its RouteDocument. */
+    static List<Map.Entry<String, String>> beforeTopics(Map<String, String> source, String names) {
+        return Stream.of(source, TransformChain.of(source).routeSettings())
+                .flatMap(settings -> new TreeMap<>(only(settings, names)).entrySet().stream())
+                .toList();
     }
 
     private static List<Object> tablesOf(Map<String, String> source) {

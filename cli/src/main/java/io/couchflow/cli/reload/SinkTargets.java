@@ -141,8 +141,9 @@ final class SinkTargets implements AutoCloseable {
     private Map<String, String> columnSettings(Sink sink) {
         Map<String, String> settings =
                 new HashMap<>(Maps.filterKeys(sink.flatten().flattenSettings(), COLUMN_SETTINGS.names()::contains));
-        Pipeline.only(pipeline.source().config(), "exclude|mask.*")
-                .forEach((name, value) -> settings.merge(name, value, (own, other) -> own + "," + other));
+        Pipeline.beforeTopics(pipeline.source().config(), "exclude|mask.*")
+                .forEach(setting ->
+                        settings.merge(setting.getKey(), setting.getValue(), (own, other) -> own + "," + other));
         return Pipeline.only(settings, ".*");
     }
 

@@ -22,10 +22,11 @@ public final class RecordHeaders {
     /** The {@code Route#source}, where the source leaves the choice of table to a transform and clears them all. */
     public static final String SOURCE = "couchflow.source";
 
-    /** Present when the source has applied {@code exclude} or {@code mask}, and {@link #MASKED} if the latter. */
+    /** Present when the source has applied {@code exclude} or {@code mask}, and {@link #MASKED} if the latter, or else {@link #EXCLUDED}. */
     public static final String REDACTED = "couchflow.redacted";
 
     public static final String MASKED = "masked";
+    public static final String EXCLUDED = "excluded";
 
     private RecordHeaders() {}
 }

@@ -108,10 +108,10 @@ class DeployIT {
         run.endedWith(0);
         eventually(() -> assertThat(tables.rows())
                 .containsOnlyKeys(
-                        "rows_scriptedshop_small/a", "rows_scriptedshop_large/b", "rows_scriptedshop_small/c"));
+                        "couch_scriptedshop_small/a", "couch_scriptedshop_large/b", "couch_scriptedshop_small/c"));
         db.put("{\"_id\":\"a\",\"n\":10}", "{\"_id\":\"c\",\"n\":0}");
         db.delete("b");
-        eventually(() -> assertThat(tables.rows()).containsOnlyKeys("rows_scriptedshop_large/a"));
+        eventually(() -> assertThat(tables.rows()).containsOnlyKeys("couch_scriptedshop_large/a"));
     }
 
     @Test

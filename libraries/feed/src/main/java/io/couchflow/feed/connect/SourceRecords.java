@@ -229,7 +229,8 @@ final class SourceRecords {
             headers.addBoolean(RecordHeaders.SHARED, true);
         }
         if (!redactor.isEmpty()) {
-            headers.addString(RecordHeaders.REDACTED, redactor.hasMasks() ? RecordHeaders.MASKED : "excluded");
+            headers.addString(
+                    RecordHeaders.REDACTED, redactor.hasMasks() ? RecordHeaders.MASKED : RecordHeaders.EXCLUDED);
         }
         if (delivery.table() != null) {
             headers.addString(RecordHeaders.TABLE, delivery.table().name());

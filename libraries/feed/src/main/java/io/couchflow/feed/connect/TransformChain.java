@@ -39,6 +39,7 @@ public final class TransformChain {
     static final Mark<String> SPLIT = Mark.text("split");
 
     private static final String FLATTEN = "FlattenDocument";
+    private static final String ROUTE = "RouteDocument";
     private static final String SCRIPT = "TransformDocument";
 
     /** Those that change neither topic nor key, and keep the headers. */
@@ -60,11 +61,11 @@ public final class TransformChain {
 
     /**
      * The form of a document. FlattenDocument reads bytes, unless a predicate may let a record slip past it. A script
-     * hands on the form that it was given, so what follows it decides.
+     * and RouteDocument hand on the form that they were given, so what follows them decides.
      */
     RecordFormat documentFormat() {
         return transforms.stream()
-                .dropWhile(name -> typeOf(name).equals(SCRIPT))
+                .dropWhile(name -> List.of(SCRIPT, ROUTE).contains(typeOf(name)))
                 .findFirst()
                 .filter(name -> typeOf(name).equals(FLATTEN) && !hasPredicate(name))
                 .map(flatten -> RecordFormat.BYTES)
@@ -93,7 +94,7 @@ public final class TransformChain {
         if (!(split() instanceof Split.ByField split)) {
             return Optional.empty();
         }
-        String name = flatten().orElseThrow();
+        String name = splitter().orElseThrow();
         Redactor redactor = TableSettings.redactor(config);
         return Optional.of(new Splitting(
                 redactor.hasMasks() ? new Split.ByField(split.paths(), redactor) : split,
@@ -107,23 +108,38 @@ public final class TransformChain {
         return transforms.stream().filter(name -> typeOf(name).equals(FLATTEN)).findFirst();
     }
 
-    /** The source's own split, or else that of its FlattenDocument. */
+    /** The names of the transforms that may split, exclude and mask. */
+    private Stream<String> routers() {
+        return transforms.stream().filter(name -> List.of(ROUTE, FLATTEN).contains(typeOf(name)));
+    }
+
+    private Optional<String> splitter() {
+        return routers()
+                .filter(name -> !TableSettings.split(settingsOf(name)).equals(Split.NONE))
+                .findFirst();
+    }
+
+    /** The source's own split, or else that of a transform. */
     public Split split() {
         Split own = TableSettings.split(config);
         return own.equals(Split.NONE)
-                ? flatten().map(this::settingsOf).map(TableSettings::split).orElse(own)
+                ? splitter().map(this::settingsOf).map(TableSettings::split).orElse(own)
                 : own;
     }
 
     /** The catalog that has the tables of its topics. */
     public Optional<CatalogTopic> catalog() {
-        return flatten().map(this::settingsOf).flatMap(TableSettings::catalog).or(() -> TableSettings.catalog(config));
+        return routers()
+                .findFirst()
+                .map(this::settingsOf)
+                .flatMap(TableSettings::catalog)
+                .or(() -> TableSettings.catalog(config));
     }
 
     /** A transform after which the source cannot tell a record's topic or key. */
     public Optional<String> opaqueTransform() {
         return transforms.stream()
-                .filter(name -> typeOf(name).equals(FLATTEN)
+                .filter(name -> routers().anyMatch(name::equals)
                         ? hasPredicate(name)
                                 || TableSettings.catalog(settingsOf(name)).isEmpty()
                         : !TRANSPARENT.matcher(typeOf(name)).matches())
@@ -141,6 +157,15 @@ public final class TransformChain {
     /** Those that its FlattenDocument is given, if it has one. */
     public Map<String, String> flattenSettings() {
         return flatten().map(name -> settingsOf(name).originalsStrings()).orElse(Map.of());
+    }
+
+    /** Those that its RouteDocument is given, if it has one. */
+    public Map<String, String> routeSettings() {
+        return routers()
+                .filter(name -> typeOf(name).equals(ROUTE))
+                .findFirst()
+                .map(name -> settingsOf(name).originalsStrings())
+                .orElse(Map.of());
     }
 
     public boolean hasOtherSplitThan(Position stored) {
@@ -197,19 +222,15 @@ public final class TransformChain {
 
     /** The masks and their keys as offsets record them: the source's own, and those in its chain. Empty without any. */
     String maskFingerprint() {
-        return Stream.concat(
-                        Stream.of(config),
-                        transforms.stream()
-                                .filter(name -> typeOf(name).equals(FLATTEN))
-                                .map(this::settingsOf))
+        return Stream.concat(Stream.of(config), routers().map(this::settingsOf))
                 .map(settings -> TableSettings.redactor(settings).fingerprint())
                 .collect(joining());
     }
 
-    private AbstractConfig settingsOf(String flatten) {
+    private AbstractConfig settingsOf(String transform) {
         return new AbstractConfig(
                 TableSettings.defineRouting(new ConfigDef()),
-                config.originalsWithPrefix("transforms." + flatten + "."),
+                config.originalsWithPrefix("transforms." + transform + "."),
                 false);
     }
 

@@ -1,17 +1,11 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.smt;
 
-import static java.util.Objects.requireNonNullElse;
-
-import io.couchflow.errors.InputException;
-import io.couchflow.json.Json;
 import io.couchflow.metrics.MetricGroup;
 import io.couchflow.metrics.TaskMetrics;
 import io.couchflow.plugin.RecordHeaders;
-import io.couchflow.tables.TableSettings;
 import io.couchflow.tables.catalog.Catalog;
 import io.couchflow.tables.catalog.CatalogRetry;
-import io.couchflow.tables.catalog.Route;
 import io.couchflow.tables.catalog.Table;
 import io.couchflow.tables.flatten.ColumnNotes;
 import io.couchflow.tables.flatten.FlattenMetrics;
@@ -21,7 +15,6 @@ import io.couchflow.tables.flatten.Row;
 import io.couchflow.tables.flatten.RowKey;
 import io.couchflow.tables.flatten.UnmatchedPathCheck;
 import io.couchflow.tables.flatten.UnmatchedPaths;
-import io.couchflow.tables.routing.Split;
 import io.couchflow.tables.routing.TopicCreator;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -34,12 +27,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A {@link FlattenDocument} that has its catalog. */
-final class StartedTransform implements AutoCloseable {
+final class StartedFlatten implements CatalogTransform.Started {
     private static final Logger LOG = LoggerFactory.getLogger(FlattenDocument.class);
 
     private final FlattenSettings settings;
     private final Flattener flattener;
     private final Catalog catalog;
+    private final TableChoice tables;
     private final @Nullable TopicCreator topics;
     private final RowValues values;
     private final FlattenMetrics metrics;
@@ -50,12 +44,13 @@ final class StartedTransform implements AutoCloseable {
     private long nextNulReport = 1;
 
     /** @param redacted whether the source redacts, so that the documents cannot show whether an excluded path exists */
-    StartedTransform(FlattenSettings settings, CatalogRetry retry, boolean redacted) {
+    StartedFlatten(FlattenSettings settings, CatalogRetry retry, boolean redacted) {
         this.settings = settings;
         this.flattener = settings.catalog() == null
                 ? Flattener.ofDeclaredColumns(settings.columns())
                 : new Flattener(settings.catalog().open(retry), settings.columns());
         this.catalog = flattener.catalog();
+        this.tables = new TableChoice(settings.split(), settings.appendOnly(), catalog, settings.catalog() != null);
         this.topics = TopicCreator.of(settings.config(), settings.catalog(), retry, LOG::warn)
                 .orElse(null);
         this.maskKey = settings.columns().redactor().keyFingerprint();
@@ -69,7 +64,8 @@ final class StartedTransform implements AutoCloseable {
                 LOG::warn);
     }
 
-    <R extends ConnectRecord<R>> R apply(R record) {
+    @Override
+    public <R extends ConnectRecord<R>> R apply(R record) {
         R row = rowOf(record);
         if (topics != null) {
             if (record instanceof SinkRecord) {
@@ -85,17 +81,11 @@ final class StartedTransform implements AutoCloseable {
             // Another task may have filled a column that this one does not know of, and so would not clear.
             partitions.ifHandedOver(consumed, catalog::catchUp);
         }
-        if (settings.columns().redactor().hasMasks()
-                && RecordHeaders.MASKED.equals(DocumentRecord.header(record, RecordHeaders.REDACTED))) {
-            throw new TaskFailure(
-                    "The source has masked these documents already, and a hash of a hash would join nothing. Give "
-                            + TableSettings.MASK + " to the source alone.",
-                    null);
-        }
+        DocumentRecord.checkMaskedOnce(record, settings.columns().redactor());
         DocumentRecord change = DocumentRecord.of(record);
         RowKey key = change.key();
         byte[] json = change.json();
-        Table table = tableOf(record, key, json, json == null);
+        Table table = tables.of(record, change, json == null);
         if (json != null) {
             // A Couchflow source notes the keys of its own chain in its offsets.
             if (!maskKey.isEmpty()
@@ -121,7 +111,7 @@ final class StartedTransform implements AutoCloseable {
                         .record(record, table.name(), row.id(), values.of(metrics.counted(row), false, record));
             }
             // The body is that of a delete, which an append-only split must refuse.
-            table = tableOf(record, key, json, true);
+            table = tables.of(record, change, true);
         }
         SchemaAndValue value;
         if (settings.deletes() != FlattenSettings.Deletes.TOMBSTONE) {
@@ -141,28 +131,6 @@ final class StartedTransform implements AutoCloseable {
         return has.test(RecordHeaders.DELETED)
                 || Stream.of(RecordHeaders.PURGED, RecordHeaders.TABLE, RecordHeaders.SOURCE)
                         .noneMatch(has);
-    }
-
-    private Table tableOf(ConnectRecord<?> record, RowKey key, byte @Nullable [] json, boolean delete) {
-        Split split = settings.split();
-        if (split instanceof Split.None) {
-            return catalog.tableOfTopic(record.topic());
-        }
-        String chosen = DocumentRecord.header(record, RecordHeaders.TABLE);
-        if (chosen != null) {
-            return settings.catalog() == null ? catalog.tableOfTopic(record.topic()) : catalog.tableNamed(chosen);
-        }
-        String source = DocumentRecord.header(record, RecordHeaders.SOURCE);
-        if (split instanceof Split.ByField && source == null && (delete || !settings.appendOnly())) {
-            throw new InputException(TableSettings.SPLIT_FIELD + " cannot be exact here, for " + Json.quote(key.full())
-                    + ": a transform cannot place a delete, or see that a document changed its type. Either set "
-                    + TableSettings.SPLIT_FIELD + " on the Couchflow source (or on a FlattenDocument in its own chain),"
-                    + " or split by " + TableSettings.SPLIT_ID_PATTERN
-                    + ". For a stream with neither deletes nor changes"
-                    + " of type, set " + FlattenSettings.APPEND_ONLY + "=true.");
-        }
-        return catalog.table(new Route(
-                requireNonNullElse(source, record.topic()), record.topic(), split.valueOf(key.documentId(), json)));
     }
 
     @Override
