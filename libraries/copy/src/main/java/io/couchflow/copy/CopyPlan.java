@@ -80,6 +80,7 @@ public record CopyPlan(
     public void check(Consumer<String> warnings, BooleanSupplier stop) throws InterruptedException {
         // Opening makes no request, so settings that contradict each other are not reported as a server's failure.
         open(warning -> {}).close();
+        Split unused = split();
         TableSettings.requireMaskKey(config);
         RetryPolicy retry = new RetryPolicy(retryTimeout(CHECK_TIMEOUT), warnings);
         do {

@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.kafka.common.config.ConfigException;
 import org.jspecify.annotations.Nullable;
 
 /** How a database's documents are spread over tables. */
@@ -46,9 +47,19 @@ public sealed interface Split {
 
     /**
      * By the first of some fields that has a value. A document can leave its table, and a delete does not say which it
-     * was in. A masked field gives its hash, and an excluded one still splits.
+     * was in. A masked field gives its hash.
      */
     record ByField(List<FieldPath> paths, Redactor redactor) implements Split {
+        public ByField {
+            for (FieldPath path : paths) {
+                if (redactor.excludes(path)) {
+                    throw new ConfigException("exclude leaves out " + Json.quote(path.toString())
+                            + ", but split.field would name tables after its values. Take it out of one of them,"
+                            + " or move it from exclude to mask, which names the tables after hashes.");
+                }
+            }
+        }
+
         public ByField(FieldPath path) {
             this(List.of(path), Redactor.NONE);
         }

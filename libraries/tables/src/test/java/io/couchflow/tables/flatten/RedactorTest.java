@@ -24,6 +24,7 @@ import org.apache.kafka.common.config.ConfigDef;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RedactorTest {
     private static final String KEY = "Jefe";
@@ -139,7 +140,7 @@ class RedactorTest {
     void aSplitTakesTheFirstValueAndNeverNamesATableAfterAMaskedOne() {
         Split split = TableSettings.split(new AbstractConfig(
                 TableSettings.defineRouting(new ConfigDef()),
-                Map.of("split.field", "form, o.owner, type", "mask", "o", "mask.key", KEY, "exclude", "type"),
+                Map.of("split.field", "form, o.owner, type", "mask", "o", "mask.key", KEY),
                 false));
 
         assertThat(Stream.of(
@@ -149,6 +150,18 @@ class RedactorTest {
                                 "{}")
                         .map(json -> split.valueOf("a", json.replace('\'', '"').getBytes(UTF_8))))
                 .containsExactly("f", "t", hash("ann"), null);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"o.owner", "o", "**.owner", "o.own*"})
+    void aSplitByAnExcludedFieldIsRefused(String exclude) {
+        AbstractConfig config = new AbstractConfig(
+                TableSettings.defineRouting(new ConfigDef()),
+                Map.of("split.field", "form, o.owner", "exclude", exclude),
+                false);
+
+        assertThatThrownBy(() -> TableSettings.split(config))
+                .hasMessageContainingAll("o.owner", "from exclude to mask");
     }
 
     @Test
