@@ -136,8 +136,11 @@ final class Purges {
             return null;
         }
         Set<String> listed = listed();
+        // The purges before a first load cannot have left a row behind.
+        boolean hasRows = !from.seq().equals(Seqs.BEGINNING);
         // What survived the purge of some revisions, or was written again, comes through the feed.
-        Set<String> gone = database.unknown(List.copyOf(Sets.difference(listed, tombstoned)), info.hasReplicas());
+        Set<String> gone =
+                database.unknown(List.copyOf(Sets.difference(listed, tombstoned)), hasRows && info.hasReplicas());
         boolean complete = !listed.isEmpty() && mostNew <= listLimit();
         tombstoned.retainAll(listed);
         tombstoned.addAll(gone);
@@ -146,8 +149,7 @@ final class Purges {
         recheckDelay = mostNew > 0 ? FIRST_RECHECK : Comparators.min(LAST_RECHECK, recheckDelay.multipliedBy(2));
         nextRecheckNanos = end + recheckDelay.toNanos();
         Position to = counted(from, info);
-        // The purges before a first load cannot have left a row behind.
-        if (!complete && !from.seq().equals(Seqs.BEGINNING)) {
+        if (!complete && hasRows) {
             to = Reconciliation.GONE.request(to);
         }
         return new ChangePage(

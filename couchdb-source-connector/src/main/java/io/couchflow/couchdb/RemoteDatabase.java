@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.Lists;
 import io.couchflow.couchdb.connection.CouchDbConnection;
+import io.couchflow.couchdb.connection.QuorumProbes;
 import io.couchflow.errors.ServerException;
 import io.couchflow.http.HttpReply;
 import io.couchflow.http.RequestLimits;
@@ -71,7 +72,7 @@ record RemoteDatabase(CouchDbConnection server, String name) {
         if (info.updateSeq().isEmpty()) {
             throw reply.malformed("does not describe a CouchDB database");
         }
-        if (info.copies() > 1) {
+        if (info.hasReplicas()) {
             server.markReplicated(name);
         }
         return info;
@@ -86,15 +87,27 @@ record RemoteDatabase(CouchDbConnection server, String name) {
         return revisions;
     }
 
-    /** The ids that the database does not know, not even as deleted. On a cluster a quorum answers for each. */
+    /** The ids that the database does not know, not even as deleted. Of its replicas, a majority must be up to say so. */
     Set<String> unknown(List<String> ids, boolean hasReplicas) throws InterruptedException {
         Set<String> unknown = new LinkedHashSet<>(ids);
         unknown.removeAll(revisions(ids).keySet());
-        if (hasReplicas) {
+        if (hasReplicas && !unknown.isEmpty()) {
+            byte[] probes = new QuorumProbes(get(url()).tree()).covering(unknown);
+            // Before and after the read, since a replica may come or go meanwhile.
+            requireMajority(probes);
             // The feed may have sent it from a replica that is ahead of the quorum.
             unknown.removeAll(new Revisions(this).onAnyReplica(unknown));
+            requireMajority(probes);
         }
         return unknown;
+    }
+
+    /** A proxy or a login that allows only reads refuses the probes. The replicas that are up then decide alone. */
+    private void requireMajority(byte[] probes) throws InterruptedException {
+        HttpReply reply = server.refusesPosts() ? null : server.probe(url("_bulk_docs"), probes);
+        if (reply != null && reply.isOk()) {
+            QuorumProbes.requireMajority(toString(), reply);
+        }
     }
 
     private void addRevisions(List<String> keys, Map<String, String> revisions) throws InterruptedException {

@@ -76,7 +76,8 @@ class ReplicasIT {
     void aChangedSelectorRemovesWhatTheReplicaOfTheSecondReadingGetsLate() {
         deliver(List.of(1, 2), revision("a", "'on':true", "a"));
         cluster.answeringAlone(1, select(SELECTOR)::catchUp);
-        cluster.answeringAlone(0, select("couchdb.selector={\"on\":false}")::catchUp);
+        cluster.answeringAlone(
+                0, () -> select("couchdb.selector={\"on\":false}").readUntil(this::awaitsMajority));
         assertThat(afterConvergence()).isEmpty();
     }
 
@@ -170,6 +171,37 @@ class ReplicasIT {
     }
 
     @Test
+    void aReplicaThatIsBehindAndAloneRemovesNoRow() {
+        deliver(List.of(0, 1, 2), revision("gone", "", "a"));
+        deliver(List.of(1, 2), revision("ahead", "", "a"));
+        cluster.answeringAlone(1, mirror::catchUp);
+        cluster.answeringAlone(0, mirror::catchUp);
+        mirror.close();
+        List.of(0, 1, 2).forEach(node -> cluster.node(node).replica(database).purge("gone", "1-a"));
+
+        cluster.answeringAlone(
+                0,
+                () -> mirror.readUntil(
+                        () -> awaitsMajority() || mirror.tombstones().contains("ahead")));
+
+        assertThat(mirror.catchUp().documents()).containsOnlyKeys("ahead");
+        assertThat(mirror.tombstones()).containsOnly("gone");
+    }
+
+    @Test
+    void aPurgeIsFollowedWhereOnlyReadsAreAllowed() {
+        deliver(List.of(0, 1, 2), revision("a", "", "a"), revision("b", "", "a"));
+        try (FaultProxy proxy = FaultProxy.start(cluster.url())) {
+            proxy.always(request -> request.contains("_bulk_docs"), Fault.reply(403, "", Map.of()));
+            mirror.with("couchdb.url", proxy.url()).catchUp().close();
+            List.of(0, 1, 2)
+                    .forEach(node -> cluster.node(node).replica(database).purge("a", "1-a"));
+
+            assertThat(mirror.catchUp().documents()).containsOnlyKeys("b");
+        }
+    }
+
+    @Test
     void aPurgeIsConfirmedDocumentByDocumentWhereTheBulkRequestFails() {
         deliver(List.of(0, 1, 2), revision("a", "", "a"), revision("b", "", "a"));
         try (FaultProxy proxy = FaultProxy.start(cluster.url())) {
@@ -182,6 +214,10 @@ class ReplicasIT {
 
             assertThat(mirror.catchUp().documents()).containsOnlyKeys("b");
         }
+    }
+
+    private boolean awaitsMajority() {
+        return mirror.warnings.stream().anyMatch(line -> line.contains("Fewer than a majority"));
     }
 
     /** Has the proxy answer {@code GET /db} for good as the cluster does now. */

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Streams;
 import io.couchflow.couchdb.connection.CouchDbConnection;
+import io.couchflow.couchdb.connection.QuorumProbes;
 import io.couchflow.errors.ServerException;
 import io.couchflow.http.HttpReply;
 import io.couchflow.http.RequestLimits;
@@ -67,9 +68,7 @@ final class TargetDatabase {
         this.server = server;
         this.name = name;
         this.replicas = info.path("cluster", "n").value() instanceof Integer n ? n : 1;
-        this.probes = new QuorumProbes(
-                info.path("cluster", "q").value() instanceof Integer q ? q : 1,
-                info.text("props", "partitioned").equals("true"));
+        this.probes = new QuorumProbes(info);
         if (isReplicated()) {
             server.markReplicated(name);
         }
@@ -133,14 +132,8 @@ final class TargetDatabase {
         if (!isReplicated()) {
             return;
         }
-        List<byte[]> deletions = probes.covering(ids);
-        HttpReply reply = server.send(server.url(name, "_bulk_docs"), bulkDocs(deletions), server.defaultLimits());
-        for (Result result : BulkAnswers.results(successful(reply), deletions.size())) {
-            if (result.lacksQuorum() || !result.error().isEmpty()) {
-                throw ServerException.retriable("Fewer than a majority of the replicas of " + name + " take writes"
-                        + (result.error().isEmpty() ? "." : ". " + result.describe()));
-            }
-        }
+        HttpReply reply = server.send(server.url(name, "_bulk_docs"), probes.covering(ids), server.defaultLimits());
+        QuorumProbes.requireMajority(name, successful(reply));
     }
 
     /** A read that finds replicas in disagreement sends each one's winner to the others before it answers. */

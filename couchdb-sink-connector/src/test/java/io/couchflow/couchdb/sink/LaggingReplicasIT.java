@@ -2,10 +2,12 @@
 package io.couchflow.couchdb.sink;
 
 import static io.couchflow.couchdb.sink.DrivenSink.json;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Ordering;
+import io.couchflow.couchdb.connection.QuorumProbes;
 import io.couchflow.json.JsonTree;
 import io.couchflow.testkit.CouchDbCluster;
 import io.couchflow.testkit.Database;
@@ -122,9 +124,11 @@ class LaggingReplicasIT {
                 id -> CLUSTER.request("GET", sharded.path() + "/_shards/" + id.replace("/", "%2F"), null)
                         .path("range")
                         .asText();
+        QuorumProbes probes = new QuorumProbes(JsonTree.parse(
+                CLUSTER.request("GET", sharded.path(), null).toString().getBytes(UTF_8)));
         for (String id : List.of("a:x", "b:x", "c:x", "d:x", "e:x", "f:x")) {
-            assertThat(new QuorumProbes(5, partitioned).covering(List.of(id)))
-                    .extracting(probe -> range.apply(JsonTree.parse(probe).text("_id")))
+            assertThat(JsonTree.parse(probes.covering(List.of(id))).path("docs").elements())
+                    .extracting(probe -> range.apply(probe.text("_id")))
                     .containsExactly(range.apply(id));
         }
     }
