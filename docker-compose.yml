@@ -50,7 +50,7 @@ services:
       test: [CMD, /opt/kafka/bin/kafka-broker-api-versions.sh, --bootstrap-server, "kafka:9092"]
       interval: 15s
 
-  connect:
+  connect: &connect
     build: {context: ., target: worker}
     environment: *passwords
     ports: [127.0.0.1:8083:8083, 127.0.0.1:9404:9404]
@@ -131,11 +131,22 @@ services:
       <<: *health
       test: [CMD, mysqladmin, ping, --host, 127.0.0.1]
 
+  # A Connect cluster of its own, because one worker cannot run Debezium's sink for two kinds of database.
+  connect-mysql:
+    <<: *connect
+    profiles: [mysql]
+    command:
+      - sh
+      - -c
+      - sed -E 's/^(group.id|.*storage.topic)=.*/&-mysql/' /opt/couchflow/worker.properties > /tmp/worker.properties
+        && exec /opt/kafka/bin/connect-distributed.sh /tmp/worker.properties
+    ports: [127.0.0.1:8085:8083]
+
   deploy-mysql:
     <<: *command
     profiles: [mysql]
-    command: [deploy, --connect, "http://connect:8083", mysql-sink.json]
-    depends_on: {deploy: *done, mysql: *healthy}
+    command: [deploy, --connect, "http://connect-mysql:8083", mysql-sink.json]
+    depends_on: {deploy: *done, connect-mysql: *healthy, mysql: *healthy}
 
   elasticsearch:
     profiles: [elasticsearch]

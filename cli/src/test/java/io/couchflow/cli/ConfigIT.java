@@ -33,6 +33,18 @@ class ConfigIT {
     }
 
     @Test
+    void twoSinkTasksGiveTheShippedParallelSinkAndFourPartitions() throws IOException {
+        JsonNode payloads = config("--db shop --sink-tasks 2 -o " + POSTGRESQL);
+
+        assertThat(payloads.at("/0/config/topic.creation.default.partitions").asText())
+                .isEqualTo("4");
+        assertThat(payloads.at("/1/config"))
+                .isEqualTo(shipped("postgresql-parallel-sink")
+                        .put("topics.regex", "couch_shop")
+                        .put("transforms.flatten.schema.lock.group", "couchflow-lock-shop-postgresql"));
+    }
+
+    @Test
     void theTemplatesExamplesAreNotKept() throws IOException {
         JsonNode source = config("--sync-gateway --db a.b.c --channels red").at("/0/config");
 
@@ -59,6 +71,9 @@ class ConfigIT {
             --mask **.phone -t SCRIPT                    | /1/config/transforms.flatten.mask | ''
             --split type -t SCRIPT                       | /0/config/transforms.route.split.field | type
             --mask **.phone -t SCRIPT                    | /0/config/mask | ''
+            --sink-tasks 3 -o mysql://u@h/d              | /1/config/transforms.flatten.schema.lock.group | couchflow-lock-shop-mysql
+            --sink-tasks 3 -o http://es:9200             | /1/config/transforms.flatten.schema.lock.group | ''
+            --sink-tasks 3 -o http://es:9200 --split a -t SCRIPT | /0/config/transforms.route.topic.creation.default.partitions | 6
             --split form --split type                    | /0/config/split.field | form,type
             --set exclude=basket                         | /0/config/exclude | basket
             --set exclude=basket                         | /1/config/transforms.flatten.exclude | basket
@@ -130,6 +145,8 @@ class ConfigIT {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             config --db shop                                       | --bootstrap-servers
+            config --db a --bootstrap-servers k:1 --sink-tasks 0   | from 1 to
+            config --db a --bootstrap-servers k:1 --sink-tasks 2   | one writer
             config --db a,b --bootstrap-servers k:1                | --name
             config --db a_b --bootstrap-servers k:1 --strimzi main | --name
             """)

@@ -47,6 +47,7 @@ record FlattenSettings(
 
     static final String KEY_FORMAT = "key.format";
     static final String VALUE_FORMAT = "value.format";
+    static final String LOCK_GROUP = "schema.lock.group";
     static final String APPEND_ONLY = "split.append.only";
 
     static ConfigDef definition() {
@@ -81,7 +82,13 @@ record FlattenSettings(
                         oneOf(Deletes.class),
                         Importance.MEDIUM,
                         "A delete becomes a `tombstone`, or for an append-only target a `row` marked `_deleted`."
-                                + " With `keep`, it sets `_deleted` in the document's row.");
+                                + " With `keep`, it sets `_deleted` in the document's row.")
+                .define(
+                        LOCK_GROUP,
+                        ConfigDef.Type.STRING,
+                        "",
+                        Importance.LOW,
+                        "A consumer group of its own, through which the tasks of a JDBC sink take turns to create and alter tables.");
     }
 
     static FlattenSettings parse(Map<String, ?> properties) {
@@ -96,6 +103,11 @@ record FlattenSettings(
                 choice(config, VALUE_FORMAT, ValueFormat.class),
                 choice(config, TableSettings.DELETES, Deletes.class),
                 config);
+        if (!config.getString(LOCK_GROUP).isEmpty()
+                && (settings.catalog() == null || settings.valueFormat() != ValueFormat.STRUCT)) {
+            throw new ConfigException(
+                    LOCK_GROUP + " needs " + TableSettings.CATALOG_SERVERS + " and " + VALUE_FORMAT + "=struct.");
+        }
         if (settings.valueFormat() == ValueFormat.MESSAGE) {
             refuseTableRules(config);
             if (!settings.columns().system().equals(SystemColumns.NONE)) {

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.smt;
 
+import static java.util.Objects.requireNonNull;
+
 import io.couchflow.metrics.MetricGroup;
 import io.couchflow.metrics.TaskMetrics;
 import io.couchflow.plugin.RecordHeaders;
@@ -35,6 +37,7 @@ final class StartedFlatten implements CatalogTransform.Started {
     private final Catalog catalog;
     private final TableChoice tables;
     private final @Nullable TopicCreator topics;
+    private final @Nullable SchemaLock schemaLock;
     private final RowValues values;
     private final FlattenMetrics metrics;
     private final TaskMetrics published = TaskMetrics.ofTransform();
@@ -53,6 +56,9 @@ final class StartedFlatten implements CatalogTransform.Started {
         this.tables = new TableChoice(settings.split(), settings.appendOnly(), catalog, settings.catalog() != null);
         this.topics = TopicCreator.of(settings.config(), settings.catalog(), retry, LOG::warn)
                 .orElse(null);
+        String lockGroup = settings.config().getString(FlattenSettings.LOCK_GROUP);
+        this.schemaLock =
+                lockGroup.isEmpty() ? null : new SchemaLock(lockGroup, requireNonNull(settings.catalog()), retry);
         this.maskKey = settings.columns().redactor().keyFingerprint();
         this.values = new RowValues(settings);
         this.metrics = new FlattenMetrics(flattener);
@@ -72,6 +78,12 @@ final class StartedFlatten implements CatalogTransform.Started {
                 throw new TaskFailure(TopicCreator.OPTIONAL_SETTINGS + " belongs on a source connector.", null);
             }
             topics.ensure(row.topic());
+        }
+        if (schemaLock != null) {
+            if (!(record instanceof SinkRecord)) {
+                throw new TaskFailure(FlattenSettings.LOCK_GROUP + " belongs on a sink connector.", null);
+            }
+            schemaLock.before(row);
         }
         return row;
     }
@@ -139,6 +151,9 @@ final class StartedFlatten implements CatalogTransform.Started {
         published.close();
         if (topics != null) {
             topics.close();
+        }
+        if (schemaLock != null) {
+            schemaLock.close();
         }
         catalog.close();
     }

@@ -10,10 +10,11 @@ import io.couchflow.sql.views.Metaschema;
 import io.couchflow.tables.TableSettings;
 import java.util.List;
 import org.apache.kafka.common.config.ConfigException;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** The command's own options, and the two more that a cluster needs. */
+/** The command's own options, and those that a cluster needs. */
 final class PipelineOptions {
     @Mixin
     private SourceOptions source = new SourceOptions();
@@ -33,6 +34,12 @@ final class PipelineOptions {
             description = "What the connectors' names begin with. Default: the database's name.")
     private String name = "";
 
+    @Option(
+            names = "--sink-tasks",
+            paramLabel = "N",
+            description = "How many tasks write each table. New topics get two partitions for each.")
+    private @Nullable Integer sinkTasks;
+
     List<Payload> payloads(Console console) {
         CopyPlan plan = source.planAsGiven(console);
         UnusedSettings.refuseOnCluster(plan);
@@ -49,6 +56,6 @@ final class PipelineOptions {
         if (sink.kind().equals("elasticsearch")) {
             console.warn("Elasticsearch needs the index template of couchflow ddl --apply before this sink starts.");
         }
-        return PipelinePayloads.payloads(plan, sink, name.strip(), brokers.strip());
+        return PipelinePayloads.payloads(plan, sink, name.strip(), brokers.strip(), sinkTasks);
     }
 }

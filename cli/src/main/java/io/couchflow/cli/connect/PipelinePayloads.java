@@ -18,10 +18,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.config.types.Password;
+import org.jspecify.annotations.Nullable;
 
 /** Joins a source and a stock sink, so that a cluster does what the command would. */
 final class PipelinePayloads {
@@ -30,6 +30,8 @@ final class PipelinePayloads {
 
     /** Past this, a table's name may have been cut to make room for a hash. */
     static final int UNCUT_CHARS = 48;
+
+    private static final int MAX_SINK_TASKS = 100;
 
     private static final List<String> REDACTION =
             List.of(TableSettings.EXCLUDE, TableSettings.MASK, TableSettings.MASK_KEY);
@@ -44,18 +46,25 @@ final class PipelinePayloads {
         this.sink = sink;
     }
 
-    /** @param name what the connectors' names begin with, or an empty text for the database's name */
-    static List<Payload> payloads(CopyPlan plan, SinkPayload sink, String name, String brokers) {
+    /**
+     * @param name what the connectors' names begin with, or an empty text for the database's name
+     * @param sinkTasks null to leave the tasks and partitions as they are shipped
+     */
+    static List<Payload> payloads(
+            CopyPlan plan, SinkPayload sink, String name, String brokers, @Nullable Integer sinkTasks) {
         PipelinePayloads pipeline = new PipelinePayloads(plan, sink.config());
         String stem = name.isEmpty() ? pipeline.defaultName() : name;
         pipeline.shareCatalog(brokers);
         pipeline.shareColumnSettings();
+        String sinkName = stem + "-" + sink.kind();
+        if (sinkTasks != null) {
+            pipeline.spreadOver(sinkTasks, sinkName, sink.kind());
+        }
         if (plan.transform() != null) {
             pipeline.addScript(plan.transform());
         }
         pipeline.sink.put("topics.regex", pipeline.topics());
-        return List.of(
-                new Payload(stem + "-source", pipeline.source), new Payload(stem + "-" + sink.kind(), pipeline.sink));
+        return List.of(new Payload(stem + "-source", pipeline.source), new Payload(sinkName, pipeline.sink));
     }
 
     /** A name made of several would change with the list, and leave the old connectors running. */
@@ -77,6 +86,22 @@ final class PipelinePayloads {
                 sink.put(FLATTEN + setting, value);
             }
         });
+    }
+
+    private void spreadOver(int tasks, String sinkName, String kind) {
+        if (tasks < 1 || tasks > MAX_SINK_TASKS) {
+            throw new ConfigException("--sink-tasks must be from 1 to " + MAX_SINK_TASKS + ".");
+        }
+        if (tasks > 1 && kind.equals("sqlite")) {
+            throw new ConfigException("SQLite takes one writer at a time. Leave out --sink-tasks.");
+        }
+        sink.put("tasks.max", String.valueOf(tasks));
+        if (tasks > 1) {
+            source.put(TopicCreator.DEFAULTS + "partitions", String.valueOf(2 * tasks));
+        }
+        if (tasks > 1 && SinkPayload.isDebezium(sink)) {
+            sink.put(FLATTEN + "schema.lock.group", "couchflow-lock-" + sinkName);
+        }
     }
 
     /** The source redacts, so that the values never reach Kafka. The sink excludes too, for the topics' older records. */
@@ -118,8 +143,7 @@ final class PipelinePayloads {
             // The transform creates the topics, since only it knows their names.
             move(TopicCreator.OPTIONAL_SETTINGS, source, ROUTE);
             for (String setting : List.copyOf(source.keySet())) {
-                if (Stream.of("catalog.", "admin.override.", TopicCreator.DEFAULTS)
-                        .anyMatch(setting::startsWith)) {
+                if (setting.startsWith("catalog.") || setting.startsWith(TopicCreator.DEFAULTS)) {
                     source.put(ROUTE + setting, source.get(setting));
                 }
             }

@@ -64,6 +64,17 @@ class ComposeFileIT {
     }
 
     @Test
+    void noWorkerRunsDebeziumsSinkForTwoKindsOfDatabase() {
+        List<String> workers = ALL.valueStream()
+                .filter(service -> service.at("/command/0").asText().equals("deploy"))
+                .filter(service -> service.path("command").toString().matches(".*\"(postgresql|mysql)-sink.json.*"))
+                .map(service -> service.at("/command/2").asText())
+                .toList();
+
+        assertThat(workers).hasSize(2).doesNotHaveDuplicates();
+    }
+
+    @Test
     void aProfileOfTheUsersOwnKeepsThePipeline() {
         assertThat(Compose.config(FILE, "own").path("services").fieldNames())
                 .toIterable()

@@ -45,7 +45,6 @@ final class Deployment implements AfterEachCallback {
     final String catalogTopic = "catalog_" + prefix;
 
     private final List<String> connectors = new ArrayList<>();
-    private boolean restartsRaceLosers;
 
     Deployment() {
         this(Workers.shared());
@@ -82,7 +81,11 @@ final class Deployment implements AfterEachCallback {
 
     /** The shipped sink, with this test's addresses, names and secrets. */
     Map<String, String> postgresqlSink(String jdbcUrl) {
-        Map<String, String> config = Project.config("postgresql-sink");
+        return postgresqlSink("postgresql-sink", jdbcUrl);
+    }
+
+    Map<String, String> postgresqlSink(String payload, String jdbcUrl) {
+        Map<String, String> config = Project.config(payload);
         config.put("connection.url", jdbcUrl);
         config.put("connection.username", Postgres.shared().username());
         config.put("connection.password", Postgres.shared().password());
@@ -186,22 +189,11 @@ final class Deployment implements AfterEachCallback {
                 .untilAsserted(assertion);
     }
 
-    /**
-     * Where two tasks of Debezium's sink add the same column at once, one of them fails. From now on such a task is
-     * restarted, as an operator would do.
-     */
-    void restartTasksThatLoseARaceToAddAColumn() {
-        restartsRaceLosers = true;
-    }
-
     private void checkConnectors() {
         for (String name : connectors) {
             for (JsonNode failed : status(name).findParents("trace")) {
-                String trace = failed.get("trace").asText();
-                if (!restartsRaceLosers || !LOST_RACE.matcher(trace).find()) {
-                    throw new AssertionError(name + " failed: " + trace);
-                }
-                request("POST", name + "/tasks/" + failed.get("id") + "/restart", null);
+                throw new AssertionError(
+                        name + " failed: " + failed.get("trace").asText());
             }
         }
     }

@@ -7,8 +7,12 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.couchflow.testkit.CouchDb;
 import io.couchflow.testkit.Database;
+import io.couchflow.testkit.Postgres;
 import io.couchflow.testkit.SampleDocuments;
+import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -45,12 +49,11 @@ class ExactTablesIT {
     }
 
     @Test
-    void withTheSplitOnTheSourceAndTwoSinkTasksThatClaimColumnsOfOneTable() {
+    void withTheSplitOnTheSourceAndTwoSinkTasksThatClaimColumnsOfOneTable() throws SQLException {
         source.put("topic.creation.default.partitions", "4");
-        deployment.restartTasksThatLoseARaceToAddAColumn();
         deployment.deploy(source);
-        Map<String, String> twoTasks = deployment.postgresqlSink(tables.url);
-        twoTasks.put("tasks.max", "2");
+        Map<String, String> twoTasks = deployment.postgresqlSink("postgresql-parallel-sink", tables.url);
+        twoTasks.put("transforms.flatten.catalog.session.timeout.ms", "4000");
         String sink = deployment.deploy(twoTasks);
         awaitEqual();
         awaitTwoReaders(sink);
@@ -60,6 +63,23 @@ class ExactTablesIT {
         awaitEqual();
         awaitTwoReaders(sink);
         db.put(orders(240, i -> "\"extra" + (239 - i) / 6 + "\":true"));
+        awaitEqual();
+
+        // While a reader holds the table, an ALTER TABLE waits. Without the lock, both tasks would be in theirs.
+        try (Connection reader = Postgres.shared().connect(tables.url);
+                Statement statement = reader.createStatement()) {
+            reader.setAutoCommit(false);
+            statement.execute("LOCK TABLE " + base + "_order IN ACCESS SHARE MODE");
+            db.put(orders(40, i -> "\"contested\":" + i));
+            deployment.eventually(() -> assertThat(Topics.members(twoTasks.get("transforms.flatten.schema.lock.group")))
+                    .isEqualTo(2));
+            deployment.eventually(() -> assertThat(waitingForATable(statement)).isOne());
+        }
+        awaitEqual();
+
+        db.put(orders(200, i -> "\"field" + i / 8 + "\":1").stream()
+                .map(order -> order.replace("\"order\"", "\"refund\""))
+                .toList());
         awaitEqual();
 
         editAcrossAKill();
@@ -140,6 +160,14 @@ class ExactTablesIT {
         return IntStream.range(0, count)
                 .mapToObj(i -> "{\"_id\":\"new:" + i + "\",\"type\":\"order\"," + field.apply(i) + "}")
                 .toList();
+    }
+
+    private static int waitingForATable(Statement statement) throws SQLException {
+        try (ResultSet count = statement.executeQuery("SELECT count(*) FROM pg_locks WHERE NOT granted AND database ="
+                + " (SELECT oid FROM pg_database WHERE datname = current_database())")) {
+            count.next();
+            return count.getInt(1);
+        }
     }
 
     private void awaitTwoReaders(String sink) {

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.function.Function;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.ConsumerGroupDescription;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -117,14 +118,19 @@ final class Topics {
 
     /** How many members of a consumer group have a partition of the topic. */
     static long readers(String group, String topic) {
-        return administer(admin -> admin.describeConsumerGroups(List.of(group))
-                        .describedGroups()
-                        .get(group))
-                .members()
-                .stream()
+        return describe(group).members().stream()
                 .filter(member -> member.assignment().topicPartitions().stream()
                         .anyMatch(partition -> partition.topic().equals(topic)))
                 .count();
+    }
+
+    static int members(String group) {
+        return describe(group).members().size();
+    }
+
+    private static ConsumerGroupDescription describe(String group) {
+        return administer(admin ->
+                admin.describeConsumerGroups(List.of(group)).describedGroups().get(group));
     }
 
     private static <T> T administer(Function<Admin, KafkaFuture<T>> call) {
