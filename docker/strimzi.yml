@@ -19,6 +19,9 @@ spec:
     offset.storage.replication.factor: -1
     status.storage.replication.factor: -1
     offset.flush.interval.ms: 5000
+    exactly.once.source.support: enabled
+    consumer.isolation.level: read_committed
+    producer.transaction.timeout.ms: 900000
     config.providers: env
     config.providers.env.class: org.apache.kafka.common.config.provider.EnvVarConfigProvider
     config.providers.env.param.allowlist.pattern: .*(PASSWORD|TOKEN|KEY|SECRET|JAAS_CONFIG)

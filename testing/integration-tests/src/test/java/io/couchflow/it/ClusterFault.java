@@ -80,16 +80,16 @@ enum ClusterFault {
             }
             case NODE_FROZEN -> freeze(site, node, freeze);
             // Each step begins with replicas that agree, so the others hold all that the wiped node had.
-            case NODE_WIPED -> holdBehind(site, node, node::wipe);
-            case NODE_HELD_BEHIND -> holdBehind(site, node, node::kill);
-            case FAILOVER_TO_LAGGING_NODE -> failOver(site, node);
+            case NODE_WIPED -> site.holdBehind(node, node::wipe);
+            case NODE_HELD_BEHIND -> site.holdBehind(node, node::kill);
+            case FAILOVER_TO_LAGGING_NODE -> site.failOver(node);
             case ONE_REPLICA_AHEAD -> deliverUnevenly(site, random);
             case PURGES -> {
                 site.purge();
                 site.startCopies();
             }
             case PURGES_BEHIND ->
-                holdBehind(site, node, () -> {
+                site.holdBehind(node, () -> {
                     node.kill();
                     site.purge();
                 });
@@ -110,32 +110,6 @@ enum ClusterFault {
         // After a short freeze they have not done so by themselves.
         site.cluster.giveUpOn(node);
         node.thaw();
-    }
-
-    private static void holdBehind(ClusterSite site, CouchDbNode node, Runnable takeDown) {
-        site.cluster.holdLag();
-        takeDown.run();
-        site.burst();
-        node.start();
-        site.startCopies();
-        site.awaitFlow();
-        site.cluster.endLag();
-    }
-
-    /** The copies have read what a node lacks, and then lose one of the two nodes that they read it from. */
-    private static void failOver(ClusterSite site, CouchDbNode lagging) {
-        CouchDbNode lost = site.cluster.node((site.cluster.nodes().indexOf(lagging) + 2) % 3);
-        site.cluster.holdLag();
-        site.burst();
-        lagging.kill();
-        site.burst();
-        lagging.start();
-        site.awaitFlow();
-        lost.kill();
-        site.startCopies();
-        site.awaitFlow();
-        lost.start();
-        site.cluster.endLag();
     }
 
     /** One replica alone learns that a conflict's winner is deleted: half before the copies start, and half after. */

@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 import org.awaitility.core.ConditionFactory;
 
 /** A cluster that no other test uses, with one database and four copies that read it through the balancer. */
-final class ClusterSite implements AutoCloseable {
+final class ClusterSite implements LaggingNodes, AutoCloseable {
     private static final Duration PATIENCE = Duration.ofMinutes(3);
 
     final CouchDbCluster cluster = CouchDbCluster.start();
@@ -72,7 +72,13 @@ final class ClusterSite implements AutoCloseable {
         Futures.getUnchecked(writer.submit(() -> writes.trickle(writable)));
     }
 
-    void burst() {
+    @Override
+    public CouchDbCluster cluster() {
+        return cluster;
+    }
+
+    @Override
+    public void burst() {
         writes.burst(writable);
     }
 
@@ -80,14 +86,14 @@ final class ClusterSite implements AutoCloseable {
         writes.purge(writable);
     }
 
-    /** Starts those that are stopped. */
-    void startCopies() {
+    @Override
+    public void startCopies() {
         stopped.forEach(RunningCopy::start);
         stopped.clear();
     }
 
-    /** Returns once a new write has reached every copy that runs. */
-    void awaitFlow() {
+    @Override
+    public void awaitFlow() {
         String id = "probe" + ++probes;
         writable.write(List.of("{\"_id\":\"" + id + "\",\"on\":true,\"type\":\"probe\",\"n\":0}"));
         running().forEach(copy -> patiently(copy + " to get " + id).until(() -> copy.hasProbe(id)));

@@ -4,15 +4,18 @@ package io.couchflow.it;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.couchflow.testkit.Churn;
 import io.couchflow.testkit.ConnectWorker;
-import io.couchflow.testkit.CouchDb;
+import io.couchflow.testkit.CouchDbCluster;
 import io.couchflow.testkit.Database;
 import io.couchflow.testkit.DelayProxy;
 import io.couchflow.testkit.FaultProxy;
 import io.couchflow.testkit.Kafka;
 import io.couchflow.testkit.KafkaRelease;
 import io.couchflow.testkit.Postgres;
+import java.io.IOException;
 import java.net.URI;
+import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collections;
@@ -24,18 +27,20 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.awaitility.core.ConditionFactory;
 
-/** The shipped source and PostgreSQL sink on two workers, with a broker and a CouchDB that no other test uses. */
-final class CrashSite implements AutoCloseable {
+/** The shipped source and PostgreSQL sink on two workers, with a broker and a CouchDB cluster that no other test uses. */
+final class CrashSite implements LaggingNodes, AutoCloseable {
     static final String SOURCE = "couchdb-source";
     static final String SINK = "postgresql-sink";
+    static final String MASK_KEY = "secret-of-the-mask";
 
     private static final Duration PATIENCE = Duration.ofMinutes(3);
     /** In a statement, a commit or a rollback, or while the task starts. */
     private static final Pattern LOST_CONNECTION = Pattern.compile("(?i)I/O error occurred|JDBCConnectionException"
             + "|connection (has been closed|is closed|attempt failed)|without JDBC metadata");
 
+    private final RunOutput output = new RunOutput(Path.of("target", "crash-output"));
     final Kafka kafka = Kafka.start();
-    final CouchDb couch = CouchDb.start();
+    private final CouchDbCluster couch = CouchDbCluster.start();
     final List<Database> databases = List.of(couch.createDatabase("north", 2), couch.createDatabase("south", 2));
     final SinkTables tables = new SinkTables();
     final FaultProxy toCouch = FaultProxy.start(couch.url());
@@ -49,14 +54,27 @@ final class CrashSite implements AutoCloseable {
 
     private final Map<String, Map<String, String>> configs =
             Map.of(SOURCE, Project.config(SOURCE), SINK, Project.config(SINK));
+    private final ClusterWrites writes;
+    /** The worker that is asked, which is never a frozen one. */
+    private ConnectWorker awake = workers.get(0);
+
     private int probes;
 
-    CrashSite() {
+    CrashSite(long seed) throws IOException {
+        writes = new ClusterWrites(seed);
+        burst();
         configs.get(SOURCE)
                 .putAll(Map.of(
-                        "couchdb.url", toCouch.url(),
-                        "couchdb.databases", "north,south",
-                        "catalog.bootstrap.servers", kafka.bootstrapServers()));
+                        "couchdb.url",
+                        toCouch.url(),
+                        "couchdb.databases",
+                        "north,south",
+                        "mask",
+                        Churn.SECRET_FIELD,
+                        "mask.key",
+                        "${env:COUCHFLOW_MASK_KEY}",
+                        "catalog.bootstrap.servers",
+                        kafka.bootstrapServers()));
         configs.get(SINK)
                 .putAll(Map.of(
                         "connection.url", tables.url.replace(":" + postgres.getPort(), ":" + toPostgres.port()),
@@ -68,21 +86,41 @@ final class CrashSite implements AutoCloseable {
         Map<String, String> environment = new HashMap<>();
         environment.put("COUCHDB_PASSWORD", couch.password());
         environment.put("POSTGRES_PASSWORD", Postgres.shared().password());
-        return Workers.start(KafkaRelease.NEWEST, kafka, Map.of("group.id", "crash"), environment);
+        environment.put("COUCHFLOW_MASK_KEY", MASK_KEY);
+        Map<String, String> settings = new HashMap<>(Workers.shippedFencing());
+        settings.put("group.id", "crash");
+        return Workers.start(KafkaRelease.NEWEST, kafka, settings, environment);
     }
 
     /** Goes from one task to two, or back, which deals out the databases or topics anew. */
     void rescale(String connector) {
         Map<String, String> config = configs.get(connector);
         config.compute("tasks.max", (name, tasks) -> tasks.equals("1") ? "2" : "1");
+        change(connector, "config", config);
+        awaitRunning(connector);
+    }
+
+    void change(String connector, String what, Object body) {
         // A worker answers 409 or 500 while the cluster has no leader.
-        patiently(connector + " to be configured")
+        patiently(connector + " to take its " + what)
                 .until(
-                        () -> workers.get(0).request("PUT", "/connectors/" + connector + "/config", config),
+                        () -> awake.request("PUT", "/connectors/" + connector + "/" + what, body),
                         answer -> answer.status() < 400);
-        int parts = 1 + Integer.parseInt(config.get("tasks.max"));
-        patiently(connector + " to run")
-                .until(() -> status(connector).findValuesAsText("state").equals(Collections.nCopies(parts, "RUNNING")));
+    }
+
+    void awaitRunning(String connector) {
+        int parts = 1 + Integer.parseInt(configs.get(connector).get("tasks.max"));
+        patiently(connector + " to run").until(() -> states(connector).equals(Collections.nCopies(parts, "RUNNING")));
+    }
+
+    /** The connector's, and then its tasks'. */
+    List<String> states(String connector) {
+        return status(connector).findValuesAsText("state");
+    }
+
+    void freeze(ConnectWorker worker) {
+        awake = workers.get(1 - workers.indexOf(worker));
+        worker.freeze();
     }
 
     /** The worker that has one of the source's tasks. */
@@ -93,10 +131,46 @@ final class CrashSite implements AutoCloseable {
         return workers.get(workers.get(0).url().endsWith(address) ? 0 : 1);
     }
 
-    /** Returns once a new write to each database has reached PostgreSQL. */
-    void awaitFlow() {
-        String id = "probe" + ++probes;
-        databases.forEach(db -> db.put("{\"_id\":\"" + id + "\"}"));
+    @Override
+    public CouchDbCluster cluster() {
+        return couch;
+    }
+
+    @Override
+    public void burst() {
+        databases.forEach(writes::burst);
+    }
+
+    void purge() {
+        databases.forEach(db -> insist(() -> writes.purge(db)));
+    }
+
+    void reload() {
+        couchflow("reload", "--connect", awake.url(), SOURCE);
+    }
+
+    /** Runs the command, which must succeed, and returns what it printed. */
+    String couchflow(String... arguments) {
+        CommandRun run = CommandRun.of(List.of(arguments));
+        output.append("command.log", run.out() + run.err());
+        return run.endedWith(0);
+    }
+
+    /** Repeats a write that replicas refuse while they disagree, or while one of them starts. */
+    void insist(Runnable write) {
+        patiently("a write to be taken")
+                .ignoreExceptionsInstanceOf(IllegalStateException.class)
+                .untilAsserted(write::run);
+    }
+
+    String newId() {
+        return "probe" + ++probes;
+    }
+
+    @Override
+    public void awaitFlow() {
+        String id = newId();
+        databases.forEach(db -> insist(() -> db.put("{\"_id\":\"" + id + "\"}")));
         patiently(id + " to arrive")
                 .ignoreExceptionsInstanceOf(SQLException.class)
                 .until(() -> tables.has("couch_north", id) && tables.has("couch_south", id));
@@ -125,7 +199,7 @@ final class CrashSite implements AutoCloseable {
                     throw new AssertionError(connector + " failed: " + trace);
                 }
                 String path = "/connectors/" + SINK + "/tasks/" + failed.get("id") + "/restart";
-                if (workers.get(0).request("POST", path, null).status() < 400) {
+                if (awake.request("POST", path, null).status() < 400) {
                     restarts.add(trace);
                 }
             }
@@ -133,21 +207,23 @@ final class CrashSite implements AutoCloseable {
     }
 
     private JsonNode status(String connector) {
-        return workers.get(0)
-                .request("GET", "/connectors/" + connector + "/status", null)
+        return awake.request("GET", "/connectors/" + connector + "/status", null)
                 .body();
     }
 
     @Override
-    public void close() {
+    public void close() throws IOException {
         try (kafka;
                 couch;
                 toCouch;
                 toPostgres;
                 ConnectWorker one = workers.get(0);
                 ConnectWorker two = workers.get(1)) {
-            one.checkForPasswords();
-            two.checkForPasswords();
+            output.append("worker-1.log", one.log());
+            output.append("worker-2.log", two.log());
+            // The documents, the catalog, and the workers' configs, statuses and offsets.
+            Topics.startingWith(kafka, "").forEach(topic -> output.append(topic + ".topic", Topics.text(kafka, topic)));
+            output.checkForSecrets();
         }
     }
 }

@@ -11,6 +11,7 @@ import io.couchflow.testkit.CouchDb;
 import io.couchflow.testkit.CouchDbClient;
 import io.couchflow.testkit.Database;
 import io.couchflow.testkit.Kafka;
+import io.couchflow.testkit.Passwords;
 import io.couchflow.testkit.Postgres;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -25,7 +26,7 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 
 /**
  * One test's connectors, topics and catalog, under names of its own. Afterwards the connectors are deleted, and the
- * worker is searched for passwords.
+ * worker and the catalog are searched for secrets.
  */
 final class Deployment implements AfterEachCallback {
     static final Duration PATIENCE = Duration.ofSeconds(90);
@@ -202,5 +203,6 @@ final class Deployment implements AfterEachCallback {
     public void afterEach(ExtensionContext context) {
         connectors.forEach(worker::delete);
         worker.checkForPasswords();
+        Passwords.checkAbsent("The catalog", Topics.text(Kafka.shared(), catalogTopic));
     }
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.it;
 
+import io.couchflow.testkit.CouchDbNode;
 import io.couchflow.testkit.Fault;
 import java.util.Arrays;
 import java.util.Collections;
@@ -15,9 +16,13 @@ enum Mishap {
     SOURCE_REBALANCED(3),
     SINK_REBALANCED(2),
     BROKER_KILLED(1),
-    COUCHDB_KILLED(1),
+    NODE_KILLED(2),
+    NODE_HELD_BEHIND(2),
     FEED_CUT(7),
-    SQL_CONNECTIONS_CUT(4);
+    SQL_CONNECTIONS_CUT(4),
+    PURGES(3),
+    WORKER_FROZEN(1),
+    RELOAD(1);
 
     /** A fault that takes long to get over is rarer. */
     private final int weight;
@@ -29,7 +34,8 @@ enum Mishap {
     /** Each kind once, and then a random choice. */
     static List<Mishap> plan(int count, Random random) {
         List<Mishap> plan = Arrays.stream(values()).collect(Collectors.toList());
-        Collections.shuffle(plan, random);
+        // The reload stays last, since a purge after it would wait for half a minute.
+        Collections.shuffle(plan.subList(0, RELOAD.ordinal()), random);
         List<Mishap> weighted = Arrays.stream(values())
                 .flatMap(kind -> Collections.nCopies(kind.weight, kind).stream())
                 .toList();
@@ -41,12 +47,21 @@ enum Mishap {
 
     /** Returns once the fault has happened and every server is up, but before the pipeline has recovered. */
     void strike(CrashSite site, Random random) {
+        CouchDbNode node = site.cluster().node(random.nextInt(3));
         switch (this) {
             case WORKER_KILLED -> site.workerOfSourceTask(random.nextInt(2)).restart();
             case SOURCE_REBALANCED -> site.rescale(CrashSite.SOURCE);
             case SINK_REBALANCED -> site.rescale(CrashSite.SINK);
             case BROKER_KILLED -> site.kafka.restart();
-            case COUCHDB_KILLED -> site.couch.restart();
+            case WORKER_FROZEN -> new FrozenWorker(site).strike(random.nextInt(2));
+            case NODE_KILLED -> {
+                node.kill();
+                site.burst();
+                node.start();
+            }
+            case NODE_HELD_BEHIND -> site.holdBehind(node, node::kill);
+            case PURGES -> site.purge();
+            case RELOAD -> site.reload();
             case FEED_CUT -> cutFeed(site, random.nextInt(2000));
             case SQL_CONNECTIONS_CUT -> site.patiently("a connection to cut").until(site.toPostgres::cut);
         }

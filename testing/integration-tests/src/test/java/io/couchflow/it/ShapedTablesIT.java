@@ -27,10 +27,11 @@ class ShapedTablesIT {
     @Test
     void maskedValuesNeverReachKafkaAndStillJoinThroughAMapsView() {
         db.put("""
-                {"_id":"p","type":"person","phone":"555-0100","pin":"555-0142"}""", """
-                {"_id":"r","type":"report","form":"visit","at":"1530978315","calls":{"2024-01-01":{"phone":"555-0100"}}}""");
+                {"_id":"p","type":"person","phone":"secret-of-a-phone","pin":"secret-of-a-pin"}""", """
+                {"_id":"r","type":"report","form":"visit","at":"1530978315","calls":{"2024-01-01":{"phone":"secret-of-a-phone"}}}""");
         Map<String, String> source = deployment.couchDbSource(db);
-        source.putAll(Map.of("split.field", "form,type", "mask", "**.phone", "mask.key", "one", "exclude", "**.pin"));
+        source.putAll(Map.of(
+                "split.field", "form,type", "mask", "**.phone", "mask.key", "secret-of-a-mask", "exclude", "**.pin"));
         deployment.deploy(source);
         Map<String, String> sink = deployment.postgresqlSink(postgres);
         sink.put("transforms.flatten.columns", "at:timestamp(seconds)");
@@ -48,7 +49,7 @@ class ShapedTablesIT {
                     .singleElement()
                     .extracting(record -> String.valueOf(record.value()), STRING)
                     .contains("phone")
-                    .doesNotContain("555-01");
+                    .doesNotContain("secret-of-");
         }
     }
 

@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 import org.apache.kafka.clients.admin.Admin;
@@ -21,6 +22,7 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
@@ -28,14 +30,18 @@ import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
 
-/** The topics of the shared broker, with keys and values as text. */
+/** The topics of the shared broker, unless another is given, with keys and values as text. */
 final class Topics {
     private Topics() {}
 
     /** The committed records so far, each partition's in order. A missing topic has none. */
     static List<ConsumerRecord<String, String>> read(String topic) {
-        Map<String, Object> settings = client();
-        settings.put("isolation.level", "read_committed");
+        return read(Kafka.shared(), topic, IsolationLevel.READ_COMMITTED);
+    }
+
+    static List<ConsumerRecord<String, String>> read(Kafka kafka, String topic, IsolationLevel isolation) {
+        Map<String, Object> settings = client(kafka);
+        settings.put("isolation.level", isolation.name().toLowerCase(Locale.ROOT));
         settings.put("allow.auto.create.topics", false);
         settings.put("auto.offset.reset", "earliest");
         settings.put("fetch.max.wait.ms", 0);
@@ -68,10 +74,21 @@ final class Topics {
         return latest;
     }
 
+    /** Every key, header and value so far, aborted ones too, with a line for each record. */
+    static String text(Kafka kafka, String topic) {
+        StringBuilder text = new StringBuilder();
+        for (ConsumerRecord<String, String> record : read(kafka, topic, IsolationLevel.READ_UNCOMMITTED)) {
+            text.append(record.key()).append('\t');
+            record.headers().forEach(header -> text.append(header.key() + "=" + header(record, header.key()) + " "));
+            text.append('\t').append(record.value()).append('\n');
+        }
+        return text.toString();
+    }
+
     /** Null if the record has no such header. */
     static String header(ConsumerRecord<?, ?> record, String name) {
         Header header = record.headers().lastHeader(name);
-        return header == null ? null : new String(header.value(), UTF_8);
+        return header == null || header.value() == null ? null : new String(header.value(), UTF_8);
     }
 
     static void send(String topic, String key, String value) {
@@ -83,7 +100,7 @@ final class Topics {
 
     /** With more requests in flight, a new topic may refuse the first and take the second, which stalls a producer. */
     static KafkaProducer<byte[], byte[]> producer() {
-        Map<String, Object> settings = client();
+        Map<String, Object> settings = client(Kafka.shared());
         settings.put("max.in.flight.requests.per.connection", 1);
         return new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
     }
@@ -94,7 +111,11 @@ final class Topics {
     }
 
     static List<String> startingWith(String prefix) {
-        return administer(admin -> admin.listTopics().names()).stream()
+        return startingWith(Kafka.shared(), prefix);
+    }
+
+    static List<String> startingWith(Kafka kafka, String prefix) {
+        return administer(kafka, admin -> admin.listTopics().names()).stream()
                 .filter(name -> name.startsWith(prefix))
                 .sorted()
                 .toList();
@@ -134,12 +155,16 @@ final class Topics {
     }
 
     private static <T> T administer(Function<Admin, KafkaFuture<T>> call) {
-        try (Admin admin = Admin.create(client())) {
+        return administer(Kafka.shared(), call);
+    }
+
+    private static <T> T administer(Kafka kafka, Function<Admin, KafkaFuture<T>> call) {
+        try (Admin admin = Admin.create(client(kafka))) {
             return Futures.getUnchecked(call.apply(admin));
         }
     }
 
-    private static Map<String, Object> client() {
-        return new HashMap<>(Map.of("bootstrap.servers", Kafka.shared().bootstrapServers()));
+    private static Map<String, Object> client(Kafka kafka) {
+        return new HashMap<>(Map.of("bootstrap.servers", kafka.bootstrapServers()));
     }
 }

@@ -2,10 +2,13 @@
 package io.couchflow.it;
 
 import com.google.common.base.Suppliers;
+import com.google.common.collect.Maps;
 import io.couchflow.testkit.ConnectWorker;
 import io.couchflow.testkit.Kafka;
 import io.couchflow.testkit.KafkaRelease;
 import io.couchflow.testkit.StockPlugins;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -39,6 +42,17 @@ final class Workers {
     /** Another such worker, with exactly-once support. */
     static ConnectWorker exactlyOnce() {
         return EXACTLY_ONCE.get();
+    }
+
+    /** The settings with which the shipped worker fences a source task that has been replaced. */
+    static Map<String, String> shippedFencing() {
+        try {
+            return Maps.filterKeys(
+                    ComposeFileIT.workerSettings(),
+                    name -> name.matches("exactly\\.once\\..*|(producer|consumer)\\..*"));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** The only one that has Confluent's sinks, where they are at hand. */

@@ -17,6 +17,9 @@ import java.util.concurrent.TimeUnit;
  * values, brings new fields and types, and makes conflicts. It goes on through a restart of the server.
  */
 public final class Churn implements AutoCloseable {
+    /** The field in which {@link #movingOn} puts values that {@link Passwords} finds. */
+    public static final String SECRET_FIELD = "phone";
+
     private static final int IDS = 400;
     private static final int BATCH = 20;
     private static final int MAX_TYPES = 8;
@@ -46,7 +49,12 @@ public final class Churn implements AutoCloseable {
         return new Churn(database, seed, 5, 1000);
     }
 
-    private void write() {
+    /** Waits for the write that is under way, and makes no other until the action has returned. */
+    public synchronized void whilePaused(Runnable action) {
+        action.run();
+    }
+
+    private synchronized void write() {
         round++;
         List<String> ids =
                 random.ints(0, IDS).distinct().limit(BATCH).mapToObj(this::id).toList();
@@ -58,7 +66,7 @@ public final class Churn implements AutoCloseable {
             database.put(documents);
             database.delete(ids.subList(0, BATCH / 5).toArray(String[]::new));
             database.replicate(TestJson.write(rival));
-        } catch (UncheckedIOException | IllegalStateException away) {
+        } catch (UncheckedIOException | IllegalStateException | IllegalArgumentException awayOrBehind) {
             // What the database holds in the end is what counts.
         }
     }
@@ -69,6 +77,9 @@ public final class Churn implements AutoCloseable {
 
     private Map<String, Object> document(String id) {
         Map<String, Object> document = new HashMap<>(Map.of("_id", id, "round", round));
+        if (newIdsPerRound > 0) {
+            document.put(SECRET_FIELD, "secret-of-" + id);
+        }
         int type = random.nextInt(Math.min(MAX_TYPES, 2 + round / 20));
         if (type > 0) {
             document.put("type", "t" + type);

@@ -109,6 +109,15 @@ public final class ConnectWorker implements AutoCloseable {
         sandbox.stop();
     }
 
+    /** Sends SIGSTOP. It still accepts connections, and answers none. */
+    public void freeze() {
+        sandbox.server().setFrozen(true);
+    }
+
+    public void thaw() {
+        sandbox.server().setFrozen(false);
+    }
+
     /** Starts again with the same group and port, after killing the worker if it is still alive. */
     public void restart() {
         sandbox.start(command, Duration.ZERO);

@@ -13,7 +13,7 @@ class PasswordsIT {
         for (String leak :
                 List.of(couch.urlWithCredentials(), couch.admin.headers().toString(), GatewayDatabase.PASSWORD)) {
             assertThatThrownBy(() -> Passwords.checkAbsent("The log", "Sent " + leak))
-                    .hasMessageStartingWith("The log has a password, after: Sent ");
+                    .hasMessageStartingWith("The log has a secret, after: Sent ");
         }
         Passwords.checkAbsent("The log", "couchdb.password = [hidden], " + couch.url());
     }
