@@ -9,6 +9,7 @@ import io.couchflow.couchbase.connection.Connection;
 import io.couchflow.retry.RetryPolicy;
 import io.couchflow.sink.BadRecordException;
 import io.couchflow.sink.SinkMetrics;
+import io.couchflow.sink.SinkWrite;
 import io.couchflow.sink.SinkWriter;
 import io.couchflow.sink.WriteRetries;
 import java.time.Duration;
@@ -89,6 +90,10 @@ final class CouchbaseWriter implements SinkWriter<CouchbaseWrite> {
 
         @SuppressWarnings("FutureReturnValueIgnored") // The callback deals with every outcome.
         void next() {
+            if (write.isHeld()) {
+                nextIn(SinkWrite.HOLD_MS);
+                return;
+            }
             if (write.isAbandoned()) {
                 outcome.cancel(false);
                 return;
@@ -120,11 +125,14 @@ final class CouchbaseWriter implements SinkWriter<CouchbaseWrite> {
             }
         }
 
+        private void nextIn(long delayMs) {
+            CompletableFuture.delayedExecutor(delayMs, TimeUnit.MILLISECONDS, Runnable::run)
+                    .execute(this::next);
+        }
+
         private void retryLater(Throwable error) {
             try {
-                long delay = retries.delayAfter(error, retry, write.target);
-                CompletableFuture.delayedExecutor(delay, TimeUnit.MILLISECONDS, Runnable::run)
-                        .execute(this::next);
+                nextIn(retries.delayAfter(error, retry, write.target));
             } catch (ConnectException usedUp) {
                 outcome.completeExceptionally(usedUp);
             }

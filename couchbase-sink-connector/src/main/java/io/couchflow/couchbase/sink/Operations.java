@@ -87,7 +87,7 @@ final class Operations {
         String id = write.target.id();
         return recover(collection.insert(id, body, options), DocumentExistsException.class, exists -> {
             GetOptions read =
-                    GetOptions.getOptions().transcoder(Body.TRANSCODER).retryStrategy(untilAbandoned(write));
+                    GetOptions.getOptions().transcoder(Body.TRANSCODER).retryStrategy(whileOwned(write));
             return collection.get(id, read).thenAccept(stored -> {
                 if (!stored.contentAs(Body.class).isSameAs(body)) {
                     throw exists;
@@ -104,11 +104,11 @@ final class Operations {
     }
 
     private <O extends CommonDurabilityOptions<O>> O common(O options, CouchbaseWrite write) {
-        return options.durability(durability).retryStrategy(untilAbandoned(write));
+        return options.durability(durability).retryStrategy(whileOwned(write));
     }
 
-    private static RetryStrategy untilAbandoned(CouchbaseWrite write) {
-        return (request, reason) -> write.isAbandoned()
+    private static RetryStrategy whileOwned(CouchbaseWrite write) {
+        return (request, reason) -> write.isHeld() || write.isAbandoned()
                 ? CompletableFuture.completedFuture(RetryAction.noRetry())
                 : BestEffortRetryStrategy.INSTANCE.shouldRetry(request, reason);
     }

@@ -68,6 +68,21 @@ class DeliveryTest {
     }
 
     @Test
+    void aThawedTaskDoesNotUndoWhatItsPartitionsNextOwnerWrote() {
+        start();
+        sink.write("a", "2");
+        sink.openAndFreeze();
+        sink.put("a", "1", "deleted since", "1");
+        assertThat(sink.committed()).isEqualTo(1);
+
+        sink.task.close(sink.assignment());
+        sink.task.open(sink.assignment());
+        sink.write("b", "1");
+        assertThat(List.of(body("a"), body("b"))).containsExactly("2", "1");
+        assertThat(mock.items()).hasSize(2);
+    }
+
+    @Test
     void anOutagePausesTheConsumerAndHoldsTheOffsetBack() {
         start("buffer.bytes=2000");
         sink.write("a", "1");

@@ -4,6 +4,7 @@ package io.couchflow.couchdb.sink;
 import com.google.common.collect.Lists;
 import io.couchflow.errors.ServerException;
 import io.couchflow.sink.BadRecordException;
+import io.couchflow.sink.SinkWrite;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -110,7 +111,12 @@ final class WriteRound {
     }
 
     private void send(Map<WriteProgress, Edit> edits) throws InterruptedException {
+        // After the read, so that whatever a partition's next owner writes from here on makes this write a conflict.
         edits.keySet().removeIf(WriteProgress::isOver);
+        while (edits.keySet().stream().anyMatch(progress -> progress.write.isHeld())) {
+            Thread.sleep(SinkWrite.HOLD_MS);
+            edits.keySet().removeIf(WriteProgress::isOver);
+        }
         if (edits.isEmpty()) {
             return;
         }

@@ -54,6 +54,20 @@ class RequestFaultsIT {
     }
 
     @Test
+    void aThawedTaskDoesNotUndoWhatItsPartitionsNextOwnerWrote() {
+        start();
+        sink.openAndFreeze();
+        db.put(json("{'_id':'a','state':'new'}"));
+        sink.put("a", "{'state':'old'}", "deleted since", "{}");
+        assertThat(sink.committed()).isZero();
+
+        sink.task.close(sink.assignment());
+        sink.task.open(sink.assignment());
+        sink.write("b", "{}");
+        assertThat(sink.documents()).isEqualTo(Map.of("a", "{'state':'new'}", "b", "{}"));
+    }
+
+    @Test
     void a202IsNoAcknowledgement() {
         proxy.inject(WRITES, Fault.reply(202, json("[{'ok':true,'id':'a','rev':'1-a'}]"), Map.of()));
         start();

@@ -3,12 +3,20 @@ package io.couchflow.sink;
 
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.sink.SinkRecord;
+import org.jspecify.annotations.Nullable;
 
 /** One record on its way to a document. */
 public abstract class SinkWrite {
+    /** How long a writer waits before it asks again whether a write {@link #isHeld}. */
+    public static final long HOLD_MS = 50;
+
     public final SinkRecord record;
 
     volatile boolean abandoned;
+
+    @Nullable
+    PartitionLease lease;
+
     private final long heapBytes;
 
     /** @param ownBytes what the write holds beside its record */
@@ -33,6 +41,11 @@ public abstract class SinkWrite {
     /** Whether the record's partition has left this task, which then must not send it again. */
     public final boolean isAbandoned() {
         return abandoned;
+    }
+
+    /** Whether the partition may have left this task unnoticed. A writer asks right before each request that writes. */
+    public final boolean isHeld() {
+        return !abandoned && lease != null && !lease.isValid();
     }
 
     /** About the heap that this holds. */

@@ -23,6 +23,8 @@ public final class StartedSinkTask<W extends SinkWrite> {
     private static final Duration MAX_WAIT = Duration.ofSeconds(1);
 
     private static final long WAKE_UP_MS = 100;
+    /** Well within {@link PartitionLease#TERM}. */
+    private static final long IDLE_WAKE_UP_MS = 500;
 
     private final SinkTaskContext context;
     private final RecordReader<?, ?, W> reader;
@@ -30,6 +32,7 @@ public final class StartedSinkTask<W extends SinkWrite> {
     private final SinkWriter<W> writer;
     private final WriteQueue<W> queue;
     private final TaskMetrics publishedMetrics;
+    private final PartitionLease lease = new PartitionLease(System::currentTimeMillis);
     private boolean paused;
 
     public StartedSinkTask(
@@ -46,9 +49,11 @@ public final class StartedSinkTask<W extends SinkWrite> {
         this.queue = new WriteQueue<>(writer::write, writer.maxInFlight(), settings.bufferBytes());
         this.publishedMetrics = TaskMetrics.ofTask(SinkTaskContext.class, context);
         publishedMetrics.publish(metricGroup, Map.of(), metric -> metrics.value(metric, queue));
+        context.timeout(IDLE_WAKE_UP_MS);
     }
 
     void put(Collection<SinkRecord> records) {
+        lease.renew();
         queue.add(read(records));
         // A paused task must return at once, so that the consumer stays in its group.
         boolean hasRoom = queue.awaitRoom(paused ? Duration.ZERO : MAX_WAIT);
@@ -57,15 +62,15 @@ public final class StartedSinkTask<W extends SinkWrite> {
         queue.throwIfFailed();
         badRecords.throwIfPastAllowance();
         pause(!hasRoom);
-        if (paused || !idle) {
-            // Otherwise a quiet topic would bring the next call, and with it any error, only at the next commit.
-            context.timeout(WAKE_UP_MS);
-        }
+        lease.renew();
+        // Otherwise a quiet topic would bring the next call, and with it any error, only at the next commit.
+        context.timeout(paused || !idle ? WAKE_UP_MS : IDLE_WAKE_UP_MS);
     }
 
     /** Waits a moment first, so that a rebalance or a stop has little to replay. */
     Map<TopicPartition, OffsetAndMetadata> committableOffsets(Map<TopicPartition, OffsetAndMetadata> delivered) {
         queue.awaitAcknowledgements(MAX_WAIT);
+        lease.renew();
         badRecords.noteCommit();
         context.timeout(WAKE_UP_MS);
         Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>(delivered);
@@ -78,6 +83,7 @@ public final class StartedSinkTask<W extends SinkWrite> {
 
     /** The worker pauses again what was paused before a rebalance, though the writes that filled the queue are gone. */
     void open(Collection<TopicPartition> partitions) {
+        lease.begin();
         context.resume(partitions.toArray(TopicPartition[]::new));
     }
 
@@ -101,7 +107,9 @@ public final class StartedSinkTask<W extends SinkWrite> {
             if (record.headers().lastWithName(RecordHeaders.HEARTBEAT) == null) {
                 badRecords.countRecord();
                 try {
-                    writes.add(reader.read(record));
+                    W write = reader.read(record);
+                    write.lease = lease;
+                    writes.add(write);
                 } catch (BadRecordException e) {
                     badRecords.report(record, e);
                 }

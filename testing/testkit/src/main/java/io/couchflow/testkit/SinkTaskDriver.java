@@ -3,6 +3,8 @@ package io.couchflow.testkit;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -28,6 +30,8 @@ import org.jspecify.annotations.Nullable;
 public class SinkTaskDriver implements SinkTaskContext, AutoCloseable {
     public static final TopicPartition ORDERS = new TopicPartition("orders", 0);
     public static final long TIMESTAMP = 4_000_000_000_000L;
+
+    private static final Duration FREEZE = Duration.ofMillis(3100);
 
     public final SinkTask task;
     /** By offset. */
@@ -91,6 +95,12 @@ public class SinkTaskDriver implements SinkTaskContext, AutoCloseable {
     public void writeWithHeaders(Object key, Object value, Object... headers) {
         task.put(List.of(at(ORDERS, delivered++, key, value, headers)));
         write();
+    }
+
+    /** Gives the task its partition, and then leaves it uncalled for long enough that it may have lost it. */
+    public void openAndFreeze() {
+        task.open(Set.of(ORDERS));
+        Uninterruptibles.sleepUninterruptibly(FREEZE);
     }
 
     public long committed() {

@@ -48,9 +48,8 @@ final class RowLocations {
         Map<String, Table> byTopic = new HashMap<>();
         tables.forEach(table -> byTopic.put(table.topic(), table));
         try {
-            // A sink that reads aborted records may have their rows.
-            TopicReader reader =
-                    new TopicReader(splitting.catalog(), byTopic.keySet(), IsolationLevel.READ_UNCOMMITTED);
+            // An aborted tombstone has removed no row.
+            TopicReader reader = new TopicReader(splitting.catalog(), byTopic.keySet(), IsolationLevel.READ_COMMITTED);
             reader.readOn(ReaderSettings.FOR_EVER, record -> {
                 Table table = byTopic.get(record.topic());
                 if (table != null && record.key() != null) {
