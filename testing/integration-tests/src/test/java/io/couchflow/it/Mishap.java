@@ -35,7 +35,7 @@ enum Mishap {
     static List<Mishap> plan(int count, Random random) {
         List<Mishap> plan = Arrays.stream(values()).collect(Collectors.toList());
         // The reload stays last, since a purge after it would wait for half a minute.
-        Collections.shuffle(plan.subList(0, RELOAD.ordinal()), random);
+        Collections.shuffle(plan.subList(0, plan.indexOf(RELOAD)), random);
         List<Mishap> weighted = Arrays.stream(values())
                 .flatMap(kind -> Collections.nCopies(kind.weight, kind).stream())
                 .toList();
