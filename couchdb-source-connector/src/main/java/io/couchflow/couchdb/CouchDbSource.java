@@ -50,7 +50,7 @@ final class CouchDbSource implements Source {
     }
 
     /** Connects, and reports each problem with the name of the setting that causes it. */
-    public static void check(AbstractConfig config, BiConsumer<String, String> problems) {
+    static void check(AbstractConfig config, BiConsumer<String, String> problems) {
         new CouchDbValidator(new CouchDbSettings(withShortTimeout(config)), problems).run();
     }
 

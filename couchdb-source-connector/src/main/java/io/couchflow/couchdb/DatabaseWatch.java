@@ -34,7 +34,7 @@ final class DatabaseWatch {
 
     private final CouchDbConnection server;
     private final TaskAssignment assignment;
-    private final List<String> listed;
+    private final Set<String> listed;
     private final @Nullable Pattern regex;
     private final Duration pollInterval;
     private final int connections;
@@ -61,9 +61,10 @@ final class DatabaseWatch {
         this.updateSeqs = new UpdateSeqs(server);
         this.assignment = assignment;
         this.regex = settings.regex();
-        this.listed = regex == null
-                ? assignment.of(settings.databases())
-                : settings.databases().stream().filter(assignment::owns).toList();
+        this.listed = Set.copyOf(
+                regex == null
+                        ? assignment.of(settings.databases())
+                        : settings.databases().stream().filter(assignment::owns).toList());
         this.pollInterval =
                 Collections.max(List.of(MIN_PAUSE, Durations.parse(settings.text(CouchDbSettings.POLL_INTERVAL))));
         this.connections = settings.feed().connections();

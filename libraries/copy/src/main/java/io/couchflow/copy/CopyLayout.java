@@ -48,8 +48,8 @@ public record CopyLayout(Catalog catalog, UnaryOperator<String> sourceOf, boolea
         return List.copyOf(catalog.tablesOf(sourceOf.apply(database)));
     }
 
-    public String storedId(String database, String documentId) {
-        return new RowKey(shared ? database : null, documentId).id();
+    public RowKey keyOf(String database, String documentId) {
+        return new RowKey(shared ? database : null, documentId);
     }
 
     /** The database that a row of a table belongs to. */

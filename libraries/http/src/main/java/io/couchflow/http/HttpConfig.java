@@ -22,12 +22,12 @@ public record HttpConfig(AbstractConfig config, String prefix) {
     public static final String URL = ".url";
     public static final String USERNAME = ".username";
     public static final String PASSWORD = ".password";
-    public static final String TLS_CA = ".tls.ca.file";
-    public static final String TLS_KEYSTORE = ".tls.keystore.file";
-    public static final String TLS_KEYSTORE_PASSWORD = ".tls.keystore.password";
-    public static final String PROXY_URL = ".proxy.url";
-    public static final String PROXY_BYPASS = ".proxy.bypass";
-    public static final String TIMEOUT = ".timeout";
+    private static final String TLS_CA = ".tls.ca.file";
+    private static final String TLS_KEYSTORE = ".tls.keystore.file";
+    private static final String TLS_KEYSTORE_PASSWORD = ".tls.keystore.password";
+    private static final String PROXY_URL = ".proxy.url";
+    private static final String PROXY_BYPASS = ".proxy.bypass";
+    private static final String TIMEOUT = ".timeout";
 
     private static final Duration CHECK_TIMEOUT = Duration.ofSeconds(10);
 

@@ -14,7 +14,6 @@ import java.util.regex.Pattern;
 public record Dependent(String type, String name, String text) {
     public static final String VIEW = "view";
     public static final String INDEX = "index";
-    public static final String GRANT = "grant to";
     public static final String TRIGGER = "trigger";
     public static final String NOT_NULL = "NOT NULL on";
     public static final String FOREIGN_KEY = "foreign key";

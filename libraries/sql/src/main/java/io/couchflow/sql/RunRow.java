@@ -1,12 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.sql;
 
-import com.fasterxml.jackson.core.JsonParser;
-import io.couchflow.errors.TargetException;
 import io.couchflow.errors.TargetException.Reason;
-import io.couchflow.json.Json;
-import io.couchflow.json.JsonTree;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.UUID;
@@ -44,7 +39,7 @@ record RunRow(SqlSession session, NetworkDatabase server, UUID run) {
     }
 
     private void insert() {
-        session.update("INSERT INTO couchflow_checkpoints (source, checkpoint) VALUES (?, ?)", key(), json(0));
+        new CheckpointTable(session).insert(key(), json(0));
     }
 
     /** Locks the row until the transaction ends, and answers any ping. */
@@ -66,11 +61,11 @@ record RunRow(SqlSession session, NetworkDatabase server, UUID run) {
     }
 
     void delete() {
-        requireRowChanged("DELETE", session.update("DELETE FROM couchflow_checkpoints WHERE source = ?", key()));
+        requireRowChanged("DELETE", new CheckpointTable(session).delete(key()));
     }
 
-    private void requireRowChanged(String command, int rows) {
-        if (rows == 0) {
+    private void requireRowChanged(String command, boolean changed) {
+        if (!changed) {
             throw server.failure(
                     Reason.TARGET,
                     "row-level security on couchflow_checkpoints lets this role " + command
@@ -133,15 +128,13 @@ record RunRow(SqlSession session, NetworkDatabase server, UUID run) {
     }
 
     private Optional<Long> count(String locking) {
-        return session.values("SELECT checkpoint FROM couchflow_checkpoints WHERE source = ?" + locking, key()).stream()
-                .findFirst()
-                .map(json -> Long.parseLong(field(json, "pings")));
+        return new CheckpointTable(session)
+                .get(key(), locking)
+                .map(json -> Long.parseLong(CheckpointTable.field(json, "pings")));
     }
 
     private void store(long count) {
-        requireRowChanged(
-                "UPDATE",
-                session.update("UPDATE couchflow_checkpoints SET checkpoint = ? WHERE source = ?", json(count), key()));
+        requireRowChanged("UPDATE", new CheckpointTable(session).update(key(), json(count)));
     }
 
     private String key() {
@@ -150,18 +143,5 @@ record RunRow(SqlSession session, NetworkDatabase server, UUID run) {
 
     private static String json(long count) {
         return "{\"version\":1,\"pings\":" + count + "}";
-    }
-
-    /** Reads a run's row or a lease's. */
-    static String field(String json, String name) {
-        try (JsonParser parser = Json.FACTORY.createParser(json)) {
-            JsonTree tree = JsonTree.read(parser);
-            if (!tree.text("version").equals("1")) {
-                throw TargetException.refused("A newer release of Couchflow holds this copy. Upgrade this one.");
-            }
-            return tree.text(name);
-        } catch (IOException e) {
-            throw TargetException.refused("A run's row in couchflow_checkpoints " + Json.fault(e) + ". Delete it.");
-        }
     }
 }

@@ -59,7 +59,7 @@ final class ServerLease implements Lease {
                 .forEach(lease -> byHolder.computeIfAbsent(lease.get(1), unused -> new ArrayList<>())
                         .add(lease.get(0)));
         byHolder.forEach((other, itsKeys) -> {
-            UUID run = UUID.fromString(RunRow.field(other, "run"));
+            UUID run = UUID.fromString(CheckpointTable.field(other, "run"));
             if (!run.equals(row.run()) && !new RunRow(session, row.server(), run).evict()) {
                 throw TargetException.secondRun(Json.quote(itsKeys.get(0).substring(PREFIX.length())), row.server());
             }

@@ -258,7 +258,7 @@ public abstract class SqlDatabase {
     public abstract ErrorKind classify(SQLException e);
 
     /** A failure as a message that names this database. */
-    public abstract TargetException failure(SQLException e);
+    protected abstract TargetException failure(SQLException e);
 
     public TargetException failure(Reason reason, String cause) {
         return new TargetException(reason, "Cannot use " + this + ": " + cause.replaceFirst("\\.$", "") + ".");

@@ -23,7 +23,7 @@ public record ViewStamp(String name, String source, String definition) {
     }
 
     /** Empty for a view that Couchflow did not make. */
-    public static Optional<ViewStamp> in(String name, String viewText) {
+    static Optional<ViewStamp> in(String name, String viewText) {
         Matcher found = FORM.matcher(viewText);
         while (found.find()) {
             if (found.group(2).equals(hash(name))) {

@@ -1,19 +1,18 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.copy.elastic;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.ListMultimap;
-import com.google.common.hash.Hashing;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.couchflow.copy.OptionNames;
 import io.couchflow.errors.TargetException;
 import io.couchflow.http.HttpReply;
 import io.couchflow.json.Json;
 import io.couchflow.json.JsonTree;
+import io.couchflow.tables.catalog.Identifiers;
 import io.couchflow.tables.catalog.Table;
 import io.couchflow.tables.flatten.SearchMapping;
 import io.couchflow.tables.flatten.SystemColumns;
@@ -50,8 +49,7 @@ final class Indices {
         this.systemFields = SearchMapping.systemFields(system);
         this.client = client;
         this.database = database;
-        this.prefix = "couchflow_"
-                + Hashing.sha256().hashString(database, UTF_8).toString().substring(0, 12) + "_";
+        this.prefix = "couchflow_" + Identifiers.hash(database, 12) + "_";
     }
 
     static TargetException foreign(SearchClient client, String index) {

@@ -45,7 +45,7 @@ public final class SearchClient implements AutoCloseable {
         this.transport = asTargetFailure(() -> new HttpTransport(settings, false));
     }
 
-    public ElasticDestination destination() {
+    ElasticDestination destination() {
         return destination;
     }
 

@@ -15,7 +15,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /** Tells what belongs to a database where several may share their tables. */
 record SharedTables(SqlSession session, SqlCheckpoints checkpoints, SqlTables tables, CopyPlan plan) {
@@ -76,7 +75,7 @@ record SharedTables(SqlSession session, SqlCheckpoints checkpoints, SqlTables ta
     private void deleteRows(List<Table> shared, List<String> databases) {
         String column = Column.Role.DATABASE.columnName;
         List<String> names = shared.stream()
-                .flatMap(table -> Stream.concat(Stream.of(table.name()), Stream.ofNullable(table.history())))
+                .flatMap(table -> SqlTableEditor.names(table).stream())
                 .filter(name -> tables.isMarked(name) && session.columnsOf(name).contains(column))
                 .toList();
         session.write(() -> {

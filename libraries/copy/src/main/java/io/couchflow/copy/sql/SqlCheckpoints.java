@@ -6,11 +6,10 @@ import io.couchflow.copy.ShapeSettings;
 import io.couchflow.errors.TargetException.Reason;
 import io.couchflow.feed.Position;
 import io.couchflow.json.Json;
+import io.couchflow.sql.CheckpointTable;
 import io.couchflow.sql.RowsById;
-import io.couchflow.sql.SqlDatabase;
 import io.couchflow.sql.SqlSession;
 import io.couchflow.tables.TableSettings;
-import io.couchflow.tables.catalog.Kind;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -35,21 +34,15 @@ final class SqlCheckpoints {
             TableSettings.RAW_COLUMN);
 
     private final SqlSession session;
+    private final CheckpointTable table;
     private final ShapeSettings shape;
     private final Map<String, String> stored = new HashMap<>();
     private final Set<String> outdated = new HashSet<>();
 
     SqlCheckpoints(SqlSession session, ShapeSettings shape) {
         this.session = session;
+        this.table = new CheckpointTable(session);
         this.shape = shape;
-    }
-
-    static void create(SqlSession session) {
-        SqlDatabase database = session.database();
-        session.ensureTable(
-                "couchflow_checkpoints",
-                "source " + database.syntax().keyType() + " PRIMARY KEY, checkpoint " + database.type(Kind.TEXT)
-                        + " NOT NULL");
     }
 
     @Nullable
@@ -75,10 +68,10 @@ final class SqlCheckpoints {
         String next = new Checkpoint(position, shape).toJson();
         String last = stored.put(database, next);
         if (last != null && outdated.remove(database) && text(FORMER + database).isEmpty()) {
-            insert(FORMER + database, last);
+            table.insert(FORMER + database, last);
         }
         if (last == null) {
-            insert(database, next);
+            table.insert(database, next);
         } else if (session.update(
                         "UPDATE couchflow_checkpoints SET checkpoint = ? WHERE source = ? AND checkpoint = ?",
                         next,
@@ -92,14 +85,9 @@ final class SqlCheckpoints {
         }
     }
 
-    private void insert(String database, String checkpoint) {
-        session.update("INSERT INTO couchflow_checkpoints (source, checkpoint) VALUES (?, ?)", database, checkpoint);
-    }
-
     /** The checkpoint as it is stored, if there is one. */
     Optional<String> text(String database) {
-        return session.values("SELECT checkpoint FROM couchflow_checkpoints WHERE source = ?", database).stream()
-                .findFirst();
+        return table.get(database, "");
     }
 
     /** For each database that has a checkpoint, {@link Checkpoint#into}. */
@@ -113,7 +101,7 @@ final class SqlCheckpoints {
     void delete(Collection<String> databases) {
         new RowsById(
                         session,
-                        "couchflow_checkpoints",
+                        CheckpointTable.NAME,
                         "source",
                         databases.stream()
                                 .flatMap(name -> Stream.of(name, FORMER + name))
@@ -127,13 +115,13 @@ final class SqlCheckpoints {
     }
 
     void forgetFormer(String database) {
-        session.update("DELETE FROM couchflow_checkpoints WHERE source = ?", FORMER + database);
+        table.delete(FORMER + database);
     }
 
     /** Puts back one that was deleted. */
     void restore(String database, String text) {
         if (text(database).isEmpty()) {
-            insert(database, text);
+            table.insert(database, text);
         }
     }
 }

@@ -11,6 +11,7 @@ import io.couchflow.copy.StoredRow;
 import io.couchflow.copy.TableUsage;
 import io.couchflow.copy.TargetReader;
 import io.couchflow.json.FieldPath;
+import io.couchflow.sql.CheckpointTable;
 import io.couchflow.sql.SqlDatabase;
 import io.couchflow.sql.SqlSession;
 import io.couchflow.tables.catalog.Catalog;
@@ -36,7 +37,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The tables of a SQL database. A stock sink's may lack columns that the catalog has, even {@code rev}. */
 final class SqlReader implements TargetReader {
-    private static final String CHECKPOINTS = "couchflow_checkpoints";
     private static final int IDS_PER_STATEMENT = 1000;
 
     private static final int SAMPLED_ROWS = 100_000;
@@ -69,8 +69,8 @@ final class SqlReader implements TargetReader {
     @Override
     public Map<String, Checkpoint> checkpoints(Set<String> databases) {
         Map<String, Checkpoint> all = new TreeMap<>();
-        if (!session.columnsOf(CHECKPOINTS).isEmpty()) {
-            session.query("SELECT source, checkpoint FROM " + CHECKPOINTS).stream()
+        if (!session.columnsOf(CheckpointTable.NAME).isEmpty()) {
+            session.query("SELECT source, checkpoint FROM " + CheckpointTable.NAME).stream()
                     .filter(row -> databases.contains(row.get(0)))
                     .forEach(row -> all.put(row.get(0), Checkpoint.parse(row.get(1))));
         }

@@ -17,6 +17,7 @@ import io.couchflow.errors.TargetException;
 import io.couchflow.feed.Change;
 import io.couchflow.feed.ChangePage;
 import io.couchflow.json.FieldPath;
+import io.couchflow.sql.CheckpointTable;
 import io.couchflow.sql.Lease;
 import io.couchflow.sql.LeaseRenewer;
 import io.couchflow.sql.SqlSession;
@@ -77,7 +78,7 @@ final class SqlTarget implements Target {
         this.placement = new Placement(() -> new Catalog(new SqlCatalogLog(session), TableNames.LOCAL), plan);
         this.rules = TableSettings.columns(plan.config());
         SqlCatalogLog.create(session);
-        SqlCheckpoints.create(session);
+        new CheckpointTable(session).create();
         this.checkpoints = new SqlCheckpoints(session, ShapeSettings.of(plan));
         this.tables = new SqlTables(session, plan.keepsHistory());
         this.rows = new SqlRows(session, plan.keepsHistory());

@@ -40,7 +40,7 @@ final class ExpectedValues {
 
     /** A {@link RowDigest}. */
     String of(String database, String id, byte[] json) {
-        RowKey key = new RowKey(layout.shared() ? database : null, id);
+        RowKey key = layout.keyOf(database, id);
         if (nested) {
             return RowDigest.ofNested(
                     new String(SearchDocument.parse(json, key, null, rules).nested(), UTF_8));

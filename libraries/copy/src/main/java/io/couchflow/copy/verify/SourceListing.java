@@ -61,7 +61,7 @@ final class SourceListing implements AutoCloseable {
     }
 
     Observation observation(String database, Change change, CopyLayout layout) {
-        String id = layout.storedId(database, change.id());
+        String id = layout.keyOf(database, change.id()).id();
         byte[] json = change.json();
         Document document = json != null && bodies ? Document.identify(json, change.id()) : null;
         if (json == null || (document != null && document.isDeleted())) {

@@ -62,7 +62,7 @@ public record LagResponse(
                 Boolean.parseBoolean(answer.text("refused")));
     }
 
-    public String toJson() {
+    String toJson() {
         List<Object> rows = new ArrayList<>();
         lags.forEach((name, lag) -> rows.add(Map.of(
                 "name", name,

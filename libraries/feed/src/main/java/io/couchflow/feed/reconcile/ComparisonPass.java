@@ -68,7 +68,10 @@ final class ComparisonPass {
                     list(listing, seen::add);
                 }
                 seen.forEach(this::correct);
-                batches.put(Optional.of(batch));
+                // A pass that has nothing to hand over need not keep its thread until the feed next asks.
+                if (batch.size() > 0) {
+                    batches.put(Optional.of(batch));
+                }
             } catch (UnreadableCopyException e) {
                 listed = null;
             } catch (RuntimeException | Error e) {

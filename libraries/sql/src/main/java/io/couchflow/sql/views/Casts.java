@@ -20,8 +20,6 @@ record Casts(ViewSql sql) {
     /** Milliseconds in that range have no more. */
     private static final int EPOCH_DIGITS = 15;
 
-    private static final Kind TIMESTAMP = new Kind(Kind.Type.TIMESTAMP, 0);
-
     /** Whether a double holds this integer. */
     static String isSmall(String integer) {
         return integer + " BETWEEN -" + Kind.MAX_EXACT_DOUBLE + " AND " + Kind.MAX_EXACT_DOUBLE;
@@ -77,8 +75,8 @@ record Casts(ViewSql sql) {
         List<String> ways = new ArrayList<>();
         if (type.unit() != null) {
             ways.add(sql.let(milliseconds(column, type.unit()), epoch -> {
-                String time = sql.cast(sql.timestampOfEpoch(epoch), TIMESTAMP);
-                return when(epoch + EPOCH_RANGE, isDate ? day.apply(sql.timeText(time, TIMESTAMP)) : time);
+                String time = sql.cast(sql.timestampOfEpoch(epoch), Kind.TIMESTAMP);
+                return when(epoch + EPOCH_RANGE, isDate ? day.apply(sql.timeText(time, Kind.TIMESTAMP)) : time);
             }));
         }
         TimePattern pattern = type.pattern();

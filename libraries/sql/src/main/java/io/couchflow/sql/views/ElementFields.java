@@ -80,11 +80,8 @@ record ElementFields(ViewSql sql, Column array, ArrayView view) {
         return fields;
     }
 
-    /** MySQL takes no letter beyond U+FFFF in a name. */
     static String nameBelow(String name, List<String> keys) {
-        return keys.isEmpty()
-                ? name
-                : name + Identifiers.plain("_" + String.join("_", keys)).replaceAll("[^\\x00-\\x{FFFF}]", "_");
+        return keys.isEmpty() ? name : name + Identifiers.plain("_" + String.join("_", keys));
     }
 
     /** As in a table, a small integer goes to the first sibling that takes it. */
