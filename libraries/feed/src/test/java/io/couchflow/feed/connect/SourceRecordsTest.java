@@ -264,15 +264,15 @@ class SourceRecordsTest {
     }
 
     @Test
-    void redactsAfterTheSplitAndNoticesAnotherKey() {
+    void redactsASplitsRecordsAndNoticesAnotherKey() {
         Map<String, String> config = new HashMap<>(SPLIT);
-        config.putAll(Map.of("exclude", "type", "mask", "**.phone", "mask.key", "one", "value.converter", "String"));
+        config.putAll(Map.of("exclude", "pin", "mask", "**.phone", "mask.key", "one", "value.converter", "String"));
         SourceRecord record = records(config)
-                .of(page(change("a", "{'type':'user','kin':[{'phone':'555'}]}")))
+                .of(page(change("a", "{'type':'user','pin':1,'kin':[{'phone':'555'}]}")))
                 .get(0);
 
         assertThat(record.topic()).isEqualTo("shop_user");
-        assertThat((String) record.value()).matches("\\{\"kin\":\\[\\{\"phone\":\"[0-9a-f]{64}\"}]}");
+        assertThat((String) record.value()).matches("\\{\"type\":\"user\",\"kin\":\\[\\{\"phone\":\"[0-9a-f]{64}\"}]}");
         assertThat(record.headers().lastWithName(RecordHeaders.REDACTED).value())
                 .isEqualTo(RecordHeaders.MASKED);
         Position stored = Position.fromOffset(record.sourceOffset());
