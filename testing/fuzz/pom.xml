@@ -29,6 +29,16 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>io.couchflow</groupId>
+      <artifactId>couchflow-couchdb-sink-connector</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.couchflow</groupId>
+      <artifactId>couchflow-cli</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>connect-api</artifactId>
       <scope>test</scope>
@@ -69,6 +79,8 @@
             <jazzer.instrument>io.couchflow.**,com.fasterxml.jackson.core.json.**</jazzer.instrument>
             <!-- They look for injections, which a parser cannot have, and rewrite every class that is loaded. -->
             <jazzer.custom_hook_includes>io.couchflow.**</jazzer.custom_hook_includes>
+            <!-- SelectorFuzzTest compiles its input with Java's own Pattern, to compare. -->
+            <jazzer.disabled_hooks>com.code_intelligence.jazzer.sanitizers.RegexInjection</jazzer.disabled_hooks>
           </systemPropertyVariables>
         </configuration>
       </plugin>

@@ -83,7 +83,7 @@ final class Revisions {
         return revs.isEmpty() ? Map.of() : bodiesIn(database.send(url, request(revs), limits));
     }
 
-    private static Map<String, byte[]> bodiesIn(HttpReply reply) {
+    static Map<String, byte[]> bodiesIn(HttpReply reply) {
         Map<String, byte[]> bodies = new HashMap<>();
         return reply.read(parser -> {
             JsonFields.eachIn(parser, "results", () -> {

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.regex.Pattern;
+import java.util.stream.LongStream;
 import java.util.zip.InflaterInputStream;
 
 /**
@@ -58,7 +59,7 @@ final class ShardCounters {
     static OptionalLong ofShardWith(long hash, String seq) {
         return of(seq).entrySet().stream()
                 .filter(shard -> shard.getKey().holds(hash))
-                .mapToLong(shard -> numbers(shard.getValue())[0])
+                .flatMapToLong(shard -> LongStream.of(numbers(shard.getValue())))
                 .findFirst();
     }
 

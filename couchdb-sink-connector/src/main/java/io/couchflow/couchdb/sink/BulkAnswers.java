@@ -14,9 +14,12 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 
 /** Reads the answers of {@code _bulk_get} and {@code _bulk_docs}. */
 final class BulkAnswers {
+    private static final Pattern REVISION = Pattern.compile("\\d{1,18}-");
+
     private BulkAnswers() {}
 
     /** The results come in the order of the ids. */
@@ -61,12 +64,21 @@ final class BulkAnswers {
                 "docs",
                 () -> JsonFields.each(parser, name -> {
                     if (name.equals("ok")) {
-                        revisions.add(requireNonNull(JsonText.parse(Json.slice(parser, reply.body()))));
+                        revisions.add(revision(Json.slice(parser, reply.body()), reply));
                     } else if (name.equals("error")) {
                         throwUnlessNotFound(JsonTree.read(parser), reply);
                     }
                 }));
         return Leaves.of(revisions);
+    }
+
+    private static JsonText revision(byte[] json, HttpReply reply) {
+        JsonText document = requireNonNull(JsonText.parse(json));
+        JsonText rev = document.member("_rev");
+        if (rev == null || !rev.isString() || !REVISION.matcher(rev.scalar()).lookingAt()) {
+            throw reply.malformed("has a document without a valid revision");
+        }
+        return document;
     }
 
     private static void throwUnlessNotFound(JsonTree error, HttpReply reply) {

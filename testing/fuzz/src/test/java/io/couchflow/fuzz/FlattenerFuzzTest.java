@@ -20,14 +20,16 @@ import io.couchflow.tables.catalog.TableNames;
 import io.couchflow.tables.flatten.ColumnRules;
 import io.couchflow.tables.flatten.Document;
 import io.couchflow.tables.flatten.Flattener;
-import io.couchflow.tables.flatten.Redactor;
+import io.couchflow.tables.flatten.NativeJson;
 import io.couchflow.tables.flatten.Row;
 import io.couchflow.tables.flatten.RowKey;
+import io.couchflow.tables.flatten.SystemColumns;
 import io.couchflow.tables.routing.Split;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** A row holds each value that the reference finds, once, and no other. What the reference refuses gives no row. */
@@ -38,8 +40,8 @@ class FlattenerFuzzTest {
     private static final byte[] EARLIER = """
             {"s":"","n":0.5,"i":9007199254740993,"b":true,"m":{"1.0.0":{"k":1}},"o":{"type":"","p":{"q":1}},"l":[1,"",[],{"k":1,"m":{"x":true}}]}""".getBytes(UTF_8);
 
-    private static final Redactor REDACTOR =
-            new Redactor(List.of(FieldPath.parsePattern("**.k")), List.of(FieldPath.parsePattern("**.s")), "key");
+    private static final ColumnRules REDACTING = new ColumnRules(
+            List.of(), RedactionReference.REDACTOR, ColumnRules.DEFAULT_LIMIT, false, SystemColumns.NONE);
 
     private static final RowKey KEY = RowKey.of("a");
 
@@ -84,14 +86,45 @@ class FlattenerFuzzTest {
                                 : null);
         assertThat(valuesOf(row)).isEqualTo(valuesOf((ObjectNode) expected, table));
 
-        JsonNode redacted = Reference.tree(REDACTOR.apply("a", json));
-        assertThat(redacted.findValues("k")).isEmpty();
-        assertThat(redacted.findValues("s"))
-                .filteredOn(JsonNode::isValueNode)
-                .allMatch(value -> value.isNull() || value.asText().matches("|[0-9a-f]{64}"));
-        if (expected.findValue("k") == null && expected.findValue("s") == null) {
-            assertThat(redacted).isEqualTo(expected);
+        JsonNode redacted = Reference.tree(RedactionReference.REDACTOR.apply("a", json));
+        RedactionReference.assertRedacted(expected, redacted);
+        assertThat(valuesOf(new Flattener(catalog, REDACTING).flatten(table, KEY, json)))
+                .isEqualTo(valuesOf((ObjectNode) redacted, table));
+
+        assertNative(expected, Reference.tree(NativeJson.of(new String(json, UTF_8))), 1);
+    }
+
+    /** The raw column has the document, with what a database would refuse as a string. */
+    private static void assertNative(JsonNode original, JsonNode raw, int level) {
+        if (original.isTextual()) {
+            assertThat(raw.textValue()).isEqualToIgnoringCase(storable(original.textValue()));
+        } else if (raw.isTextual()) {
+            assertThat(original.isNumber() || level > 99).isTrue();
+            assertThat(original.isNumber() ? Reference.tree(raw.textValue()) : original)
+                    .isEqualTo(original);
+        } else if (original.isArray()) {
+            assertThat(raw.size()).isEqualTo(original.size());
+            IntStream.range(0, raw.size()).forEach(i -> assertNative(original.get(i), raw.get(i), level + 1));
+        } else if (original.isObject()) {
+            assertThat(raw.properties()).allMatch(member -> member.getKey().equals(storable(member.getKey())));
+            if (original.properties().stream()
+                    .allMatch(member -> member.getKey().equals(storable(member.getKey())))) {
+                assertThat(raw.size()).isEqualTo(original.size());
+                original.forEachEntry((key, value) -> assertNative(value, raw.path(key), level + 1));
+            }
+        } else {
+            assertThat(raw).isEqualTo(original);
         }
+    }
+
+    /** A lone surrogate becomes the text of its escape. */
+    private static String storable(String text) {
+        return stored(text)
+                .codePoints()
+                .mapToObj(code -> Character.getType(code) == Character.SURROGATE
+                        ? "\\u" + Integer.toHexString(code)
+                        : Character.toString(code))
+                .collect(Collectors.joining());
     }
 
     private static Map<List<String>, Object> valuesOf(ObjectNode document, Table table) {

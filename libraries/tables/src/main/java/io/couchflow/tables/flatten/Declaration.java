@@ -39,9 +39,9 @@ public record Declaration(
                 .map(Declaration::parse);
     }
 
-    /** The setting without the white space that makes no difference. */
+    /** The setting without the white space that makes no difference. Beside an escaped sign, it is part of a key. */
     public static String normalize(String setting) {
-        return setting.replaceAll("\\s*(?:(:)\\s*(" + DeclaredType.WITH_FORMAT + ")|([,:])\\s*)", "$1$2$5");
+        return setting.replaceAll("(?<!\\\\)\\s*(?:(:)\\s*(" + DeclaredType.WITH_FORMAT + ")|([,:])\\s*)", "$1$2$5");
     }
 
     private static Declaration parse(String text) {
