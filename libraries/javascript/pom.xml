@@ -10,10 +10,14 @@
     <relativePath>../../pom.xml</relativePath>
   </parent>
   <artifactId>couchflow-javascript</artifactId>
-  <description>The JavaScript engine and its limits, for transforms and for the map functions of views.</description>
+  <description>The JavaScript engine, its limits and the documents that it is given, for transforms and for the map functions of views.</description>
 
   <dependencies>
-    <!-- script-smt builds documents with the engine's own classes, which may change in any release. -->
+    <dependency>
+      <groupId>io.couchflow</groupId>
+      <artifactId>couchflow-plugin-base</artifactId>
+    </dependency>
+    <!-- Documents are built and written with the engine's own classes, which may change in any release. -->
     <dependency>
       <groupId>org.graalvm.js</groupId>
       <artifactId>js-language</artifactId>

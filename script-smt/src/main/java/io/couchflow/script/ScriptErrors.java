@@ -8,7 +8,6 @@ import io.couchflow.javascript.Heap;
 import io.couchflow.json.Json;
 import io.couchflow.script.graal.InvalidResultException;
 import io.couchflow.script.graal.OriginalDocument;
-import io.couchflow.script.graal.Sandbox;
 import io.couchflow.script.graal.ScriptSource;
 import java.util.HashSet;
 import java.util.Locale;
@@ -36,8 +35,7 @@ final class ScriptErrors {
                     + " input position json time date value values length count range digits argument precision"
                     + " between and or other types use explicit conversions because it integer empty initial reduce"
                     + " maximum call stack size exceeded regular expression uri malformed circular structure"
-                    + " converting intermediate field nests deeper levels require available bundle modules one file "
-                    + Sandbox.MAX_DEPTH));
+                    + " converting intermediate require available bundle modules one file"));
 
     private ScriptErrors() {}
 

@@ -89,7 +89,7 @@ class ScriptErrorsTest {
         assertThat(failure("d => d", "{\"l\":[secret"))
                 .contains("is not valid JSON at byte")
                 .doesNotContain("secret");
-        assertThat(failure("d => d.l", "{\"l\":" + "[".repeat(1000) + "]".repeat(1000) + "}"))
-                .endsWith("The field nests deeper than 1000 levels.");
+        assertThat(failure("d => ({m: d.l})", "{\"l\":" + "[".repeat(1000) + "]".repeat(1000) + "}"))
+                .endsWith("nests deeper than 1000 levels.");
     }
 }

@@ -1,12 +1,17 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchdb.view;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.couchflow.javascript.Contexts;
+import io.couchflow.javascript.IndexedJson;
+import io.couchflow.javascript.LazyDocument;
 import io.couchflow.javascript.Watchdog;
+import io.couchflow.json.Json;
+import java.io.IOException;
 import java.time.Duration;
 import java.time.ZoneOffset;
+import java.util.Map;
 import java.util.function.Supplier;
 import org.graalvm.polyglot.Context;
 import org.graalvm.polyglot.PolyglotException;
@@ -31,6 +36,7 @@ public final class MapFunction implements AutoCloseable {
     private final MapCode code;
     private final Watchdog watchdog;
     private @Nullable Engine engine;
+    private @Nullable IndexedJson document;
 
     MapFunction(MapCode code) {
         this(code, TIME_LIMIT);
@@ -47,9 +53,17 @@ public final class MapFunction implements AutoCloseable {
     }
 
     /** What a document emits. A function that throws emits nothing. */
-    public synchronized ViewRows rowsOf(byte[] document) {
+    public synchronized ViewRows rowsOf(byte[] json) {
         Engine running = engine();
-        Value result = watched(running.context(), () -> running.map().execute(new String(document, UTF_8)));
+        Value result;
+        try {
+            document = IndexedJson.of(json);
+            result = watched(running.context(), () -> running.map().execute());
+        } catch (IOException e) {
+            throw new Failure("the document " + Json.fault(e));
+        } finally {
+            document = null;
+        }
         if (!result.isString()) {
             throw new Failure(result.getMember("fault").asString());
         }
@@ -69,10 +83,14 @@ public final class MapFunction implements AutoCloseable {
                 .timeZone(ZoneOffset.UTC)
                 .option("js.locale", "en-US")
                 .build();
+        LazyDocument.Factory documents = new LazyDocument.Factory(context, true);
+        Value openDocument = Contexts.function(
+                context,
+                none -> documents.of(requireNonNull(document), Map.of()).open());
         Value map = watched(
                 context,
                 () -> context.eval(Contexts.resource(MapFunction.class, "query-server.js"))
-                        .execute(code.parse(context), code.library()));
+                        .execute(code.parse(context), code.library(), openDocument));
         if (map.isNull()) {
             context.close();
             throw new Failure("it does not end in a function without a name");

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: Apache-2.0
 // What CouchDB's query server gives a map function. Evaluates to the function that loads one.
-(loadMap, libraryJson) => {
+(loadMap, libraryJson, openDocument) => {
   delete globalThis.print
   delete globalThis.printErr
 
   const { parse, stringify } = JSON
-  const { freeze, values } = Object
   let rows = []
 
   const root = { views: { lib: parse(libraryJson) } }
@@ -51,25 +50,14 @@
     require: requireFrom([]),
   })
 
-  const frozen = (document) => {
-    const pending = [document]
-    while (pending.length > 0) {
-      const members = values(freeze(pending.pop()))
-      for (let i = 0; i < members.length; i++) {
-        const member = members[i]
-        if (typeof member === 'object' && member !== null) pending.push(member)
-      }
-    }
-    return document
-  }
-
   // CouchDB takes an exception for "no rows". That is wrong where it is this engine that fails, and the server's would not.
   const SPIDERMONKEY = /\b(uneval|toSource|toLocaleFormat|quote|XML|XMLList|StopIteration|Array\.\w+|String\.\w+)(?= is not (?:defined|a function))/
   let unsupported
+  const overflowed = (thrown) => thrown instanceof RangeError && String(thrown.message).includes('call stack')
   const classify = (thrown) => {
     if (thrown === 'fatal_error' || thrown?.[0] === 'fatal') return 'it threw a fatal error'
     const message = thrown instanceof Error ? String(thrown.message) : ''
-    if (thrown instanceof RangeError && message.includes('call stack')) return 'it recursed too deeply'
+    if (overflowed(thrown)) return 'it recursed too deeply'
     unsupported ??= SPIDERMONKEY.exec(message)?.[1].concat(', which only SpiderMonkey has')
   }
 
@@ -77,16 +65,11 @@
   if (typeof map !== 'function') return null
 
   // Gives the rows as a JSON array of [key, value], or else an object that says why there can be none.
-  return (json) => {
-    let document, fault
-    try {
-      document = frozen(parse(json))
-    } catch {
-      return { fault: 'the document nests too deeply' }
-    }
+  return () => {
+    let fault
     rows = []
     try {
-      map(document)
+      map(openDocument())
     } catch (thrown) {
       rows = []
       fault = classify(thrown)
@@ -95,8 +78,8 @@
     if (fault) return { fault }
     try {
       return stringify(rows)
-    } catch {
-      return { fault: 'it emitted a value that has no JSON' }
+    } catch (thrown) {
+      return { fault: `it emitted a value that ${overflowed(thrown) ? 'nests too deeply' : 'has no JSON'}` }
     }
   }
 }

@@ -1,12 +1,22 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.javascript;
 
+import com.oracle.truffle.api.frame.VirtualFrame;
+import com.oracle.truffle.js.lang.JavaScriptLanguage;
+import com.oracle.truffle.js.runtime.JSArguments;
+import com.oracle.truffle.js.runtime.JSRealm;
+import com.oracle.truffle.js.runtime.JavaScriptRootNode;
+import com.oracle.truffle.js.runtime.Strings;
+import com.oracle.truffle.js.runtime.builtins.JSFunction;
+import com.oracle.truffle.js.runtime.builtins.JSFunctionData;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.util.function.Function;
 import org.graalvm.polyglot.Context;
 import org.graalvm.polyglot.HostAccess;
 import org.graalvm.polyglot.Source;
+import org.graalvm.polyglot.Value;
 
 /** Sets up GraalJS for code that users wrote. */
 public final class Contexts {
@@ -29,6 +39,30 @@ public final class Contexts {
                 .option("js.graal-builtin", "false")
                 .option("js.polyglot-builtin", "false")
                 .option("js.java-package-globals", "false");
+    }
+
+    /** A JavaScript function that runs Java code inside the engine, where the watchdog can stop it. Its values are the engine's own. */
+    public static Value function(Context context, Function<Object[], Object> body) {
+        JSRealm realm = realm(context);
+        JavaScriptRootNode root = new JavaScriptRootNode(realm.getContext().getLanguage(), null, null) {
+            @Override
+            public Object execute(VirtualFrame frame) {
+                return body.apply(JSArguments.extractUserArguments(frame.getArguments()));
+            }
+        };
+        context.enter();
+        try {
+            return context.asValue(JSFunction.create(
+                    realm,
+                    JSFunctionData.createCallOnly(realm.getContext(), root.getCallTarget(), 0, Strings.EMPTY_STRING)));
+        } finally {
+            context.leave();
+        }
+    }
+
+    static JSRealm realm(Context context) {
+        context.initialize("js");
+        return JavaScriptLanguage.getJSRealm(context);
     }
 
     /** A script of Couchflow's own, from beside a class. */

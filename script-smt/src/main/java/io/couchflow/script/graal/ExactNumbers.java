@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.script.graal;
 
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.io.NumberInput;
-import io.couchflow.json.Json;
-import java.io.IOException;
+import io.couchflow.javascript.IndexedJson;
+import io.couchflow.javascript.LazyDocument;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -32,24 +30,33 @@ final class ExactNumbers {
 
     private record Large(String text, BigDecimal magnitude) {}
 
-    private record Place(long path, double value) {}
-
+    private final IndexedJson json;
     private final List<Large> large = new ArrayList<>();
-    private final Map<String, Double> assigned = new HashMap<>();
+    private final Map<String, Double> substitutes = new HashMap<>();
     private final Map<Double, String> byValue = new HashMap<>();
-    private final Map<Place, String> byPlace = new HashMap<>();
 
-    /** Hashes a path step by step. Paths that collide can only swap two spellings of one double. */
+    /** The document's numbers by their paths. It is made when a result first has a number that was not copied as bytes. */
+    private @Nullable Map<Long, Integer> byPath;
+
+    ExactNumbers(IndexedJson json) {
+        this.json = json;
+        for (int value = IndexedJson.ROOT; value < json.after(IndexedJson.ROOT); value++) {
+            if (json.type(value) == IndexedJson.Type.NUMBER) {
+                notice(json.spelling(value));
+            }
+        }
+        assignDoubles();
+    }
+
+    /** Hashes a path step by step. Paths that collide can only lose or swap the spellings of a double. */
     static long path(long parent, int step) {
         return (parent + step + 1) * 0x9E3779B97F4A7C15L;
     }
 
-    /** Sees every token of the document before {@link #assignDoubles}. */
-    void notice(JsonToken token, JsonParser parser) throws IOException {
-        if (!token.isNumeric() || (parser.getTextLength() <= SAFE_DIGITS && !Json.hasExponent(parser))) {
+    private void notice(String text) {
+        if (text.length() <= SAFE_DIGITS && text.indexOf('e') < 0 && text.indexOf('E') < 0) {
             return;
         }
-        String text = parser.getText();
         double value = NumberInput.parseDouble(text, true);
         if (Math.abs(value) >= MAX_EXACT) {
             try {
@@ -62,7 +69,7 @@ final class ExactNumbers {
         }
     }
 
-    void assignDoubles() {
+    private void assignDoubles() {
         large.sort(Comparator.comparing(Large::magnitude));
         BigDecimal previous = BigDecimal.ZERO;
         double substitute = 0;
@@ -73,26 +80,46 @@ final class ExactNumbers {
                 previous = number.magnitude();
             }
             double signed = number.text().startsWith("-") ? -substitute : substitute;
-            assigned.put(number.text(), signed);
+            substitutes.put(number.text(), signed);
             byValue.putIfAbsent(signed, number.text());
         }
     }
 
-    /** The number as the script sees it. */
-    Object read(JsonToken token, String text, long path) {
-        if (token == JsonToken.VALUE_NUMBER_INT && text.length() <= 9 && !text.equals("-0")) {
-            return NumberInput.parseInt(text);
-        }
-        Double substitute = assigned.get(text);
-        double value = substitute == null ? NumberInput.parseDouble(text, true) : substitute;
-        byPlace.put(new Place(path, value), text);
-        return value;
+    /** The doubles that stand for numbers past 2^53, by those numbers' spellings. */
+    Map<String, Double> substitutes() {
+        return substitutes;
     }
 
     /** How the document wrote this number, or null if the script made it. */
     @Nullable
     String spelling(double value, long path) {
-        String inPlace = byPlace.get(new Place(path, value));
-        return inPlace != null || byValue.isEmpty() ? inPlace : byValue.get(value);
+        if (byPath == null) {
+            byPath = numbersByPath();
+        }
+        Integer inPlace = byPath.get(path);
+        if (inPlace != null) {
+            String text = json.spelling(inPlace);
+            if (Double.compare(value, LazyDocument.valueOf(text, substitutes)) == 0) {
+                return text;
+            }
+        }
+        return byValue.get(value);
+    }
+
+    private Map<Long, Integer> numbersByPath() {
+        Map<Long, Integer> numbers = new HashMap<>();
+        long[] paths = new long[json.after(IndexedJson.ROOT)];
+        for (int value = IndexedJson.ROOT; value < paths.length; value++) {
+            IndexedJson.Type type = json.type(value);
+            if (type == IndexedJson.Type.NUMBER) {
+                numbers.put(paths[value], value);
+            }
+            for (int i = 0, child = value + 1; child < json.after(value); i++, child = json.after(child)) {
+                paths[child] = path(
+                        paths[value],
+                        type == IndexedJson.Type.ARRAY ? i : json.name(child).hashCode());
+            }
+        }
+        return numbers;
     }
 }

@@ -2,7 +2,7 @@
 package io.couchflow.script.graal;
 
 import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.util.ByteArrayBuilder;
 import com.oracle.truffle.api.TruffleSafepoint;
 import com.oracle.truffle.api.strings.TruffleString;
 import com.oracle.truffle.js.runtime.BigInt;
@@ -19,8 +19,9 @@ import com.oracle.truffle.js.runtime.builtins.JSStringObject;
 import com.oracle.truffle.js.runtime.objects.JSObject;
 import com.oracle.truffle.js.runtime.objects.Null;
 import com.oracle.truffle.js.runtime.objects.Undefined;
+import io.couchflow.javascript.IndexedJson;
+import io.couchflow.javascript.LazyDocument;
 import io.couchflow.json.Json;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -28,27 +29,34 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes what a script returns as {@code JSON.stringify} would, but with the original's numbers and identity. */
 final class ScriptOutput {
+    /** Writing recurses, except into what is copied as bytes. */
+    private static final int MAX_DEPTH = 1_000;
+
     private static final int MAX_GROWTH_MIB = 32;
     private static final List<String> IDENTITY = List.of("_id", "_rev");
 
-    private final OriginalDocument original;
-    private final ByteArrayOutputStream bytes;
+    private final IndexedJson original;
+    private final LazyDocument given;
+    private final ExactNumbers numbers;
+    private final ByteArrayBuilder bytes;
     private final JsonGenerator json;
 
-    private ScriptOutput(OriginalDocument original) throws IOException {
+    private ScriptOutput(IndexedJson original, LazyDocument given, ExactNumbers numbers) throws IOException {
         this.original = original;
-        this.bytes = new ByteArrayOutputStream(original.json.length + 128);
+        this.given = given;
+        this.numbers = numbers;
+        this.bytes = new ByteArrayBuilder(original.byteCount() + 128);
         this.json = Json.FACTORY.createGenerator(bytes);
     }
 
     /** Null if the document is to be removed. */
-    static byte @Nullable [] of(OriginalDocument original, Object returned) {
+    static byte @Nullable [] of(IndexedJson original, LazyDocument given, ExactNumbers numbers, Object returned) {
         if (returned == Null.instance) {
             return null;
         }
         JSObject document = asDocument(plain(returned, Strings.EMPTY_STRING));
         try {
-            return new ScriptOutput(original).write(document);
+            return new ScriptOutput(original, given, numbers).write(document);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -74,23 +82,19 @@ final class ScriptOutput {
         try (json) {
             json.writeStartObject();
             for (String name : IDENTITY) {
-                OriginalDocument.Field field = original.fields.get(name);
-                if (field != null) {
-                    copy(name, field);
+                int field = original.field(name);
+                if (field != IndexedJson.NONE) {
+                    copy(field);
                 }
             }
             for (TruffleString key : JSObject.enumerableOwnNames(document)) {
-                String name = key.toJavaStringUncached();
+                int untouched = given.untouched(document, key);
+                String name = name(key, untouched);
                 if (name.equals("_deleted") && Boolean.TRUE.equals(JSObject.get(document, key))) {
                     return null;
                 }
                 if (!IDENTITY.contains(name)) {
-                    OriginalDocument.Field unopened = ScriptInput.unopened(document, key, original);
-                    if (unopened == null) {
-                        member(document, key, name, 0, 1);
-                    } else {
-                        copy(name, unopened);
-                    }
+                    member(document, key, untouched, 0, 1);
                 }
             }
             json.writeEndObject();
@@ -98,20 +102,26 @@ final class ScriptOutput {
         return bytes.toByteArray();
     }
 
-    private void copy(String name, OriginalDocument.Field field) throws IOException {
-        json.writeFieldName(name);
-        if (field.token == JsonToken.VALUE_STRING) {
-            json.writeString(field.text);
-        } else {
-            json.writeRawValue(field.text);
-            json.flush();
-            bytes.write(original.json, field.start, field.length);
-        }
+    private String name(TruffleString key, int untouched) {
+        return untouched == IndexedJson.NONE ? key.toJavaStringUncached() : original.name(untouched);
     }
 
-    private void member(JSObject object, TruffleString key, String name, long parent, int depth) throws IOException {
+    private void copy(int member) throws IOException {
+        json.writeFieldName(original.name(member));
+        json.writeRawValue("");
+        json.flush();
+        original.copy(member, bytes);
+    }
+
+    /** @param untouched the original's member that this one still equals, or {@link IndexedJson#NONE} */
+    private void member(JSObject object, TruffleString key, int untouched, long parent, int depth) throws IOException {
+        if (untouched != IndexedJson.NONE) {
+            copy(untouched);
+            return;
+        }
         Object value = plain(JSObject.get(object, key), key);
         if (!isLeftOut(value)) {
+            String name = key.toJavaStringUncached();
             json.writeFieldName(name);
             value(value, ExactNumbers.path(parent, name.hashCode()), depth);
         }
@@ -137,7 +147,7 @@ final class ScriptOutput {
 
     private void number(Number number, long path) throws IOException {
         double value = number.doubleValue();
-        String spelling = original.numbers.spelling(value, path);
+        String spelling = numbers.spelling(value, path);
         if (spelling != null) {
             json.writeNumber(spelling);
         } else if (value == (int) value) {
@@ -150,9 +160,8 @@ final class ScriptOutput {
     }
 
     private void container(JSObject object, long path, int depth) throws IOException {
-        if (depth >= Sandbox.MAX_DEPTH) {
-            throw new InvalidResultException(
-                    "its result holds itself, or nests deeper than " + Sandbox.MAX_DEPTH + " levels");
+        if (depth >= MAX_DEPTH) {
+            throw new InvalidResultException("its result holds itself, or nests deeper than " + MAX_DEPTH + " levels");
         }
         TruffleSafepoint.poll(null);
         if (JSRuntime.isArray(object)) {
@@ -165,14 +174,14 @@ final class ScriptOutput {
         } else {
             json.writeStartObject();
             for (TruffleString key : JSObject.enumerableOwnNames(object)) {
-                member(object, key, key.toJavaStringUncached(), path, depth + 1);
+                member(object, key, given.untouched(object, key), path, depth + 1);
             }
             json.writeEndObject();
         }
     }
 
     private void checkSize(int more) {
-        if ((long) bytes.size() + more > 2L * original.json.length + (MAX_GROWTH_MIB << 20)) {
+        if ((long) bytes.size() + more > 2L * original.byteCount() + (MAX_GROWTH_MIB << 20)) {
             throw new InvalidResultException(
                     "its result is larger than " + MAX_GROWTH_MIB + " MiB plus twice the document");
         }
