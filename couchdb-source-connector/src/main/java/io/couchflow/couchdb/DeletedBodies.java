@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.couchflow.feed.changes.ChangeRow;
 import io.couchflow.http.RequestLimits;
+import io.couchflow.json.JsonText;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,7 +30,7 @@ final class DeletedBodies {
             if (row.deleted() && json != null) {
                 bodies.put(row.id(), json);
                 if (row.change().rev() != null
-                        && STUB_FIELDS.containsAll(DocumentFields.of(json).keySet())) {
+                        && STUB_FIELDS.containsAll(JsonText.of(json).names())) {
                     bare.put(row.id(), row.change().rev());
                 }
             }

@@ -13,6 +13,7 @@ import io.couchflow.errors.ServerException;
 import io.couchflow.feed.changes.ChangeRow;
 import io.couchflow.json.Json;
 import io.couchflow.json.JsonFields;
+import io.couchflow.json.JsonText;
 import io.couchflow.json.JsonTree;
 import java.util.List;
 import java.util.Set;
@@ -56,9 +57,7 @@ record FilterSelection(String fingerprint, Selector selector, Set<String> ids, b
 
     @Override
     public Set<Detail> details() {
-        return selector.reads(DocumentFields.CONFLICTS)
-                ? Set.of(Detail.LEAVES, Detail.CONFLICTS)
-                : Set.of(Detail.LEAVES);
+        return selector.reads(CONFLICTS) ? Set.of(Detail.LEAVES, Detail.CONFLICTS) : Set.of(Detail.LEAVES);
     }
 
     @Override
@@ -69,7 +68,7 @@ record FilterSelection(String fingerprint, Selector selector, Set<String> ids, b
         }
         return sendsConflicts || row.losers().isEmpty()
                 ? document
-                : DocumentFields.with(document, DocumentFields.CONFLICTS, null);
+                : JsonText.of(document).without(Set.of(CONFLICTS));
     }
 
     private boolean matches(String id, byte[] document) {

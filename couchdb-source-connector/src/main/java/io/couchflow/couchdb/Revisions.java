@@ -12,6 +12,7 @@ import io.couchflow.http.HttpReply;
 import io.couchflow.http.RequestLimits;
 import io.couchflow.json.Json;
 import io.couchflow.json.JsonFields;
+import io.couchflow.json.JsonText;
 import io.couchflow.json.JsonTree;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -27,6 +28,7 @@ final class Revisions {
     /** More than any database has, so CouchDB waits for every replica that is up: only one of them may have a revision yet. */
     private static final String ALL_REPLICAS = "255";
 
+    private static final String ATTACHMENTS = "_attachments";
     private static final int IDS_PER_REQUEST = 1000;
 
     private final RemoteDatabase database;
@@ -61,7 +63,7 @@ final class Revisions {
         List<Change> result = new ArrayList<>(changes.size());
         Map<String, Change> withStubs = new HashMap<>();
         for (Change change : changes) {
-            if (change.json() != null && DocumentFields.of(change.json()).containsKey(DocumentFields.ATTACHMENTS)) {
+            if (change.json() != null && JsonText.of(change.json()).names().contains(ATTACHMENTS)) {
                 withStubs.put(change.id(), change);
             } else {
                 result.add(change);
@@ -70,8 +72,9 @@ final class Revisions {
         for (Change whole : withBodies(List.copyOf(withStubs.values()), true, limits)) {
             byte[] listed =
                     requireNonNull(requireNonNull(withStubs.get(whole.id())).json());
-            byte[] attachments = DocumentFields.of(requireNonNull(whole.json())).get(DocumentFields.ATTACHMENTS);
-            result.add(whole.withJson(DocumentFields.with(listed, DocumentFields.ATTACHMENTS, attachments)));
+            JsonText attachments =
+                    requireNonNull(JsonText.of(requireNonNull(whole.json())).member(ATTACHMENTS));
+            result.add(whole.withJson(JsonText.of(listed).with(ATTACHMENTS, attachments.bytes())));
         }
         return result;
     }

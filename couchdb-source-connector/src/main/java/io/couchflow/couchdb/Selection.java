@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  * other request, such as a view query or a second feed, may be answered by a replica that is behind.
  */
 interface Selection {
+    String CONFLICTS = "_conflicts";
+
     /** Every document, as it is. */
     Selection ALL = () -> "all";
 

@@ -4,6 +4,7 @@ package io.couchflow.couchdb;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Lists;
 import io.couchflow.couchdb.ChangesRequests.Detail;
 import io.couchflow.couchdb.view.MapCode;
 import io.couchflow.couchdb.view.MapFunction;
@@ -12,6 +13,7 @@ import io.couchflow.errors.ServerException;
 import io.couchflow.feed.changes.ChangeRow;
 import io.couchflow.http.HttpReply;
 import io.couchflow.json.Json;
+import io.couchflow.json.JsonText;
 import io.couchflow.json.JsonTree;
 import java.util.List;
 import java.util.Set;
@@ -84,8 +86,8 @@ final class ViewSelection implements Selection {
         byte[] document = withDeletedConflicts(row);
         Long localSeq = view.localSeqs() == null ? null : view.localSeqs().of(row);
         if (localSeq != null) {
-            document = DocumentFields.with(
-                    document, "_local_seq", localSeq.toString().getBytes(UTF_8));
+            document =
+                    JsonText.of(document).with("_local_seq", localSeq.toString().getBytes(UTF_8));
         }
         try {
             return view.function()
@@ -103,14 +105,14 @@ final class ViewSelection implements Selection {
         if (row.losers().isEmpty()) {
             return document;
         }
-        List<String> alive = DocumentFields.tree(document, DocumentFields.CONFLICTS).elements().stream()
-                .map(JsonTree::text)
-                .toList();
+        JsonText fields = JsonText.of(document);
+        JsonText conflicts = fields.member(CONFLICTS);
+        List<String> alive = conflicts == null
+                ? List.of()
+                : Lists.transform(JsonTree.parse(conflicts.bytes()).elements(), JsonTree::text);
         List<String> deleted =
                 row.losers().stream().filter(rev -> !alive.contains(rev)).toList();
-        return deleted.isEmpty()
-                ? document
-                : DocumentFields.with(document, "_deleted_conflicts", new JsonTree(deleted).toJson());
+        return deleted.isEmpty() ? document : fields.with("_deleted_conflicts", new JsonTree(deleted).toJson());
     }
 
     private ServerException refusal(@Nullable String cause) {

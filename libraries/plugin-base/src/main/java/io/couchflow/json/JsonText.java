@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.json;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.google.common.collect.Lists;
+import com.google.common.primitives.Bytes;
 import io.couchflow.errors.InputException;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -44,6 +47,11 @@ public final class JsonText {
         } catch (IOException e) {
             return null;
         }
+    }
+
+    /** For JSON that is known to be sound. */
+    public static JsonText of(byte[] bytes) {
+        return requireNonNull(parse(bytes));
     }
 
     public byte[] bytes() {
@@ -109,6 +117,15 @@ public final class JsonText {
         }
         kept.write('}');
         return kept.toByteArray();
+    }
+
+    /** An object with this member last, in place of any other of its name. */
+    public byte[] with(String name, byte[] value) {
+        byte[] others = without(Set.of(name));
+        byte[] key = Json.write(json -> json.writeString(name));
+        byte[] comma = others.length > 2 ? new byte[] {','} : new byte[0];
+        return Bytes.concat(
+                Arrays.copyOf(others, others.length - 1), comma, key, new byte[] {':'}, value, new byte[] {'}'});
     }
 
     private static List<Member> members(JsonParser parser) throws IOException {

@@ -12,6 +12,7 @@ import io.couchflow.couchdb.sink.SinkAnswers;
 import io.couchflow.errors.ServerException;
 import io.couchflow.fuzz.Reference;
 import io.couchflow.http.HttpReply;
+import io.couchflow.json.JsonText;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.Map;
@@ -32,7 +33,7 @@ class BulkGetFuzzTest {
             bodies(reply, expected);
             SinkAnswers.assertLeaves(reply, expected);
             if (expected instanceof ObjectNode document) {
-                byte[] changed = DocumentFields.with(body, "_conflicts", "[1]".getBytes(UTF_8));
+                byte[] changed = JsonText.of(body).with("_conflicts", "[1]".getBytes(UTF_8));
                 document.putArray("_conflicts").add(1);
                 assertThat(Reference.tree(changed)).isEqualTo(document);
             }
