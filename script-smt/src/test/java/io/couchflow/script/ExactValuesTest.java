@@ -40,6 +40,14 @@ class ExactValuesTest {
     }
 
     @Test
+    void whatIsUnchangedInAMovedObjectKeepsItsBytes() {
+        assertThat(run(
+                        "d => { d.o.n++; return {moved: d.o, sum: d.o.price + d.o.in.x} }",
+                        "{\"o\":{\"n\":1,\"price\":2.50,\"in\":{ \"x\":1.0 }}}"))
+                .isEqualTo("{\"moved\":{\"n\":2,\"price\":2.50,\"in\":{ \"x\":1.0 }},\"sum\":3.5}");
+    }
+
+    @Test
     void longNumbersStayExactWhenMovedOrCopiedThroughText() {
         assertThat(run(
                         "d => ({x: d.b, y: {z: [d.a, d.c]}, copy: JSON.parse(JSON.stringify(d.o))})",

@@ -103,6 +103,28 @@ class ScriptTest {
                 .isEqualTo("{\"o\":{\"p\":2},\"l\":[3],\"r\":\"new\"}");
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "o.n = 2",
+                "o.more = 2",
+                "delete o.n",
+                "delete o.l; o.l = 2",
+                "o.l[0].k = 2",
+                "o.l.pop()",
+                "Object.defineProperty(o, 'n', {value: 2})",
+                "Object.defineProperty(o, 'n', {enumerable: false})",
+                "Object.setPrototypeOf(o, {toJSON: () => 2})",
+                "o.n = {get first() { o.s = 2; return 1 }}"
+            })
+    void everyChangeToANestedObjectIsWritten(String statement) {
+        String document = "{\"o\":{\"n\":1,\"s\":\"x\",\"l\":[{\"k\":1}]}}";
+        String change = "d => { const {o} = d; " + statement + "; return ";
+        assertThat(run(change + "d }", document))
+                .isNotEqualTo(document)
+                .isEqualTo(run(change + "JSON.parse(JSON.stringify(d)) }", document));
+    }
+
     @Test
     void anEarlierDocumentKeepsItsOwnFields() {
         try (Script script = Scripts.compile("let first; module.exports = d => first ??= d")) {

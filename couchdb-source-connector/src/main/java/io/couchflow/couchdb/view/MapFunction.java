@@ -36,6 +36,8 @@ public final class MapFunction implements AutoCloseable {
     private final MapCode code;
     private final Watchdog watchdog;
     private @Nullable Engine engine;
+
+    /** The one that the function is running on. */
     private @Nullable IndexedJson document;
 
     MapFunction(MapCode code) {
@@ -57,7 +59,7 @@ public final class MapFunction implements AutoCloseable {
         Engine running = engine();
         Value result;
         try {
-            document = IndexedJson.of(json);
+            document = requireNonNull(IndexedJson.of(json), "The feed gives only objects.");
             result = watched(running.context(), () -> running.map().execute());
         } catch (IOException e) {
             throw new Failure("the document " + Json.fault(e));

@@ -24,6 +24,17 @@ class MapFunctionTest {
     }
 
     @Test
+    void aDocumentDeeperThanTheStackFailsOnlyIfItIsEmitted() {
+        String deep = "\"d\":" + "[".repeat(90_000) + "]".repeat(90_000) + "}";
+        try (MapFunction function =
+                new MapFunction(new MapCode("function (doc) { emit(1, doc.all ? doc : doc.d.length) }", "null"))) {
+            assertThat(valueOf(function, "{" + deep)).isEqualTo("{\"value\":1}");
+            assertThatThrownBy(() -> valueOf(function, "{\"all\":true," + deep))
+                    .hasMessage("it emitted a value that nests too deeply");
+        }
+    }
+
+    @Test
     void aFunctionSeesNothingOfTheHostAndLivesInUtc() {
         String map = "function (doc) { emit(1, [typeof Java, typeof load, typeof print, new Date(0).getHours()]) }";
         try (MapFunction function = new MapFunction(new MapCode(map, "null"))) {

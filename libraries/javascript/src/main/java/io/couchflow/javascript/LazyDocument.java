@@ -2,7 +2,6 @@
 package io.couchflow.javascript;
 
 import com.fasterxml.jackson.core.io.NumberInput;
-import com.oracle.truffle.api.strings.TruffleString;
 import com.oracle.truffle.js.runtime.JSRealm;
 import com.oracle.truffle.js.runtime.JSRuntime;
 import com.oracle.truffle.js.runtime.Strings;
@@ -57,11 +56,6 @@ public final class LazyDocument {
         return object(IndexedJson.ROOT);
     }
 
-    /** The member of this document that a property is sure to equal still, or {@link IndexedJson#NONE}. */
-    public int untouched(JSObject object, TruffleString key) {
-        return LazyMembers.untouched(object, key, this);
-    }
-
     Object build(int value) {
         return switch (json.type(value)) {
             case OBJECT -> object(value);
@@ -77,7 +71,7 @@ public final class LazyDocument {
     private JSObject object(int value) {
         int[] members = json.children(value);
         JSObject object = factory.shapes.create(json, members);
-        LazyMembers.attach(object, this, members);
+        LazyMembers.attach(object, this, value, members);
         return object;
     }
 

@@ -3,6 +3,7 @@ package io.couchflow.javascript;
 
 import com.oracle.truffle.api.object.HiddenKey;
 import com.oracle.truffle.api.object.Property;
+import com.oracle.truffle.api.object.Shape;
 import com.oracle.truffle.api.strings.TruffleString;
 import com.oracle.truffle.js.runtime.objects.JSDynamicObject;
 import com.oracle.truffle.js.runtime.objects.JSObject;
@@ -12,40 +13,60 @@ import com.oracle.truffle.js.runtime.objects.PropertyProxy;
 import org.jspecify.annotations.Nullable;
 
 /** The values of one object of a document. Each is built when it is first read. To a script they are plain data properties. */
-final class LazyMembers {
+public final class LazyMembers {
     private static final HiddenKey KEY = new HiddenKey("members");
 
     private final LazyDocument document;
+    private final int original;
+    private final JSObject object;
+    private @Nullable Shape firstShape;
 
     /** Where each is in the JSON, or {@link IndexedJson#NONE} once that may no longer be its value. */
     private final int[] originals;
 
     private final @Nullable Object[] built;
 
-    private LazyMembers(LazyDocument document, int[] originals) {
+    private boolean touched;
+
+    private LazyMembers(LazyDocument document, int original, int[] originals, JSObject object) {
         this.document = document;
+        this.original = original;
+        this.object = object;
         this.originals = originals;
         this.built = new Object[originals.length];
     }
 
-    static void attach(JSObject object, LazyDocument document, int[] members) {
-        JSObjectUtil.putHiddenProperty(object, KEY, new LazyMembers(document, members));
+    static void attach(JSObject object, LazyDocument document, int original, int[] members) {
+        LazyMembers attached = new LazyMembers(document, original, members, object);
+        JSObjectUtil.putHiddenProperty(object, KEY, attached);
+        attached.firstShape = object.getShape();
     }
 
     private static LazyMembers of(JSDynamicObject object) {
         return (LazyMembers) JSObjectUtil.getHiddenProperty(object, KEY);
     }
 
-    /** See {@link LazyDocument#untouched}. */
-    static int untouched(JSObject object, TruffleString key, LazyDocument document) {
+    /** Null if the object is not one of this document's. */
+    public static @Nullable LazyMembers of(JSObject object, LazyDocument document) {
+        return JSObjectUtil.getHiddenProperty(object, KEY) instanceof LazyMembers members
+                        && members.document.equals(document)
+                ? members
+                : null;
+    }
+
+    /** The value in the JSON that the whole object is sure to equal still, or {@link IndexedJson#NONE}. */
+    public int untouched() {
+        return !touched && object.getShape().equals(firstShape) ? original : IndexedJson.NONE;
+    }
+
+    /** The same for one property. */
+    public int untouched(TruffleString key) {
         Property property = object.getShape().getProperty(key);
-        if (property != null
-                && JSProperty.isProxy(property)
-                && JSProperty.getConstantProxy(property) instanceof Slot slot) {
-            LazyMembers members = of(object);
-            return members.document.equals(document) ? members.originals[slot.position] : IndexedJson.NONE;
-        }
-        return IndexedJson.NONE;
+        return property != null
+                        && JSProperty.isProxy(property)
+                        && JSProperty.getConstantProxy(property) instanceof Slot slot
+                ? originals[slot.position]
+                : IndexedJson.NONE;
     }
 
     private Object get(int position) {
@@ -54,10 +75,15 @@ final class LazyMembers {
             value = document.build(originals[position]);
             built[position] = value;
             if (value instanceof JSObject) {
-                originals[position] = IndexedJson.NONE;
+                touch(position);
             }
         }
         return value;
+    }
+
+    private void touch(int position) {
+        originals[position] = IndexedJson.NONE;
+        touched = true;
     }
 
     /** The property for an object's nth member. It is part of the shape, so equal ones let objects share a shape. */
@@ -77,7 +103,7 @@ final class LazyMembers {
         public boolean set(JSDynamicObject object, Object value) {
             LazyMembers members = of(object);
             members.built[position] = value;
-            members.originals[position] = IndexedJson.NONE;
+            members.touch(position);
             return true;
         }
 

@@ -21,6 +21,7 @@ import com.oracle.truffle.js.runtime.objects.Null;
 import com.oracle.truffle.js.runtime.objects.Undefined;
 import io.couchflow.javascript.IndexedJson;
 import io.couchflow.javascript.LazyDocument;
+import io.couchflow.javascript.LazyMembers;
 import io.couchflow.json.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -84,17 +85,19 @@ final class ScriptOutput {
             for (String name : IDENTITY) {
                 int field = original.field(name);
                 if (field != IndexedJson.NONE) {
+                    json.writeFieldName(name);
                     copy(field);
                 }
             }
+            LazyMembers members = LazyMembers.of(document, given);
             for (TruffleString key : JSObject.enumerableOwnNames(document)) {
-                int untouched = given.untouched(document, key);
+                int untouched = untouched(members, key);
                 String name = name(key, untouched);
                 if (name.equals("_deleted") && Boolean.TRUE.equals(JSObject.get(document, key))) {
                     return null;
                 }
                 if (!IDENTITY.contains(name)) {
-                    member(document, key, untouched, 0, 1);
+                    member(document, key, name, untouched, 0, 1);
                 }
             }
             json.writeEndObject();
@@ -102,26 +105,30 @@ final class ScriptOutput {
         return bytes.toByteArray();
     }
 
+    private static int untouched(@Nullable LazyMembers members, TruffleString key) {
+        return members == null ? IndexedJson.NONE : members.untouched(key);
+    }
+
     private String name(TruffleString key, int untouched) {
         return untouched == IndexedJson.NONE ? key.toJavaStringUncached() : original.name(untouched);
     }
 
-    private void copy(int member) throws IOException {
-        json.writeFieldName(original.name(member));
+    private void copy(int value) throws IOException {
         json.writeRawValue("");
         json.flush();
-        original.copy(member, bytes);
+        original.copy(value, bytes);
     }
 
     /** @param untouched the original's member that this one still equals, or {@link IndexedJson#NONE} */
-    private void member(JSObject object, TruffleString key, int untouched, long parent, int depth) throws IOException {
+    private void member(JSObject object, TruffleString key, String name, int untouched, long parent, int depth)
+            throws IOException {
         if (untouched != IndexedJson.NONE) {
+            json.writeFieldName(name);
             copy(untouched);
             return;
         }
         Object value = plain(JSObject.get(object, key), key);
         if (!isLeftOut(value)) {
-            String name = key.toJavaStringUncached();
             json.writeFieldName(name);
             value(value, ExactNumbers.path(parent, name.hashCode()), depth);
         }
@@ -171,13 +178,19 @@ final class ScriptOutput {
                 value(plain(JSObject.get(object, (long) i), i), ExactNumbers.path(path, i), depth + 1);
             }
             json.writeEndArray();
-        } else {
-            json.writeStartObject();
-            for (TruffleString key : JSObject.enumerableOwnNames(object)) {
-                member(object, key, given.untouched(object, key), path, depth + 1);
-            }
-            json.writeEndObject();
+            return;
         }
+        LazyMembers members = LazyMembers.of(object, given);
+        if (members != null && members.untouched() != IndexedJson.NONE) {
+            copy(members.untouched());
+            return;
+        }
+        json.writeStartObject();
+        for (TruffleString key : JSObject.enumerableOwnNames(object)) {
+            int untouched = untouched(members, key);
+            member(object, key, name(key, untouched), untouched, path, depth + 1);
+        }
+        json.writeEndObject();
     }
 
     private void checkSize(int more) {
