@@ -53,11 +53,10 @@
   // CouchDB takes an exception for "no rows". That is wrong where it is this engine that fails, and the server's would not.
   const SPIDERMONKEY = /\b(uneval|toSource|toLocaleFormat|quote|XML|XMLList|StopIteration|Array\.\w+|String\.\w+)(?= is not (?:defined|a function))/
   let unsupported
-  const overflowed = (thrown) => thrown instanceof RangeError && String(thrown.message).includes('call stack')
   const classify = (thrown) => {
     if (thrown === 'fatal_error' || thrown?.[0] === 'fatal') return 'it threw a fatal error'
     const message = thrown instanceof Error ? String(thrown.message) : ''
-    if (overflowed(thrown)) return 'it recursed too deeply'
+    if (thrown instanceof RangeError && message.includes('call stack')) return 'it recursed too deeply'
     unsupported ??= SPIDERMONKEY.exec(message)?.[1].concat(', which only SpiderMonkey has')
   }
 
@@ -79,7 +78,7 @@
     try {
       return stringify(rows)
     } catch (thrown) {
-      return { fault: `it emitted a value that ${overflowed(thrown) ? 'nests too deeply' : 'has no JSON'}` }
+      return { fault: `it emitted a value that ${thrown instanceof RangeError ? 'is too deep or too large' : 'has no JSON'}` }
     }
   }
 }

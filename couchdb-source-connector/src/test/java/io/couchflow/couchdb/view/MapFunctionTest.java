@@ -30,7 +30,7 @@ class MapFunctionTest {
                 new MapFunction(new MapCode("function (doc) { emit(1, doc.all ? doc : doc.d.length) }", "null"))) {
             assertThat(valueOf(function, "{" + deep)).isEqualTo("{\"value\":1}");
             assertThatThrownBy(() -> valueOf(function, "{\"all\":true," + deep))
-                    .hasMessage("it emitted a value that nests too deeply");
+                    .hasMessage("it emitted a value that is too deep or too large");
         }
     }
 
