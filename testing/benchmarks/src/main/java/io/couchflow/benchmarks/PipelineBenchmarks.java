@@ -117,7 +117,8 @@ final class PipelineBenchmarks {
             try {
                 return cluster.time(prefix, source, "rows", () -> {
                     cluster.requireAlive(prefix + "sink");
-                    return store.rows(prefix) >= rows;
+                    // Counting rows takes the database's time, so it waits for the source to finish.
+                    return cluster.records(prefix) >= rows && store.rows(prefix) >= rows;
                 });
             } finally {
                 cluster.worker.delete(prefix + "sink");

@@ -37,6 +37,9 @@ final class Deployment implements AfterEachCallback {
     private static final Map<String, String> ROW_CONVERTERS = Map.of(
             "key.converter", "org.apache.kafka.connect.json.JsonConverter",
             "value.converter", "org.apache.kafka.connect.json.JsonConverter");
+    /** The payload that writes to PostgreSQL. */
+    private static final String SINK = System.getProperty("pipeline.sink", "postgresql-sink");
+
     private static final AtomicInteger COUNT = new AtomicInteger();
 
     final ConnectWorker worker;
@@ -48,7 +51,7 @@ final class Deployment implements AfterEachCallback {
     private final List<String> connectors = new ArrayList<>();
 
     Deployment() {
-        this(Workers.shared());
+        this(SINK.startsWith("confluent-") ? Workers.withEveryStockSink() : Workers.shared());
     }
 
     Deployment(ConnectWorker worker) {
@@ -82,13 +85,14 @@ final class Deployment implements AfterEachCallback {
 
     /** The shipped sink, with this test's addresses, names and secrets. */
     Map<String, String> postgresqlSink(String jdbcUrl) {
-        return postgresqlSink("postgresql-sink", jdbcUrl);
+        return postgresqlSink(SINK, jdbcUrl);
     }
 
     Map<String, String> postgresqlSink(String payload, String jdbcUrl) {
         Map<String, String> config = Project.config(payload);
         config.put("connection.url", jdbcUrl);
-        config.put("connection.username", Postgres.shared().username());
+        List.of("connection.user", "connection.username")
+                .forEach(user -> config.replace(user, Postgres.shared().username()));
         config.put("connection.password", Postgres.shared().password());
         config.put("topics.regex", prefix + ".*");
         config.putAll(catalog("transforms.flatten."));

@@ -4,6 +4,8 @@ package io.couchflow.it;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.Lists;
 import io.couchflow.testkit.AwkwardDocuments;
 import io.couchflow.testkit.CouchDb;
 import io.couchflow.testkit.Database;
@@ -45,6 +47,7 @@ class StockSinksIT {
     Path files;
 
     private final Database db = CouchDb.shared().createDatabase(deployment.prefix + "awkward", 1);
+    private String sourceName;
 
     @Test
     void debeziumIntoPostgresql() throws Exception {
@@ -78,14 +81,34 @@ class StockSinksIT {
     void confluentIntoSqlite(@TempDir Path folder) {
         assumeConfluent();
         String url = "jdbc:sqlite:" + folder.resolve("copy.sqlite");
-        copy(sink("confluent-sqlite-sink", url), null, () -> read(DriverManager.getConnection(url)));
+        Callable<RecordedCopy> target = () -> read(DriverManager.getConnection(url));
+        copy(sink("confluent-sqlite-sink", url), null, target);
+        reloadAfterARestore(folder.resolve("copy.sqlite").toString(), target);
     }
 
     @Test
     void confluentIntoElasticsearch() {
         assumeConfluent();
         Elasticsearch server = Elasticsearch.shared();
-        copy(sink("elasticsearch-sink", server.url()), server.url(), () -> RecordedCopy.of(server, deployment.prefix));
+        Callable<RecordedCopy> target = () -> RecordedCopy.of(server, deployment.prefix);
+        copy(sink("elasticsearch-sink", server.url()), server.url(), target);
+        reloadAfterARestore(server.url(), target);
+    }
+
+    /** The backup lacks every other document. */
+    private void reloadAfterARestore(String address, Callable<RecordedCopy> target) {
+        List<JsonNode> backup = Lists.partition(List.copyOf(db.documents().values()), 2).stream()
+                .map(pair -> pair.get(0))
+                .toList();
+        db.drop();
+        CouchDb.shared().createDatabase(db.name(), 2);
+        CouchDb.shared().request("POST", db.path() + "/_bulk_docs", Map.of("new_edits", false, "docs", backup));
+
+        CommandRun.of(List.of("reload", "--connect", deployment.worker.url(), sourceName, "--output", address))
+                .endedWith(0);
+
+        deployment.eventually(() ->
+                assertThat(target.call().differences(db.documents(), split)).isEmpty());
     }
 
     private void copyInto(TestSqlServer server, String payload, boolean withDdl) throws Exception {
@@ -141,7 +164,7 @@ class StockSinksIT {
         Map<String, String> source = deployment.couchDbSource(db);
         source.compute("split.field", (name, shipped) -> split);
         AwkwardDocuments.load(db);
-        deployment.deploy(source);
+        sourceName = deployment.deploy(source);
         if (ddlAddress != null) {
             applyDdl(ddlAddress);
         }
