@@ -6,6 +6,7 @@ import io.couchflow.testkit.SampleDocuments;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.IntStream;
 
 /** A database for each user, all into one table or topic. The baseline is one curl that reads their feeds in turn. */
 final class ManyDatabases {
@@ -54,19 +55,21 @@ final class ManyDatabases {
         bench.inRounds(() -> TopicBenchmarks.compare(bench, "databases " + all, all::drain, config, all.documents()));
     }
 
-    /** Loads them in order, unless an earlier run got to the last. */
+    /** Loads them unless an earlier run has. The last comes last, and so stands for all. */
     @CanIgnoreReturnValue
     static ManyDatabases load(Bench bench) {
         ManyDatabases all = new ManyDatabases(bench);
-        Couch couch = all.couch;
-        if (!couch.holds(couch.server.database(all.stem + (all.count - 1)), all.each)) {
-            for (int i = 0; i < all.count; i++) {
-                int seed = i;
-                DataSet data = new DataSet("user", all.each, "", () -> SampleDocuments.SHOP.generate(all.each, seed));
-                couch.load(couch.server.database(all.stem + i), 1, data);
-            }
+        int last = all.count - 1;
+        if (!all.couch.holds(all.couch.server.database(all.stem + last), all.each)) {
+            IntStream.range(0, last).parallel().forEach(all::load);
+            all.load(last);
         }
         return all;
+    }
+
+    private void load(int number) {
+        DataSet data = new DataSet("user", each, "", () -> SampleDocuments.SHOP.generate(each, number));
+        couch.load(couch.server.database(stem + number), 1, data);
     }
 
     private double drain() throws Exception {
