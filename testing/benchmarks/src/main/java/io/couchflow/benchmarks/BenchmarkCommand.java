@@ -36,6 +36,7 @@ public final class BenchmarkCommand implements Callable<Integer> {
         PER_DATA_SET.put("history", CommandBenchmarks.tracked(true));
         PER_DATA_SET.put("topic", TopicBenchmarks::wholeDatabase);
         PER_DATA_SET.put("pipeline", PipelineBenchmarks::flattenedAtSink);
+        PER_DATA_SET.put("script-pipeline", PipelineBenchmarks::withScript);
         PER_DATA_SET.put("source-smt", PipelineBenchmarks::flattenedAtSource);
 
         OTHERS.put("elasticsearch", new ElasticsearchBenchmark());
