@@ -13,13 +13,15 @@ import io.couchflow.json.JsonFields;
 import java.util.List;
 import java.util.Set;
 import okhttp3.HttpUrl;
+import org.jspecify.annotations.Nullable;
 
 /** The ways to read a page of one database's {@code _changes}, each with the seq from which it is safe to go on. */
 final class ChangesRequests {
     /**
      * Rows and where to resume.
      *
-     * @param last whether the page was short, and so reached the end of the feed
+     * @param last whether the answer was short, and so reached the end of the feed
+     * @param pending how many changes follow. It is 0 before an answer's end.
      */
     record Page(List<ChangeRow> rows, String next, boolean last, long pending) {}
 
@@ -32,13 +34,14 @@ final class ChangesRequests {
         CONFLICTS,
         /** The losing revisions, deleted ones too. */
         LEAVES,
-        /** Working out a seq for each row costs the server a quarter of its time. The page's own is always there. */
+        /** A seq in each row, and not just in some. */
         SEQS
     }
 
     private static final byte[] NO_BODY = "{}".getBytes(UTF_8);
 
     private final RemoteDatabase database;
+    private @Nullable ChangesAnswer answer;
 
     ChangesRequests(RemoteDatabase database) {
         this.database = database;
@@ -46,17 +49,34 @@ final class ChangesRequests {
 
     /** Every change. */
     Page all(String since, PageRequest request, Set<Detail> details) throws InterruptedException {
-        HttpUrl.Builder url = url(since, request, details);
-        if (!details.contains(Detail.SEQS)) {
-            url.addQueryParameter("seq_interval", Integer.toString(request.limit()));
+        ChangesAnswer read = answer;
+        if (read == null || !read.resume(since, request)) {
+            int seqInterval = details.contains(Detail.SEQS) ? 1 : ChangesAnswer.seqInterval(request);
+            HttpUrl.Builder url = url(since, request.answerLimit(), request.longPoll(), details)
+                    .addQueryParameter("seq_interval", Integer.toString(seqInterval));
+            HttpReply reply = database.send(url, null, request.requestLimits().streamed());
+            read = new ChangesAnswer(reply, request.answerLimit(), seqInterval);
         }
-        ChangeRows page = ChangeRows.parse(database.send(url, null, request.requestLimits()));
-        return new Page(rows(page, details), page.lastSeq, page.rows.size() < request.limit(), page.pending);
+        answer = null;
+        Page page = read.next(request);
+        answer = read.hasMore() ? read : null;
+        return new Page(rows(page.rows(), details), page.next(), page.last(), page.pending());
+    }
+
+    /** Whether the next page will come from a request that has been made already. */
+    boolean isMidAnswer() {
+        return answer != null && answer.hasMore();
+    }
+
+    void dropAnswer() {
+        if (answer != null) {
+            answer.drop();
+        }
     }
 
     /** The first change after a seq, and how many follow it. */
     Page first(String since) throws InterruptedException {
-        return all(since, new PageRequest(1, false, database.server().defaultLimits()), Set.of());
+        return all(since, PageRequest.ofOneChange(false, database.server().defaultLimits()), Set.of());
     }
 
     /**
@@ -66,9 +86,9 @@ final class ChangesRequests {
     Page of(Set<String> ids, String since, PageRequest request, Set<Detail> details) throws InterruptedException {
         if (request.longPoll()) {
             // Writes to other documents would keep a filtered long poll open past its timeout.
-            Page unused = all(since, new PageRequest(1, true, request.requestLimits()), Set.of());
+            Page unused = all(since, PageRequest.ofOneChange(true, request.requestLimits()), Set.of());
         }
-        HttpUrl.Builder url = url(since, request.withoutLongPoll(), details).addQueryParameter("filter", "_doc_ids");
+        HttpUrl.Builder url = url(since, request.limit(), false, details).addQueryParameter("filter", "_doc_ids");
         HttpReply reply = database.post(url, JsonFields.list("doc_ids", ids), request.requestLimits());
         if (reply == null) {
             Page all = all(since, request.withoutLongPoll(), details);
@@ -84,30 +104,30 @@ final class ChangesRequests {
         if (next == null) {
             throw reply.malformed("has a row without a seq");
         }
-        return new Page(rows(page, details), next, last, page.pending);
+        return new Page(rows(page.rows, details), next, last, page.pending);
     }
 
     /** A live row has an error or a null in place of its document when the server fails to read it. */
-    private List<ChangeRow> rows(ChangeRows page, Set<Detail> details) {
+    private List<ChangeRow> rows(List<ChangeRow> rows, Set<Detail> details) {
         if (!details.contains(Detail.BODIES)) {
-            return page.rows.stream()
+            return rows.stream()
                     .map(row -> row.with(row.change().withJson(NO_BODY)))
                     .toList();
         }
-        for (ChangeRow row : page.rows) {
+        for (ChangeRow row : rows) {
             if (!row.deleted() && row.change().json() == null) {
                 throw ServerException.retriable(
                         "CouchDB cannot read the document " + Json.quote(row.id()) + " in " + database + ".");
             }
         }
-        return page.rows;
+        return rows;
     }
 
-    private HttpUrl.Builder url(String since, PageRequest request, Set<Detail> details) {
+    private HttpUrl.Builder url(String since, int limit, boolean longPoll, Set<Detail> details) {
         HttpUrl.Builder url = database.url("_changes")
                 .addQueryParameter("since", since)
-                .addQueryParameter("limit", Integer.toString(request.limit()));
-        if (request.longPoll()) {
+                .addQueryParameter("limit", Integer.toString(limit));
+        if (longPoll) {
             url.addQueryParameter("feed", "longpoll")
                     .addQueryParameter("timeout", database.server().longPollMillis());
         }

@@ -82,7 +82,8 @@ final class DatabaseFeed implements Feed {
         try {
             ChangePage page = null;
             DatabaseInfo info = lastInfo;
-            if (info == null || idle || System.nanoTime() - infoNanos >= INFO_INTERVAL_NANOS) {
+            // The rest of an answer is older than a new check, and could bring back a document that was purged since.
+            if (info == null || (!isMidAnswer() && (idle || System.nanoTime() - infoNanos >= INFO_INTERVAL_NANOS))) {
                 info = database.info();
                 aboutToRead.accept(info);
                 page = check(info);
@@ -101,11 +102,17 @@ final class DatabaseFeed implements Feed {
             return page;
         } catch (ServerException e) {
             lastInfo = null;
+            changes.dropAnswer();
             boolean missing = e.remedy() == ServerException.Remedy.SET_ASIDE;
             throw missing && (!mayVanish || settings.hasOneDatabase())
                     ? ServerException.fatal(String.valueOf(e.getMessage()))
                     : e;
         }
+    }
+
+    @Override
+    public boolean isMidAnswer() {
+        return changes.isMidAnswer();
     }
 
     /** Returns a page if something other than the feed moves the position. */
@@ -199,6 +206,7 @@ final class DatabaseFeed implements Feed {
     }
 
     private ChangePage emptyPageTo(Position to) {
+        changes.dropAnswer();
         return new ChangePage(database.name(), position, to, List.of(), false, 0);
     }
 }

@@ -39,6 +39,11 @@ final class SelectedChanges {
 
     private boolean hasPurged;
 
+    /** The changes still to come. Only an answer's end tells, so in between they are counted down. */
+    private long pending;
+
+    private boolean started;
+
     /** @param bodies whether the documents themselves are read, and not just their ids and revisions */
     SelectedChanges(RemoteDatabase database, CouchDbSettings settings, Selection selection, boolean bodies) {
         this.bodies = bodies;
@@ -77,6 +82,13 @@ final class SelectedChanges {
     ChangePage read(Position from, DatabaseInfo info, int limit, boolean wait) throws InterruptedException {
         hasPurged |= Purges.count(from) > 0;
         marksNew &= !from.seq().equals(Seqs.BEGINNING);
+        if (!started && bodies) {
+            size.expect(info.meanBytes());
+        }
+        started = true;
+        if (pending <= 0) {
+            pending = Seqs.counter(info.updateSeq()) - Seqs.counter(from.seq());
+        }
         return size.read(
                         limit,
                         wait,
@@ -84,6 +96,14 @@ final class SelectedChanges {
                         request -> read(from, trustsFirstRevisions(from, info), request),
                         Selected::meanBytes)
                 .page();
+    }
+
+    boolean isMidAnswer() {
+        return changes.isMidAnswer();
+    }
+
+    void dropAnswer() {
+        changes.dropAnswer();
     }
 
     private Selected read(Position from, boolean trustsFirst, PageRequest request) throws InterruptedException {
@@ -115,9 +135,10 @@ final class SelectedChanges {
         if (includes(CouchDbSettings.ATTACHMENTS) && !details.contains(Detail.ATTACHMENTS)) {
             sent = revisions.withAttachments(sent, request.requestLimits());
         }
+        pending = isMidAnswer() ? Math.max(1, pending - page.rows().size()) : page.pending();
         long read = Change.bytesOf(page.rows().stream().map(ChangeRow::change).toList());
         return new Selected(
-                new ChangePage(database.name(), from, from.at(page.next()), sent, page.last(), page.pending()),
+                new ChangePage(database.name(), from, from.at(page.next()), sent, page.last(), pending),
                 Math.max(read, Change.bytesOf(sent)) / Math.max(1, page.rows().size()));
     }
 

@@ -17,6 +17,11 @@ public interface Feed {
      */
     ChangePage next(int limit, boolean wait) throws InterruptedException;
 
+    /** Whether the next page is the rest of an answer, which holds a connection open and shows no later change. */
+    default boolean isMidAnswer() {
+        return false;
+    }
+
     /** Hands over pages until it has caught up, and retries what fails. */
     default void drain(int limit, RetryPolicy retry, Consumer<ChangePage> pages) throws InterruptedException {
         for (boolean caughtUp = false; !caughtUp; ) {

@@ -177,7 +177,7 @@ public final class FeedReader implements AutoCloseable {
                 TimeUnit.MILLISECONDS);
     }
 
-    /** Reads one page and then queues itself again, so that a long load does not hold up the other databases. */
+    /** Reads one answer and then queues itself again, so that a long load does not hold up the other databases. */
     private final class Follower {
         private final String database;
         private final Feed feed;
@@ -224,18 +224,15 @@ public final class FeedReader implements AutoCloseable {
             boolean wait = caughtUp && mayWait;
             long start = System.nanoTime();
             ChangePage page;
-            try {
-                page = feed.next(settings.pageLimit().getAsInt(), wait);
-            } catch (ServerException e) {
-                failed(e, mayWait);
-                return;
-            }
-            retry.succeeded();
-            gone = false;
-            reached = page.to();
-            caughtUp = page.caughtUp();
-            listeners.forEach(listener -> listener.read(page));
-            queue.put(page);
+            do {
+                try {
+                    page = feed.next(settings.pageLimit().getAsInt(), caughtUp && mayWait);
+                } catch (ServerException e) {
+                    failed(e, mayWait);
+                    return;
+                }
+                handOver(page);
+            } while (!caughtUp && feed.isMidAnswer());
             if (caughtUp && !mayWait) {
                 park(Reconciliation.isUnderWay(page.to()) ? GONE_MS : PARKED_MS);
             } else {
@@ -244,6 +241,15 @@ public final class FeedReader implements AutoCloseable {
                         && page.to().equals(page.from());
                 schedule(this::read, idle ? MIN_POLL_INTERVAL_MS - (System.nanoTime() - start) / 1_000_000 : 0);
             }
+        }
+
+        private void handOver(ChangePage page) throws InterruptedException {
+            retry.succeeded();
+            gone = false;
+            reached = page.to();
+            caughtUp = page.caughtUp();
+            listeners.forEach(listener -> listener.read(page));
+            queue.put(page);
         }
 
         private void failed(ServerException failure, boolean mayWait) throws InterruptedException {

@@ -7,13 +7,24 @@ import com.google.common.base.Strings;
 import io.couchflow.errors.ServerException;
 import io.couchflow.json.Json;
 import io.couchflow.json.JsonTree;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import okhttp3.Headers;
 import okhttp3.HttpUrl;
 
-/** A whole answer from the server. */
+/**
+ * An answer from the server.
+ *
+ * @param body all of it, or nothing if it is {@link RequestLimits#streamed streamed}
+ * @param stream reads it once. The caller closes that of a streamed answer.
+ */
 @SuppressWarnings("ArrayRecordComponent") // replies are never compared
-public record HttpReply(HttpUrl url, int status, Headers headers, byte[] body) {
+public record HttpReply(HttpUrl url, int status, Headers headers, byte[] body, InputStream stream) {
+    public HttpReply(HttpUrl url, int status, Headers headers, byte[] body) {
+        this(url, status, headers, body, new ByteArrayInputStream(body));
+    }
+
     public interface Reading<T> {
         T from(JsonParser parser) throws IOException;
     }

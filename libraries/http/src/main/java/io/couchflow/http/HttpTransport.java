@@ -2,6 +2,7 @@
 package io.couchflow.http;
 
 import com.google.common.base.Strings;
+import com.google.common.io.Closeables;
 import io.couchflow.errors.ServerException;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -18,18 +19,17 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import okhttp3.Call;
 import okhttp3.ConnectionPool;
 import okhttp3.ConnectionSpec;
 import okhttp3.Dns;
 import okhttp3.HttpUrl;
 import okhttp3.OkHttpClient;
-import okhttp3.Protocol;
 import okhttp3.Request;
 import okhttp3.Response;
-import okio.BufferedSource;
 
-/** Sends requests, reads whole answers, and turns failures of the network and of the server into retries. */
+/** Sends requests, reads answers, and turns failures of the network and of the server into retries. */
 public final class HttpTransport implements AutoCloseable {
     /** Above what any client uses at once, so that only time closes an idle connection. */
     private static final int MAX_IDLE_CONNECTIONS = 512;
@@ -119,29 +119,29 @@ public final class HttpTransport implements AutoCloseable {
         if (closed) {
             call.cancel();
         }
-        try (Response response = call.execute()) {
-            if (response.code() == 407) {
-                throw failures.proxyWantsLogin(request.url());
-            }
-            BufferedSource body = response.body().source();
-            if (response.protocol() == Protocol.HTTP_1_1) {
-                // The socket has the same timeout. Okio's own wakes a thread for each of the server's small chunks.
-                body.timeout().clearTimeout();
-            }
-            if (body.request(limits.bytes() + 1)) {
-                call.cancel();
-                throw new RequestLimits.Exceeded(body.readUtf8(16_384));
-            }
-            if (Strings.nullToEmpty(response.header("Content-Type")).contains("json")) {
-                answered = true;
-            }
-            return new HttpReply(request.url(), response.code(), response.headers(), body.readByteArray());
-        } catch (IOException e) {
-            reconnect();
-            throw failures.of(request.url(), e);
-        } finally {
+        Function<IOException, ServerException> failure = e -> {
             open.remove(call);
+            reconnect();
+            return failures.of(request.url(), e);
+        };
+        Response response;
+        try {
+            response = call.execute();
+        } catch (IOException e) {
+            throw failure.apply(e);
         }
+        HttpStream body = new HttpStream(call, response, failure, () -> open.remove(call));
+        if (response.code() == 407) {
+            Closeables.closeQuietly(body);
+            throw failures.proxyWantsLogin(request.url());
+        }
+        HttpReply reply = limits.isStreamed() && response.isSuccessful()
+                ? new HttpReply(request.url(), response.code(), response.headers(), new byte[0], body)
+                : new HttpReply(request.url(), response.code(), response.headers(), body.readWhole(limits.bytes()));
+        if (Strings.nullToEmpty(response.header("Content-Type")).contains("json")) {
+            answered = true;
+        }
+        return reply;
     }
 
     private Instant retryAfter(HttpReply reply) {

@@ -6,10 +6,16 @@ import io.couchflow.http.RequestLimits;
 /**
  * How much to ask for at once.
  *
+ * @param limit the changes that fit a page
+ * @param answerLimit the changes to ask for, where an answer can be cut into pages
  * @param longPoll whether the server should hold the request open while there is nothing new
  */
-public record PageRequest(int limit, boolean longPoll, RequestLimits requestLimits) {
+public record PageRequest(int limit, int answerLimit, boolean longPoll, RequestLimits requestLimits) {
+    public static PageRequest ofOneChange(boolean longPoll, RequestLimits limits) {
+        return new PageRequest(1, 1, longPoll, limits);
+    }
+
     public PageRequest withoutLongPoll() {
-        return new PageRequest(limit, false, requestLimits);
+        return new PageRequest(limit, answerLimit, false, requestLimits);
     }
 }

@@ -8,7 +8,7 @@ import io.couchflow.http.RequestLimits;
 import java.time.Duration;
 import java.util.function.ToLongFunction;
 
-/** Fits the number of changes in a page to the size of the documents and the server's speed, which show only afterwards. */
+/** Fits the number of changes in a page to the size of the documents and the server's speed. */
 public final class PageSize {
     private static final long TARGET_BYTES = 6L << 20;
     private static final long MAX_BYTES = 16L << 20;
@@ -22,6 +22,7 @@ public final class PageSize {
     private static final int MAX_TIMEOUT_FACTOR = 512;
 
     private int limit = FIRST_LIMIT;
+    private int answerLimit = Integer.MAX_VALUE;
 
     /** A server sends nothing while it reads a large document, or scans for the first row that passes a filter. */
     private int timeoutFactor = 1;
@@ -29,6 +30,11 @@ public final class PageSize {
     /** Reads one page. */
     public interface Reading<T> {
         T read(PageRequest request) throws InterruptedException;
+    }
+
+    /** Fits the next page to changes of this size. */
+    public void expect(long meanBytes) {
+        limit = (int) Math.max(1, Math.min(limit, TARGET_BYTES / Math.max(1, meanBytes)));
     }
 
     /** Reads a page of at most so many changes, and a smaller one if that is too large. */
@@ -48,13 +54,18 @@ public final class PageSize {
             throws InterruptedException {
         while (true) {
             limit = Math.min(limit, max);
+            answerLimit = Math.min(answerLimit, max);
             Duration silence = timeout.multipliedBy(timeoutFactor);
             long start = System.nanoTime();
             try {
                 T page = reading.read(new PageRequest(
-                        limit, longPoll, new RequestLimits(silence, limit == 1 ? RequestLimits.MAX_BYTES : MAX_BYTES)));
-                long fitting = TARGET_BYTES / Math.max(1, meanBytes.applyAsLong(page));
-                limit = (int) Math.max(1, Math.min((long) limit * GROWTH, fitting));
+                        limit,
+                        answerLimit,
+                        longPoll,
+                        new RequestLimits(silence, limit == 1 ? RequestLimits.MAX_BYTES : MAX_BYTES)));
+                limit *= GROWTH;
+                answerLimit *= GROWTH;
+                expect(meanBytes.applyAsLong(page));
                 if (since(start).compareTo(silence.dividedBy(2)) < 0) {
                     timeoutFactor = Math.max(1, timeoutFactor / 2);
                 }
@@ -75,7 +86,7 @@ public final class PageSize {
     private void failedAfter(Duration time, Duration silence) {
         boolean timedOut = time.compareTo(silence) >= 0;
         if (timedOut || time.compareTo(SLOW) >= 0) {
-            limit = 1;
+            limit = answerLimit = 1;
         }
         if (timedOut) {
             timeoutFactor = Math.min(MAX_TIMEOUT_FACTOR, timeoutFactor * 2);

@@ -113,6 +113,11 @@ final class ReconcilingFeed implements Feed {
         }
     }
 
+    @Override
+    public boolean isMidAnswer() {
+        return feed != null && feed.isMidAnswer();
+    }
+
     private boolean isPassDue() {
         return work.needed() != null && pass == null && gate.isOpen();
     }

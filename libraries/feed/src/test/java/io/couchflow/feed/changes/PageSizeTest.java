@@ -29,11 +29,11 @@ class PageSizeTest {
         failUnder(Duration.ZERO);
         failUnder(Duration.ZERO);
         assertThat(nextRequest())
-                .isEqualTo(new PageRequest(1, false, new RequestLimits(Duration.ofHours(4), 64 << 20)));
+                .isEqualTo(new PageRequest(1, 1, false, new RequestLimits(Duration.ofHours(4), 64 << 20)));
         assertThat(nextRequest())
-                .isEqualTo(new PageRequest(4, false, new RequestLimits(Duration.ofHours(2), 16 << 20)));
+                .isEqualTo(new PageRequest(4, 4, false, new RequestLimits(Duration.ofHours(2), 16 << 20)));
         assertThat(nextRequest())
-                .isEqualTo(new PageRequest(16, false, new RequestLimits(Duration.ofHours(1), 16 << 20)));
+                .isEqualTo(new PageRequest(16, 16, false, new RequestLimits(Duration.ofHours(1), 16 << 20)));
     }
 
     @Test
