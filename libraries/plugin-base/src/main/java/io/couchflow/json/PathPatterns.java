@@ -2,43 +2,63 @@
 package io.couchflow.json;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Follows some {@link FieldPath#parsePattern patterns} down a document, a key at a time. */
 public final class PathPatterns {
     static final String ANY_DEPTH = "**";
 
-    private static final PathPatterns MATCHED = new PathPatterns(List.of());
+    private static final PathPatterns MATCHED = new PathPatterns(Set.of(), new HashMap<>());
 
     /** The keys that each pattern has yet to match. */
-    private final List<List<String>> rests;
+    private final Set<List<String>> rests;
+    /** The first of those keys, apart from {@code **}. */
+    private final String[] heads;
+    /** Every state that documents have reached from the same top, so that each is worked out once. */
+    private final Map<Set<List<String>>, PathPatterns> states;
+    /** By the heads that a key matches. */
+    private final Map<List<String>, PathPatterns> below = new ConcurrentHashMap<>();
     /** What is left below a key that only {@code **} matches, which most keys are. */
     private final PathPatterns belowOtherKey;
 
-    private PathPatterns(List<List<String>> rests) {
+    private PathPatterns(Set<List<String>> rests, Map<Set<List<String>>, PathPatterns> states) {
         this.rests = rests;
-        List<List<String>> open = expanded(rests.stream().filter(PathPatterns::beginsWithStars));
-        this.belowOtherKey = open.equals(rests) ? this : new PathPatterns(open);
+        this.states = states;
+        this.heads = rests.stream()
+                .filter(rest -> !beginsWithStars(rest))
+                .map(rest -> rest.get(0))
+                .distinct()
+                .toArray(String[]::new);
+        Set<List<String>> open = expanded(rests.stream().filter(PathPatterns::beginsWithStars));
+        this.belowOtherKey = open.equals(rests) ? this : stateOf(open, states);
     }
 
     /** At the top of a document. */
     public static PathPatterns of(List<FieldPath> patterns) {
-        return of(patterns.stream().map(FieldPath::keys));
+        return stateOf(expanded(patterns.stream().map(FieldPath::keys)), new ConcurrentHashMap<>());
     }
 
-    private static PathPatterns of(Stream<List<String>> rests) {
-        List<List<String>> all = expanded(rests);
-        return all.contains(List.<String>of()) ? MATCHED : new PathPatterns(all);
+    private static PathPatterns stateOf(Set<List<String>> rests, Map<Set<List<String>>, PathPatterns> states) {
+        PathPatterns state = rests.contains(List.<String>of()) ? MATCHED : states.get(rests);
+        if (state == null) {
+            state = new PathPatterns(rests, states);
+            states.put(rests, state);
+        }
+        return state;
     }
 
     /** Each rest as it is, and also with its leading {@code **} standing for no key. */
-    private static List<List<String>> expanded(Stream<List<String>> rests) {
+    private static Set<List<String>> expanded(Stream<List<String>> rests) {
         return rests.flatMap(rest -> Stream.iterate(
                         rest, Objects::nonNull, keys -> beginsWithStars(keys) ? keys.subList(1, keys.size()) : null))
-                .distinct()
-                .toList();
+                .collect(Collectors.toSet());
     }
 
     private static boolean beginsWithStars(List<String> rest) {
@@ -46,17 +66,20 @@ public final class PathPatterns {
     }
 
     public PathPatterns at(String key) {
-        List<List<String>> next = null;
-        for (List<String> rest : rests) {
-            if (!beginsWithStars(rest) && matches(rest.get(0), key)) {
-                if (rest.size() == 1) {
-                    return MATCHED;
-                }
-                next = next == null ? new ArrayList<>(belowOtherKey.rests) : next;
-                next.add(rest.subList(1, rest.size()));
+        List<String> matched = null;
+        for (String head : heads) {
+            if (matches(head, key)) {
+                matched = matched == null ? new ArrayList<>(1) : matched;
+                matched.add(head);
             }
         }
-        return next == null ? belowOtherKey : of(next.stream());
+        return matched == null ? belowOtherKey : below.computeIfAbsent(matched, this::after);
+    }
+
+    private PathPatterns after(List<String> matched) {
+        Stream<List<String>> advanced =
+                rests.stream().filter(rest -> matched.contains(rest.get(0))).map(rest -> rest.subList(1, rest.size()));
+        return stateOf(expanded(Stream.concat(belowOtherKey.rests.stream(), advanced)), states);
     }
 
     public PathPatterns at(FieldPath path) {
@@ -74,7 +97,7 @@ public final class PathPatterns {
 
     /** Whether no pattern matches here or below. */
     public boolean isEmpty() {
-        return rests.isEmpty() && !isMatched();
+        return heads.length == 0 && !isMatched();
     }
 
     private static boolean matches(String pattern, String key) {

@@ -21,7 +21,7 @@ import java.util.UUID;
 /** A database that is reached over the network. */
 public abstract class NetworkDatabase extends SqlDatabase {
     /** Each statement costs a round trip, so they are few and long. */
-    protected static final int VALUES_PER_STATEMENT = 20_000;
+    protected static final int VALUES_PER_STATEMENT = 4_000;
 
     /** Its options are named as the driver names them. */
     protected final SqlUrl url;

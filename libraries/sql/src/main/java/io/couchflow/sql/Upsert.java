@@ -99,8 +99,9 @@ public final class Upsert {
                     reused ? database.prepareForReuse(connection, sql) : connection.prepareStatement(sql)) {
                 for (; next < groups.size() && groups.get(next).size() == size; next++) {
                     bind(statement, groups.get(next));
-                    statement.executeUpdate();
+                    statement.addBatch();
                 }
+                statement.executeBatch();
             }
         }
         return rows.size();

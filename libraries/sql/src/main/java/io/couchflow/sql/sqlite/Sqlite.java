@@ -28,6 +28,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.sqlite.SQLiteConfig;
+import org.sqlite.SQLiteOpenMode;
 
 /** A SQLite file. */
 public final class Sqlite extends SqlDatabase {
@@ -133,6 +134,9 @@ public final class Sqlite extends SqlDatabase {
         config.setBusyTimeout(BUSY_TIMEOUT_MS);
         config.setCacheSize(-CACHE_KIB);
         config.setGetGeneratedKeys(false);
+        // The driver locks the connection itself.
+        config.setOpenMode(SQLiteOpenMode.NOMUTEX);
+        config.setPageSize(Integer.getInteger("ps", 4096));
         config.setPragma(SQLiteConfig.Pragma.SECURE_DELETE, "true");
         return config.createConnection(jdbcUrl());
     }

@@ -25,6 +25,12 @@ public final class ColumnBudget {
         taken.forEach(path -> byTopKey.add(Iterables.getFirst(path.keys(), "")));
     }
 
+    public ColumnBudget(ColumnBudget other) {
+        this.limit = other.limit;
+        this.step = other.step;
+        byTopKey.addAll(other.byTopKey);
+    }
+
     /** Takes a column for a path of this first key and this many keys, if it may have one. */
     public boolean take(String topKey, int depth, boolean isSibling) {
         int steps = depth <= 1 ? 0 : isSibling ? 1 : byTopKey.count(topKey) < 3 * step ? 2 : 3;

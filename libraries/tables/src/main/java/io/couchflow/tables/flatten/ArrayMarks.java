@@ -31,7 +31,7 @@ public final class ArrayMarks {
     }
 
     static String markLoneSurrogates(String json) {
-        if (json.indexOf('\\') < 0 || ESCAPES.matcher(json).results().allMatch(found -> found.group(2) == null)) {
+        if (!mayHaveSurrogate(json) || ESCAPES.matcher(json).results().allMatch(found -> found.group(2) == null)) {
             return json;
         }
         Matcher found = ESCAPES.matcher(json);
@@ -40,13 +40,22 @@ public final class ArrayMarks {
 
     /** Each lone surrogate becomes the text of its escape, as in a view. */
     static String loneSurrogatesAsText(String json) {
-        return json.contains("\\u")
+        return mayHaveSurrogate(json)
                 ? ESCAPES.matcher(json)
                         .replaceAll(found -> found.group(2) == null
                                 ? "$0"
                                 : Matcher.quoteReplacement(
                                         "\\" + LONE_ESCAPE + found.group().substring(LONE_ESCAPE.length())))
                 : json;
+    }
+
+    private static boolean mayHaveSurrogate(String json) {
+        for (int at = json.indexOf('\\'); at >= 0; at = json.indexOf('\\', at + 1)) {
+            if (json.regionMatches(true, at, LONE_ESCAPE, 0, LONE_ESCAPE.length())) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private static String respelt(Matcher found) {

@@ -30,11 +30,15 @@ final class ColumnClaims {
         if (table.fieldCount() >= limit) {
             return unplaced.stream().filter(ColumnClaims::isDeclared).toList();
         }
-        ColumnBudget budget = new ColumnBudget(
-                limit,
-                table.columns().stream()
-                        .filter(column -> column.role() == Column.Role.FIELD)
-                        .map(Column::path));
+        KnownPath top = unplaced.get(0).path().top;
+        if (top.budget == null) {
+            top.budget = new ColumnBudget(
+                    limit,
+                    table.columns().stream()
+                            .filter(column -> column.role() == Column.Role.FIELD)
+                            .map(Column::path));
+        }
+        ColumnBudget budget = new ColumnBudget(top.budget);
         List<Unplaced> values = withMaps(unplaced);
         Set<KnownPath> granted = new HashSet<>();
         for (boolean comesFirst : List.of(true, false)) {

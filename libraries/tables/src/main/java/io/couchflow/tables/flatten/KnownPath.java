@@ -4,6 +4,7 @@ package io.couchflow.tables.flatten;
 import io.couchflow.json.FieldPath;
 import io.couchflow.tables.catalog.ArrayShape.Sort;
 import io.couchflow.tables.catalog.Column;
+import io.couchflow.tables.catalog.ColumnBudget;
 import io.couchflow.tables.catalog.Kind;
 import io.couchflow.tables.catalog.Table;
 import java.util.HashMap;
@@ -45,8 +46,11 @@ final class KnownPath {
     long unboundedBytes;
     /** At the top: the table's revision that the tree is valid for. */
     int revision;
+    /** At the top: what the table's columns have taken, once that was needed. */
+    @Nullable
+    ColumnBudget budget;
 
-    private final KnownPath top;
+    final KnownPath top;
     private final Table.@Nullable Node node;
     private final @Nullable Column[] columnBySort = new Column[Sort.values().length];
     private final Map<String, KnownPath> children = new HashMap<>();
