@@ -18,6 +18,9 @@ final class ChangesAnswer {
     /** No later page is taken from it. An answer shows the database as it was, and its reader may have gone away. */
     private static final Duration LIFE = Duration.ofSeconds(10);
 
+    /** A small page costs the server nothing, and is written before the collector has to move it. */
+    private static final long PAGE_BYTES = 2L << 20;
+
     private final ChangesReader reader;
     private final int limit;
     private final int seqInterval;
@@ -56,8 +59,8 @@ final class ChangesAnswer {
     Page next(PageRequest request) {
         boolean keep = false;
         try {
-            long maxBytes = request.requestLimits().bytes();
-            ChangeRows page = reader.read(request.limit(), maxBytes / 2, maxBytes);
+            ChangeRows page = reader.read(
+                    request.limit(), PAGE_BYTES, request.requestLimits().bytes());
             rows += page.rows.size();
             reached = page.lastSeq;
             keep = reader.hasMore();

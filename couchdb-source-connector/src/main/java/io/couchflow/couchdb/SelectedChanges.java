@@ -39,6 +39,9 @@ final class SelectedChanges {
 
     private boolean hasPurged;
 
+    /** Listing the leaves costs the server a sixth more, which a backlog of updates is spared. */
+    private boolean expectsNew = true;
+
     /** The changes still to come. Only an answer's end tells, so in between they are counted down. */
     private long pending;
 
@@ -135,6 +138,9 @@ final class SelectedChanges {
         if (includes(CouchDbSettings.ATTACHMENTS) && !details.contains(Detail.ATTACHMENTS)) {
             sent = revisions.withAttachments(sent, request.requestLimits());
         }
+        if (!isMidAnswer()) {
+            expectsNew = page.last() || page.rows().stream().anyMatch(ChangeRow::isFirstState);
+        }
         pending = isMidAnswer() ? Math.max(1, pending - page.rows().size()) : page.pending();
         long read = Change.bytesOf(page.rows().stream().map(ChangeRow::change).toList());
         return new Selected(
@@ -155,7 +161,7 @@ final class SelectedChanges {
         if (includes(CouchDbSettings.ATTACHMENTS) && selection == Selection.ALL) {
             details.add(Detail.ATTACHMENTS);
         }
-        if (marksNew && !hasPurged) {
+        if (marksNew && !hasPurged && expectsNew) {
             details.add(Detail.LEAVES);
         }
         return details;

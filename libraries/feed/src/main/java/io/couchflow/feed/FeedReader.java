@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * it is parked until the source reports that it may have changed.
  */
 public final class FeedReader implements AutoCloseable {
-    private static final long QUEUE_BYTES = 32L << 20;
+    private static final long QUEUE_BYTES = 16L << 20;
     /** The source may miss a change, so a parked feed is read at least this often. */
     private static final long PARKED_MS = 300_000;
 

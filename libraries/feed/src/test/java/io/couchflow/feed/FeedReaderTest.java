@@ -79,7 +79,7 @@ class FeedReaderTest {
     void readsAheadUntilTheQueueIsFullOfBytes() throws InterruptedException {
         AtomicInteger pages = new AtomicInteger();
         try (FeedReader reader =
-                read((limit, wait) -> page(pages.incrementAndGet(), 10 << 20), ReaderSettings.FOR_EVER)) {
+                read((limit, wait) -> page(pages.incrementAndGet(), 5 << 20), ReaderSettings.FOR_EVER)) {
             await().during(Duration.ofMillis(200)).until(() -> pages.get() == 4);
             assertThat(reader.poll(WAIT).to().seq()).isEqualTo("1");
             await().during(Duration.ofMillis(200)).until(() -> pages.get() == 5);

@@ -8,7 +8,12 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.couchflow.errors.ServerException;
 import io.couchflow.feed.changes.ChangeRow;
 import io.couchflow.feed.changes.ChangeRows;
+import io.couchflow.feed.changes.ChangesReader;
 import io.couchflow.http.HttpReply;
+import java.io.ByteArrayInputStream;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.List;
 import okhttp3.Headers;
 import okhttp3.HttpUrl;
 
@@ -21,7 +26,7 @@ class ChangesFuzzTest {
         JsonNode expected = Reference.tree(body);
         ChangeRows page;
         try {
-            page = ChangeRows.parse(new HttpReply(URL, 200, Headers.of(), body));
+            page = readInPieces(body);
         } catch (ServerException refused) {
             assertThat(isSound(expected) && !Reference.repeatsAKey(body))
                     .as("a sound page was refused")
@@ -48,6 +53,29 @@ class ChangesFuzzTest {
             byte[] json = row.change().json();
             assertThat(json == null ? null : Reference.tree(json))
                     .isEqualTo(result.path("doc").isObject() ? result.get("doc") : null);
+        }
+    }
+
+    /** The network gives a few bytes at a time, and the answer is cut at each row that has a seq. */
+    private static ChangeRows readInPieces(byte[] body) {
+        InputStream trickle = new ByteArrayInputStream(body) {
+            @Override
+            public synchronized int read(byte[] bytes, int offset, int length) {
+                return super.read(bytes, offset, Math.min(length, 1 + body.length % 23));
+            }
+        };
+        try (ChangesReader reader = new ChangesReader(new HttpReply(URL, 200, Headers.of(), new byte[0], trickle))) {
+            List<ChangeRow> rows = new ArrayList<>();
+            ChangeRows piece;
+            do {
+                piece = reader.read(1, 1, Integer.MAX_VALUE);
+                rows.addAll(piece.rows);
+                if (reader.hasMore()) {
+                    assertThat(piece.lastSeq)
+                            .isEqualTo(rows.get(rows.size() - 1).change().seq());
+                }
+            } while (reader.hasMore());
+            return new ChangeRows(rows, piece.lastSeq, piece.pending);
         }
     }
 

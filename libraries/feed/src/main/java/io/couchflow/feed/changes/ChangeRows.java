@@ -13,7 +13,7 @@ public final class ChangeRows {
     /** How many changes follow the answer. Only its end tells. */
     public final long pending;
 
-    ChangeRows(List<ChangeRow> rows, String lastSeq, long pending) {
+    public ChangeRows(List<ChangeRow> rows, String lastSeq, long pending) {
         this.rows = rows;
         this.lastSeq = lastSeq;
         this.pending = pending;

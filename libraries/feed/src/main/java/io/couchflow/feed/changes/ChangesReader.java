@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.feed.changes;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.google.common.base.Strings;
 import com.google.common.io.Closeables;
 import io.couchflow.errors.ServerException;
 import io.couchflow.feed.Change;
@@ -62,8 +65,10 @@ public final class ChangesReader implements AutoCloseable {
                 }
                 offset = parser.currentTokenLocation().getByteOffset();
                 input.forgetBefore(offset);
-                if (!rows.isEmpty() && seq != null && (rows.size() >= enoughRows || offset - start >= enoughBytes)) {
-                    return new ChangeRows(rows, seq, 0);
+                if (!rows.isEmpty()
+                        && !Strings.isNullOrEmpty(seq)
+                        && (rows.size() >= enoughRows || offset - start >= enoughBytes)) {
+                    return new ChangeRows(rows, requireNonNull(seq), 0);
                 }
                 rows.add(readRow(parser));
                 parser.nextToken();

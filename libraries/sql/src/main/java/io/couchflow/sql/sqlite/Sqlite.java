@@ -32,7 +32,7 @@ import org.sqlite.SQLiteOpenMode;
 
 /** A SQLite file. */
 public final class Sqlite extends SqlDatabase {
-    private static final int CACHE_KIB = 48 * 1024;
+    private static final int CACHE_KIB = 32 * 1024;
     static final int BUSY_TIMEOUT_MS = 60_000;
     /** Of one length, so that the texts sort as the times do. */
     private static final DateTimeFormatter TIMESTAMP = DateTimeFormatter.ofPattern(
@@ -136,7 +136,6 @@ public final class Sqlite extends SqlDatabase {
         config.setGetGeneratedKeys(false);
         // The driver locks the connection itself.
         config.setOpenMode(SQLiteOpenMode.NOMUTEX);
-        config.setPageSize(Integer.getInteger("ps", 4096));
         config.setPragma(SQLiteConfig.Pragma.SECURE_DELETE, "true");
         return config.createConnection(jdbcUrl());
     }
