@@ -34,4 +34,9 @@ public interface Feed {
             caughtUp = page.caughtUp();
         }
     }
+
+    /** Whether it can only wait behind other databases' work. If so, it runs the action when its turn comes. */
+    default boolean awaitsTurn(Runnable action) {
+        return false;
+    }
 }

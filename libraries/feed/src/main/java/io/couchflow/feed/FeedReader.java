@@ -235,6 +235,8 @@ public final class FeedReader implements AutoCloseable {
             } while (!caughtUp && feed.isMidAnswer());
             if (caughtUp && !mayWait) {
                 park(Reconciliation.isUnderWay(page.to()) ? GONE_MS : PARKED_MS);
+            } else if (!mayWait && feed.awaitsTurn(this::wake)) {
+                park(PARKED_MS);
             } else {
                 boolean idle = (wait || !caughtUp)
                         && page.changes().isEmpty()

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -34,8 +35,8 @@ final class ComparisonPass {
     private final Future<?> work;
     private final Function<Change, Observation> observe;
     private final Stopwatch age = Stopwatch.createStarted();
+    private final CompletableFuture<Boolean> started = new CompletableFuture<>();
     private Corrections batch;
-    private volatile boolean started;
     private volatile boolean anyRow;
     private volatile @Nullable ChangePage listed;
     private volatile @Nullable String doubt;
@@ -60,7 +61,7 @@ final class ComparisonPass {
         this.observe = observe;
         this.batch = new Corrections(mode, observe);
         this.work = threads.submit(() -> {
-            started = true;
+            started.complete(true);
             try (ObservationStore seen = new ObservationStore()) {
                 seen.addAll(rows -> read(copy, needsRows, rows), documents -> list(listing, documents));
                 if (mode == Reconciliation.GONE) {
@@ -118,13 +119,23 @@ final class ComparisonPass {
         if (taken != null) {
             return taken;
         }
-        Optional<Corrections> next = batches.poll(wait && started ? WAIT.toMillis() : 0, TimeUnit.MILLISECONDS);
+        Optional<Corrections> next =
+                batches.poll(wait && started.isDone() ? WAIT.toMillis() : 0, TimeUnit.MILLISECONDS);
         if (next == null) {
             return null;
         }
         ended = next.isEmpty();
         taken = next.orElse(null);
         return taken;
+    }
+
+    /** Whether it has yet to get a thread. If so, it runs the action when it does. */
+    boolean awaitsThread(Runnable action) {
+        if (started.isDone()) {
+            return false;
+        }
+        CompletableFuture<Void> unused = started.thenRun(action);
+        return true;
     }
 
     boolean isInBatch() {

@@ -127,6 +127,12 @@ final class ReconcilingFeed implements Feed {
         return running.mode == GONE && !running.isInBatch() && !passHasTurn && pollIsDue;
     }
 
+    /** Beside a pass for {@code GONE} the feed goes on, so it must just have caught up. */
+    @Override
+    public boolean awaitsTurn(Runnable action) {
+        return pass != null && (pass.mode != GONE || (feedCaughtUp && passHasTurn)) && pass.awaitsThread(action);
+    }
+
     private void begin(int limit) throws InterruptedException {
         Reconciliation mode = requireNonNull(work.needed());
         if (mode == DIFFERENCES && !isTrusted(mode)) {

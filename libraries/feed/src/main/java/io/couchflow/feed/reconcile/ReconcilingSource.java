@@ -63,10 +63,18 @@ public final class ReconcilingSource implements Source {
                 source,
                 (mode, limit, needsRows) -> compare(database, mode, limit, needsRows),
                 warnings);
-        return (limit, wait) -> {
-            ChangePage page = feed.next(limit, wait);
-            pagesGiven.incrementAndGet(database);
-            return page;
+        return new Feed() {
+            @Override
+            public ChangePage next(int limit, boolean wait) throws InterruptedException {
+                ChangePage page = feed.next(limit, wait);
+                pagesGiven.incrementAndGet(database);
+                return page;
+            }
+
+            @Override
+            public boolean awaitsTurn(Runnable action) {
+                return feed.awaitsTurn(action);
+            }
         };
     }
 
