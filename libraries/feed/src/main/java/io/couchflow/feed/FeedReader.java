@@ -36,7 +36,7 @@ public final class FeedReader implements AutoCloseable {
     /** The source may miss a change, so a parked feed is read at least this often. */
     private static final long PARKED_MS = 300_000;
 
-    /** A view's engine parses a document by recursion, and overflows the usual stack at 2,000 levels. */
+    /** A view's engine writes what a map function emits by recursion, and overflows the usual stack at 2,000 levels. */
     private static final long STACK_BYTES = 16L << 20;
 
     /** How often a missing database is looked for, and one that waits to be reconciled is asked. */
@@ -218,7 +218,7 @@ public final class FeedReader implements AutoCloseable {
 
         private void read() throws InterruptedException {
             synchronized (this) {
-                mayHaveChanged = false;
+                mayHaveChanged &= feed.isMidAnswer();
             }
             boolean mayWait = followers.size() < settings.connections();
             boolean wait = caughtUp && mayWait;
@@ -232,17 +232,19 @@ public final class FeedReader implements AutoCloseable {
                     return;
                 }
                 handOver(page);
-            } while (!caughtUp && feed.isMidAnswer());
+            } while (!isEmpty(page) && feed.isMidAnswer());
             if (caughtUp && !mayWait) {
                 park(Reconciliation.isUnderWay(page.to()) ? GONE_MS : PARKED_MS);
             } else if (!mayWait && feed.awaitsTurn(this::wake)) {
                 park(PARKED_MS);
             } else {
-                boolean idle = (wait || !caughtUp)
-                        && page.changes().isEmpty()
-                        && page.to().equals(page.from());
+                boolean idle = (wait || !caughtUp) && isEmpty(page);
                 schedule(this::read, idle ? MIN_POLL_INTERVAL_MS - (System.nanoTime() - start) / 1_000_000 : 0);
             }
+        }
+
+        private static boolean isEmpty(ChangePage page) {
+            return page.changes().isEmpty() && page.to().equals(page.from());
         }
 
         private void handOver(ChangePage page) throws InterruptedException {

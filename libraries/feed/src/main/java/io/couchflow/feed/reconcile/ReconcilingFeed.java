@@ -46,6 +46,7 @@ final class ReconcilingFeed implements Feed {
     private final Source source;
     private final Listing listing;
     private final Passes passes;
+    private final Runnable afterPage;
     private final Consumer<String> warnings;
     private final PassGate gate = new PassGate();
 
@@ -71,11 +72,17 @@ final class ReconcilingFeed implements Feed {
     private @Nullable Feed fetching;
 
     ReconcilingFeed(
-            String database, @Nullable Position stored, Source source, Passes passes, Consumer<String> warnings) {
+            String database,
+            @Nullable Position stored,
+            Source source,
+            Passes passes,
+            Runnable afterPage,
+            Consumer<String> warnings) {
         this.database = database;
         this.source = source;
         this.listing = source.listing(database);
         this.passes = passes;
+        this.afterPage = afterPage;
         this.warnings = warnings;
         this.given = stored;
         this.work = PendingWork.of(stored);
@@ -281,6 +288,7 @@ final class ReconcilingFeed implements Feed {
         Position from = requireNonNull(given);
         Position to = (pass == null ? work : work.plus(pass.mode)).mark(reached);
         given = to;
+        afterPage.run();
         return new ChangePage(database, from, to, changes, caughtUp, pending);
     }
 }

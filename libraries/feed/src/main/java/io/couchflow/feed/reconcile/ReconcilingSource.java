@@ -57,25 +57,13 @@ public final class ReconcilingSource implements Source {
 
     @Override
     public Feed feed(String database, @Nullable Position stored) {
-        Feed feed = new ReconcilingFeed(
+        return new ReconcilingFeed(
                 database,
                 stored,
                 source,
                 (mode, limit, needsRows) -> compare(database, mode, limit, needsRows),
+                () -> pagesGiven.incrementAndGet(database),
                 warnings);
-        return new Feed() {
-            @Override
-            public ChangePage next(int limit, boolean wait) throws InterruptedException {
-                ChangePage page = feed.next(limit, wait);
-                pagesGiven.incrementAndGet(database);
-                return page;
-            }
-
-            @Override
-            public boolean awaitsTurn(Runnable action) {
-                return feed.awaitsTurn(action);
-            }
-        };
     }
 
     private ComparisonPass compare(String database, Reconciliation mode, int limit, boolean needsRows) {
