@@ -12,7 +12,6 @@ import io.couchflow.testkit.Fault;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.IsolationLevel;
 
@@ -21,9 +20,6 @@ import org.apache.kafka.common.IsolationLevel;
  * owner has sent a newer one.
  */
 final class FrozenWorker {
-    /** A worker logs it after each rebalance, once it has stopped the tasks that it lost. */
-    private static final Pattern REBALANCED = Pattern.compile("Finished starting connectors and tasks");
-
     private static final Duration BROKER_FREEZE = Duration.ofMillis(1500);
 
     private final CrashSite site;
@@ -54,13 +50,13 @@ final class FrozenWorker {
         } finally {
             site.kafka.thaw();
         }
-        long before = rebalances(frozen);
+        long before = frozen.rebalances();
         writeAndAwait(3);
 
         // A task that got to read the newer revision would send that as well, and hide the fault.
         site.toCouch.always(request -> true, Fault.reply(503, "{}", Map.of()));
         frozen.thaw();
-        site.patiently("the thawed worker to stop its tasks").until(() -> rebalances(frozen) > before);
+        site.patiently("the thawed worker to stop its tasks").until(() -> frozen.rebalances() > before);
         for (Database db : site.databases) {
             assertThat(lastSent(db)).as("%s in the topic of %s", id, db.name()).contains(field(3));
         }
@@ -88,9 +84,5 @@ final class FrozenWorker {
                 .map(ConsumerRecord::value)
                 .map(String::valueOf)
                 .reduce("", (earlier, later) -> later);
-    }
-
-    private static long rebalances(ConnectWorker worker) {
-        return REBALANCED.matcher(worker.log()).results().count();
     }
 }

@@ -30,23 +30,28 @@ public final class Churn implements AutoCloseable {
     private final ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor();
     private final Future<?> writing;
     private final int newIdsPerRound;
+    private final int roundsPerField;
     private int round;
 
     /** Writes the same ids over and over. */
     public Churn(Database database, long seed) {
-        this(database, seed, 0, 100);
+        this(database, seed, 0, 5, 100);
     }
 
-    private Churn(Database database, long seed, int newIdsPerRound, long pauseMs) {
+    private Churn(Database database, long seed, int newIdsPerRound, int roundsPerField, long pauseMs) {
+        this.roundsPerField = roundsPerField;
         this.newIdsPerRound = newIdsPerRound;
         this.database = database;
         this.random = new Random(seed);
         this.writing = thread.scheduleWithFixedDelay(this::write, 0, pauseMs, TimeUnit.MILLISECONDS);
     }
 
-    /** Leaves each id alone after a few writes, so that no later write makes up for one that a copy has lost. */
+    /**
+     * Leaves each id alone after a few writes, so that no later write makes up for one that a copy has lost. New fields
+     * come slowly, and so all through a long run.
+     */
     public static Churn movingOn(Database database, long seed) {
-        return new Churn(database, seed, 5, 1000);
+        return new Churn(database, seed, 5, 50, 1000);
     }
 
     /** Waits for the write that is under way, and makes no other until the action has returned. */
@@ -85,7 +90,7 @@ public final class Churn implements AutoCloseable {
             document.put("type", "t" + type);
         }
         for (int left = random.nextInt(4); left > 0; left--) {
-            int field = random.nextInt(Math.min(MAX_FIELDS, 2 + round / 5));
+            int field = random.nextInt(Math.min(MAX_FIELDS, 2 + round / roundsPerField));
             // No name is part of another, which would let Copy take one's column for the other's.
             document.put("f" + (10 + field), value(random.nextInt(8) == 0 ? random.nextInt(5) : field % 5));
         }

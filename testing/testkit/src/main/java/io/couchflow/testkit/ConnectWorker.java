@@ -129,6 +129,13 @@ public final class ConnectWorker implements AutoCloseable {
         return sandbox.server().log();
     }
 
+    /** How many rebalances it has seen through, which includes stopping the tasks that it lost. */
+    public long rebalances() {
+        return log().lines()
+                .filter(line -> line.contains("Finished starting connectors and tasks"))
+                .count();
+    }
+
     /** Throws if a password is in the log, or in any status, trace or offset that the cluster has stored. */
     public void checkForPasswords() {
         Passwords.checkAbsent("The worker's log", log());
