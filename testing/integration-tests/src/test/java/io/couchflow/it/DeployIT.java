@@ -103,15 +103,16 @@ class DeployIT {
         Path script = Files.writeString(
                 folder.resolve("size.js"), "doc => doc.n ? {...doc, size: doc.n > 9 ? 'large' : 'small'} : null");
 
-        CommandRun run = CommandRun.of(pipeline(db, tables.url, "--split", "size", "--transform", script.toString()));
+        CommandRun run = CommandRun.of(pipeline(
+                db, tables.url, "--set", "topic.prefix=sized_", "--split", "size", "--transform", script.toString()));
 
         run.endedWith(0);
         eventually(() -> assertThat(tables.rows())
                 .containsOnlyKeys(
-                        "couch_scriptedshop_small/a", "couch_scriptedshop_large/b", "couch_scriptedshop_small/c"));
+                        "sized_scriptedshop_small/a", "sized_scriptedshop_large/b", "sized_scriptedshop_small/c"));
         db.put("{\"_id\":\"a\",\"n\":10}", "{\"_id\":\"c\",\"n\":0}");
         db.delete("b");
-        eventually(() -> assertThat(tables.rows()).containsOnlyKeys("couch_scriptedshop_large/a"));
+        eventually(() -> assertThat(tables.rows()).containsOnlyKeys("sized_scriptedshop_large/a"));
     }
 
     @Test
