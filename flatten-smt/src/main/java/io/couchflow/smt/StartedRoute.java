@@ -42,7 +42,6 @@ final class StartedRoute implements CatalogTransform.Started {
         boolean masked = DocumentRecord.checkMaskedOnce(record, redactor);
         DocumentRecord change = DocumentRecord.of(record, ConnectJson.EXACT);
         byte[] json = change.json();
-        // The table comes first, since the split may be by an excluded field.
         Table table = tables.of(record, change, json == null);
         String topic = tables.split() instanceof Split.None ? record.topic() : table.topic();
         if (topics != null) {
