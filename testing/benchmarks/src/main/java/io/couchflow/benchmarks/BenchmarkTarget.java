@@ -31,10 +31,7 @@ final class BenchmarkTarget implements Closeable {
     BenchmarkTarget(String type) throws IOException {
         this.type = type;
         this.server = type.equals("sqlite") ? null : type.equals("mysql") ? MySql.shared() : Postgres.shared();
-        // couchwarehouse takes no other name, and fails if a reader holds a lock.
-        this.jdbcUrl = server == null
-                ? "jdbc:sqlite:" + folder.resolve("couchwarehouse.sqlite").toUri() + "?mode=ro&nolock=1"
-                : server.createDatabase();
+        this.jdbcUrl = server == null ? "jdbc:sqlite:" + folder.resolve("couchflow.sqlite") : server.createDatabase();
     }
 
     /** The variables that point a program at it. */
@@ -55,7 +52,7 @@ final class BenchmarkTarget implements Closeable {
     /** The rows in the tables whose names begin so, or 0 while they cannot be read. */
     long rows(String prefix) {
         long rows = 0;
-        try (Connection connection = server == null ? DriverManager.getConnection(jdbcUrl) : server.connect(jdbcUrl);
+        try (Connection connection = connect();
                 Statement statement = connection.createStatement()) {
             for (String table : tables(connection, prefix)) {
                 try (ResultSet count = statement.executeQuery("SELECT count(*) FROM " + table)) {
@@ -70,9 +67,7 @@ final class BenchmarkTarget implements Closeable {
 
     /** Runs {@code UPDATE table} and the rest on the tables whose names begin so, and returns how many rows it changed. */
     long update(String prefix, String rest) throws SQLException {
-        try (Connection connection = server == null
-                        ? DriverManager.getConnection(jdbcUrl.replaceFirst("\\?.*", ""))
-                        : server.connect(jdbcUrl);
+        try (Connection connection = connect();
                 Statement statement = connection.createStatement()) {
             long rows = 0;
             for (String table : tables(connection, prefix)) {
@@ -80,6 +75,16 @@ final class BenchmarkTarget implements Closeable {
             }
             return rows;
         }
+    }
+
+    private Connection connect() throws SQLException {
+        if (server != null) {
+            return server.connect(jdbcUrl);
+        }
+        // couchwarehouse takes no other name, and fails if a reader holds a lock.
+        Path peers = folder.resolve("couchwarehouse.sqlite");
+        return DriverManager.getConnection(
+                Files.exists(peers) ? "jdbc:sqlite:" + peers.toUri() + "?mode=ro&nolock=1" : jdbcUrl);
     }
 
     private static List<String> tables(Connection connection, String prefix) throws SQLException {

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.benchmarks;
 
+import static com.google.common.base.Preconditions.checkState;
+
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
@@ -30,6 +32,7 @@ final class ReloadBenchmark implements Benchmark {
                 // A revision is a hash, so this picks 3 in 256.
                 long outdated = store.update(
                         "benchmark", "SET rev = '0-0' WHERE rev LIKE '%00' OR rev LIKE '%11' OR rev LIKE '%22'");
+                checkState(outdated > 0, "No row was made to differ.");
                 return ours.run(store, arguments, written(outdated));
             });
             bench.compare(
