@@ -111,6 +111,9 @@ public final class VerifyCommand implements Callable<Integer> {
                 console.warn(option + " is for the copy, and does nothing in verify.");
             }
         }
+        if (repair && spec.commandLine().getParseResult().hasMatchedOption("--wait")) {
+            console.warn("--wait is for a live copy, and does nothing with --repair.");
+        }
         DifferenceReport report = new DifferenceReport(console.out(), all);
         Set<String> databases = Verification.databases(plan, this::warn);
         try (TargetReader reader = destination.inspect(cluster.isGiven())) {

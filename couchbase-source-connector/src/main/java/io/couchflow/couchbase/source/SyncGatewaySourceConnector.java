@@ -7,6 +7,7 @@ import io.couchflow.feed.SourceMessages;
 import io.couchflow.feed.TaskAssignment;
 import io.couchflow.feed.connect.FeedConnector;
 import io.couchflow.settings.Validators;
+import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -82,10 +83,24 @@ public final class SyncGatewaySourceConnector extends FeedConnector {
     }
 
     static Source source(AbstractConfig config, TaskAssignment assignment, Consumer<String> warnings) {
+        List<String> unused = settingsOfOtherFeed(config);
+        if (!unused.isEmpty()) {
+            warnings.accept("With feed=" + (isQuery(config) ? "query" : "rest") + ", these settings have no effect: "
+                    + String.join(", ", unused) + ".");
+        }
         SourceMessages messages = SourceMessages.onWorker(warnings);
         return isQuery(config)
                 ? new QuerySource(new QuerySettings(config), assignment, messages)
                 : new GatewaySource(new GatewaySettings(config), assignment, messages);
+    }
+
+    private static List<String> settingsOfOtherFeed(AbstractConfig config) {
+        String prefixes = isQuery(config) ? "syncgateway" : "couchbase|query";
+        return definition().names().stream()
+                .filter(name -> name.matches("(" + prefixes + ")\\..*")
+                        && config.originals().containsKey(name))
+                .sorted()
+                .toList();
     }
 
     @Override

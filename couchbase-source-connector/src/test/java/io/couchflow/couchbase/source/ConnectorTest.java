@@ -5,9 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.couchflow.feed.TaskAssignment;
 import io.couchflow.testkit.GatewayDatabase;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigValue;
 import org.apache.kafka.connect.source.ExactlyOnceSupport;
 import org.junit.jupiter.api.BeforeEach;
@@ -61,6 +65,17 @@ class ConnectorTest extends GatewayFixture {
 
         assertThat(problems).containsOnlyKeys(key);
         assertThat(problems.get(key)).contains(words).doesNotContain("hunter2", GatewayDatabase.PASSWORD);
+    }
+
+    @Test
+    void aSettingOfTheOtherFeedIsWarnedOf() {
+        AbstractConfig config =
+                new AbstractConfig(connector.config(), with(asUser(""), "query.concurrency", "2"), false);
+        List<String> warnings = new ArrayList<>();
+        SyncGatewaySourceConnector.source(config, TaskAssignment.ALL, warnings::add)
+                .close();
+
+        assertThat(warnings).containsExactly("With feed=rest, these settings have no effect: query.concurrency.");
     }
 
     @Test
