@@ -146,7 +146,6 @@ final class SourceRecords {
         return delete.withJson(new JsonTree(ImmutableMap.of("_id", delete.id(), "_deleted", true)).toJson());
     }
 
-    /** It follows the split, which may be by an excluded field. */
     private Change redacted(ChangePage page, Change change) {
         byte[] json = change.json();
         if (json == null || redactor.isEmpty()) {

@@ -7,6 +7,8 @@ import com.google.common.base.Joiner;
 import com.google.common.base.Splitter;
 import io.couchflow.feed.Mark;
 import io.couchflow.feed.Position;
+import io.couchflow.json.FieldPath;
+import io.couchflow.json.Json;
 import io.couchflow.tables.TableSettings;
 import io.couchflow.tables.catalog.CatalogRetry;
 import io.couchflow.tables.catalog.CatalogTopic;
@@ -86,6 +88,7 @@ public final class TransformChain {
     public Optional<Splitting> splitting() {
         Split own = TableSettings.split(config);
         if (!own.equals(Split.NONE)) {
+            refuseToHideLater(own);
             boolean readable = transforms.isEmpty()
                     && converterFormat("key") != RecordFormat.MAP
                     && setting("producer.override.bootstrap.servers").isEmpty();
@@ -95,12 +98,32 @@ public final class TransformChain {
             return Optional.empty();
         }
         String name = splitter().orElseThrow();
-        Redactor redactor = TableSettings.redactor(config);
         return Optional.of(new Splitting(
-                redactor.hasMasks() ? new Split.ByField(split.paths(), redactor) : split,
+                withSourcesRedactor(split),
                 catalog(settingsOf(name), "transforms." + name + "."),
                 transforms.indexOf(name) > 0 || hasPredicate(name),
                 false));
+    }
+
+    private Split withSourcesRedactor(Split.ByField split) {
+        // This refuses a field that the source excludes.
+        Split.ByField redacted = new Split.ByField(split.paths(), TableSettings.redactor(config));
+        return redacted.redactor().hasMasks() ? redacted : split;
+    }
+
+    private void refuseToHideLater(Split own) {
+        List<FieldPath> paths = own instanceof Split.ByField byField ? byField.paths() : List.of();
+        routers().forEach(name -> {
+            Redactor later = TableSettings.redactor(settingsOf(name));
+            for (FieldPath path : paths) {
+                if (later.excludes(path)
+                        || (later.masks(path) && !TableSettings.redactor(config).masks(path))) {
+                    throw new ConfigException(
+                            "The transform " + Json.quote(name) + " hides " + Json.quote(path.toString())
+                                    + ", but the source's split.field would name tables after its values. Mask it on the source.");
+                }
+            }
+        });
     }
 
     /** The name of the FlattenDocument that makes rows of the records. */
