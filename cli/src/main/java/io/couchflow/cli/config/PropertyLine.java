@@ -74,6 +74,9 @@ record PropertyLine(String place, String key, String value) {
             }
         });
         Properties property = new UserFile(place, text).properties();
+        if (property.isEmpty()) {
+            throw new ConfigException(place + ": It has only a backslash, which joins it to no setting. Remove that.");
+        }
         String key = property.stringPropertyNames().iterator().next();
         return new PropertyLine(place, trim(key), trim(property.getProperty(key)));
     }
