@@ -3,25 +3,30 @@ package io.couchflow.benchmarks;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.collect.Maps;
 import io.couchflow.testkit.ConnectWorker;
 import io.couchflow.testkit.Kafka;
 import io.couchflow.testkit.StockPlugins;
 import java.io.File;
 import java.io.IOException;
+import java.io.Reader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Properties;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsResult;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 
 /** A broker, and a worker with the packaged plugins, Debezium's sink and any peers. */
@@ -39,7 +44,17 @@ final class Cluster implements AutoCloseable {
                 (file, unused) -> file.toString().matches("\\./[^/]+-(connector|smt)/target/couchflow-.*\\.zip"))) {
             archives.forEach(plugins::add);
         }
-        worker = ConnectWorker.start(Kafka.shared(), plugins, Map.of());
+        worker = ConnectWorker.start(Kafka.shared(), plugins, fencingSettings());
+    }
+
+    /** The image's settings for exactly-once sources. */
+    private static Map<String, String> fencingSettings() throws IOException {
+        Properties shipped = new Properties();
+        try (Reader file = Files.newBufferedReader(Path.of("docker/worker.properties"))) {
+            shipped.load(file);
+        }
+        return Maps.filterKeys(
+                Maps.fromProperties(shipped), name -> name.matches("exactly.*|.*(isolation|transaction).*"));
     }
 
     /** A payload in {@code config/}, for this broker. */
@@ -123,12 +138,17 @@ final class Cluster implements AutoCloseable {
         }
     }
 
-    /** In the topics of a prefix, each of one partition. */
+    /** Those committed in the topics of a prefix, each of one partition. A transaction's marker counts as one. */
     long records(String prefix) throws ExecutionException, InterruptedException {
         Map<TopicPartition, OffsetSpec> ends = admin.listTopics().names().get().stream()
                 .filter(topic -> topic.startsWith(prefix))
                 .collect(Collectors.toMap(topic -> new TopicPartition(topic, 0), topic -> OffsetSpec.latest()));
-        return admin.listOffsets(ends).all().get().values().stream()
+        return admin
+                .listOffsets(ends, new ListOffsetsOptions(IsolationLevel.READ_COMMITTED))
+                .all()
+                .get()
+                .values()
+                .stream()
                 .mapToLong(ListOffsetsResult.ListOffsetsResultInfo::offset)
                 .sum();
     }
