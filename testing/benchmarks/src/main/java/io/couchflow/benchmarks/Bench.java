@@ -112,10 +112,6 @@ final class Bench implements AutoCloseable {
         return requireNonNull(dataSet);
     }
 
-    List<DataSet> dataSets() {
-        return List.of(dataSet());
-    }
-
     void inRounds(Step step) throws Exception {
         for (round = 0; round < rounds; round++) {
             drains.clear();

@@ -29,54 +29,50 @@ final class PipelineBenchmarks {
 
     /** The shipped payloads: raw JSON in the topics, flattened at the sink. */
     static void flattenedAtSink(Bench bench) throws Exception {
-        for (DataSet data : bench.dataSets()) {
-            Map<String, String> source = source(bench, data, "");
-            Bench.Round round = compare(bench, "pipeline ", data, source, sink(bench));
-            if (bench.cluster().has(Cloudant.CLASS)) {
-                Map<String, String> peer = Cloudant.flattening(bench, data);
-                peer.putAll(WITH_SCHEMAS);
-                Map<String, String> sink = plainSink(bench);
-                sink.putAll(Map.of("pk.fields", "_id", "primary.key.fields", "_id"));
-                round.against("Cloudant connector", () -> load(bench, peer, sink, data.size()));
-            }
+        DataSet data = bench.dataSet();
+        Map<String, String> source = source(bench, data, "");
+        Bench.Round round = compare(bench, "pipeline ", data, source, sink(bench));
+        if (bench.cluster().has(Cloudant.CLASS)) {
+            Map<String, String> peer = Cloudant.flattening(bench, data);
+            peer.putAll(WITH_SCHEMAS);
+            Map<String, String> sink = plainSink(bench);
+            sink.putAll(Map.of("pk.fields", "_id", "primary.key.fields", "_id"));
+            round.against("Cloudant connector", () -> load(bench, peer, sink, data.size()));
         }
     }
 
     /** What {@code couchflow config} writes for a script and a split. */
     static void withScript(Bench bench) throws Exception {
         Path script = Files.writeString(Files.createTempFile("transform", ".js"), CommandBenchmarks.TRANSFORM);
-        for (DataSet data : bench.dataSets()) {
-            String split = data.split().isEmpty() ? "form,country" : data.split();
-            List<Map<String, String>> payloads = Cluster.generated(List.of(
-                    "--db",
-                    bench.couch().database(data).name(),
-                    "--split",
-                    split,
-                    "--transform",
-                    script.toString(),
-                    "--output",
-                    "postgresql://postgres@127.0.0.1/postgres"));
-            payloads.get(0).put("couchdb.url", bench.couch().url);
-            compare(bench, "script-pipeline ", data, payloads.get(0), payloads.get(1));
-        }
+        DataSet data = bench.dataSet();
+        String split = data.split().isEmpty() ? "form,country" : data.split();
+        List<Map<String, String>> payloads = Cluster.generated(List.of(
+                "--db",
+                bench.couch().database(data).name(),
+                "--split",
+                split,
+                "--transform",
+                script.toString(),
+                "--output",
+                "postgresql://postgres@127.0.0.1/postgres"));
+        payloads.get(0).put("couchdb.url", bench.couch().url);
+        compare(bench, "script-pipeline ", data, payloads.get(0), payloads.get(1));
         Files.delete(script);
     }
 
     static void flattenedAtSource(Bench bench) throws Exception {
-        for (DataSet data : bench.dataSets()) {
-            Map<String, String> source = source(bench, data, "transforms.flatten.");
-            source.putAll(WITH_SCHEMAS);
-            source.putAll(
-                    Map.of("transforms", "flatten", "transforms.flatten.type", "io.couchflow.smt.FlattenDocument"));
-            compare(bench, "source-smt ", data, source, plainSink(bench));
-        }
+        DataSet data = bench.dataSet();
+        Map<String, String> source = source(bench, data, "transforms.flatten.");
+        source.putAll(WITH_SCHEMAS);
+        source.putAll(Map.of("transforms", "flatten", "transforms.flatten.type", "io.couchflow.smt.FlattenDocument"));
+        compare(bench, "source-smt ", data, source, plainSink(bench));
     }
 
     @CanIgnoreReturnValue
     private static Bench.Round compare(
             Bench bench, String label, DataSet data, Map<String, String> source, Map<String, String> sink)
             throws Exception {
-        load(bench, source, sink, Math.min(data.size(), WARM_UP));
+        bench.warmUp(() -> load(bench, source, sink, Math.min(data.size(), WARM_UP)));
         return bench.compare(label + data, bench.drain(data), () -> load(bench, source, sink, data.size()));
     }
 
