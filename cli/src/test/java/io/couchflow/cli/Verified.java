@@ -18,8 +18,9 @@ record Verified(Run run) {
     }
 
     static Verified of(List<String> arguments) {
-        Stream<String> command =
-                arguments.contains("--wait") ? Stream.of("verify") : Stream.of("verify", "--wait", "0s");
+        Stream<String> command = arguments.contains("--wait") || arguments.contains("--repair")
+                ? Stream.of("verify")
+                : Stream.of("verify", "--wait", "0s");
         return new Verified(Run.of(Stream.concat(command, arguments.stream()).toArray(String[]::new)));
     }
 

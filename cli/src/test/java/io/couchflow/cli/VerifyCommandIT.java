@@ -258,6 +258,7 @@ class VerifyCommandIT {
     void mistakesAreNamedAndMakeNoFile() throws IOException {
         verify().run().failedWith(ExitCode.TARGET, "there is no such file");
         verify("--repair").run().failedWith(ExitCode.TARGET, "there is no such file");
+        assertThat(verify("--repair", "--wait", "1s").run().err()).contains("does nothing with --repair");
         verify("--wait", "soon").run().failedWith(ExitCode.USAGE, "--wait");
         verify("--set", "couchdb.since=now").run().failedWith(ExitCode.USAGE, "whole databases");
         assertThat(folder).isEmptyDirectory();
