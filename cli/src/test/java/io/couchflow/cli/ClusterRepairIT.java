@@ -32,6 +32,8 @@ class ClusterRepairIT {
 
     @BeforeEach
     void letOneNodeFallBehind() {
+        // Where only reads are allowed, no majority can be asked for, and so a lone replica can remove a row.
+        proxy.always(request -> request.contains("_bulk_docs"), Fault.reply(403, "", Map.of()));
         database.replicate("{\"_id\":\"a\",\"_rev\":\"1-a\",\"n\":1}");
         cluster.awaitConvergence(database);
         cluster.holdLag();
@@ -57,6 +59,19 @@ class ClusterRepairIT {
         cluster.answeringAlone(
                 0, () -> run("verify", "--repair", "--set", setting).succeeded());
         assertThat(rowsAfterConvergence("--set", setting)).containsExactly("a|2", "b|3");
+    }
+
+    @Test
+    void aRepairRemovesNoRowWithoutAMajority() {
+        proxy.clear();
+        cluster.answeringAlone(1, () -> run("--once").succeeded());
+        cluster.answeringAlone(0, () -> {
+            Run repair = run("verify", "--repair", "--set", "retry.timeout=1s");
+            assertThat(repair.exitCode()).isNotZero();
+            assertThat(repair.err()).contains("Fewer than a majority");
+        });
+        assertThat(rows()).contains("b|3");
+        assertThat(rowsAfterConvergence()).containsExactly("a|2", "b|3");
     }
 
     @Test

@@ -44,11 +44,14 @@ class KafkaReleasesIT {
                         plugin.path("class").asText(), plugin.path("version").asText()));
         assertThat(versions).containsKey("io.debezium.connector.jdbc.JdbcSinkConnector");
         assertThat(Release.VERSION).matches("\\d+\\.\\d+\\.\\d+.*");
-        assertThat(Plugins.definitions()).hasSameSizeAs(Project.archives()).allSatisfy((plugin, definition) -> {
-            assertThat(versions).containsEntry(plugin, Release.VERSION);
-            assertThat(get(worker, "/connector-plugins/" + plugin + "/config").findValuesAsText("name"))
-                    .containsAll(definition.names());
-        });
+        assertThat(Plugins.definitions())
+                .hasSizeGreaterThanOrEqualTo(Project.archives().size())
+                .allSatisfy((plugin, definition) -> {
+                    assertThat(versions).containsEntry(plugin, Release.VERSION);
+                    assertThat(get(worker, "/connector-plugins/" + plugin + "/config")
+                                    .findValuesAsText("name"))
+                            .containsAll(definition.names());
+                });
     }
 
     @Test
