@@ -45,8 +45,8 @@ public final class TimePattern {
             // A year of two digits would put every birth in this century.
             boolean losesCentury = !format.format(SAMPLE.toZonedDateTime()).contains("2024");
             checkArgument(LocalDate.from(read).equals(SAMPLE.toLocalDate()) && !losesTime && !losesCentury);
-        } catch (IllegalArgumentException | DateTimeException | ClassCastException e) {
-            // The JDK throws the last for a padded number that another number follows.
+        } catch (IllegalArgumentException | DateTimeException | ClassCastException | IndexOutOfBoundsException e) {
+            // The JDK throws the last two for a padded number that another follows, and for a week's year of 20 digits.
             throw new InputException(Json.quote(text) + " is neither a unit (seconds, milliseconds, microseconds or"
                     + " nanoseconds) nor a pattern with yyyy, MM and dd, such as dd/MM/yyyy HH:mm:ss.");
         }
