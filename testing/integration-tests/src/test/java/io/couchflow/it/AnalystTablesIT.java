@@ -15,8 +15,9 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The tables' options for analysts, behind Debezium's sink. */
 class AnalystTablesIT {
@@ -27,8 +28,9 @@ class AnalystTablesIT {
     private final String postgres = Postgres.shared().createDatabase();
     private final String mysql = MySql.shared().createDatabase();
 
-    @Test
-    void deletesAreKeptInTheirOwnTableAcrossARestartWithTheirRawDocuments() {
+    @ParameterizedTest(name = "behind a script: {0}")
+    @ValueSource(booleans = {false, true})
+    void deletesAreKeptInTheirOwnTableAcrossARestartWithTheirRawDocuments(boolean behindScript) {
         put(
                 "{'_id':'a','type':'user','n':1}",
                 "{'_id':'b','type':'user','n':2}",
@@ -38,6 +40,14 @@ class AnalystTablesIT {
         db.delete("never");
         Map<String, String> source = deployment.couchDbSource(db);
         source.put("deletes", "keep");
+        if (behindScript) {
+            source.put("transforms", "script,route");
+            source.put("transforms.script.type", "io.couchflow.script.TransformDocument");
+            source.put("transforms.script.script", "doc => doc");
+            source.put("transforms.route.type", "io.couchflow.smt.RouteDocument");
+            source.put("transforms.route.split.field", source.remove("split.field"));
+            source.putAll(deployment.catalog("transforms.route."));
+        }
         String name = deployment.deploy(source);
         String sink = deploySink("postgresql-sink", Postgres.shared(), postgres);
         awaitRows("order o 4 o live", "user a 1 a live", "user b 2 b live", "user c 3 c live");

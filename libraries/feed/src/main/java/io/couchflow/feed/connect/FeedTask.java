@@ -87,7 +87,7 @@ public abstract class FeedTask extends SourceTask {
     @Override
     public final void commitRecord(SourceRecord record, @Nullable RecordMetadata metadata) {
         if (record instanceof TrackedRecord tracked) {
-            tracked.inFlight.countDown();
+            tracked.acknowledge(metadata);
         } else if (metadata == null && starting) {
             lostInitialOffset = true;
         }

@@ -35,7 +35,7 @@ final class RowLocations {
     /** Call it before each page is routed. */
     void load(String source, List<Table> tables) {
         if (!knowsAll.containsKey(source)) {
-            boolean known = !splitting.deferred() && (tables.isEmpty() || (splitting.readable() && read(tables)));
+            boolean known = tables.isEmpty() || (splitting.readable() && read(tables));
             knowsAll.put(source, known);
             if (!known) {
                 warnings.accept("The topics of " + source + " do not tell which table each document is in, so a delete"

@@ -133,7 +133,8 @@ final class SourceRecords {
                             ? SchemaAndValue.NULL
                             : new SchemaAndValue(documentFormat.schema, documentFormat.of(change.id(), json)),
                     headers(page, delivery),
-                    inFlight));
+                    inFlight,
+                    router == null ? written -> {} : written -> router.written(key, written)));
         }
         if (page.caughtUp() && !records.isEmpty()) {
             paths.finish();

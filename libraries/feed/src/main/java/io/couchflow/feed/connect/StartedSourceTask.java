@@ -88,6 +88,9 @@ final class StartedSourceTask implements RecordPoller {
     @Override
     public List<SourceRecord> poll() throws InterruptedException {
         ChangePage page = reader.poll(POLL_WAIT);
+        if (page != null && router != null && router.needsAllWritten(page.changes())) {
+            copy.awaitWritten();
+        }
         List<SourceRecord> batch = page == null ? new ArrayList<>() : records.of(page);
         if (topics != null) {
             for (SourceRecord record : batch) {

@@ -36,11 +36,16 @@ final class TaskCopy implements CopyContents {
         }
     }
 
-    @Override
-    public void read(String database, Consumer<Observation> rows) throws InterruptedException {
+    /** Waits until the worker has written or dropped all that was handed over. */
+    void awaitWritten() throws InterruptedException {
         for (CountDownLatch records : List.copyOf(pagesInFlight)) {
             records.await();
         }
+    }
+
+    @Override
+    public void read(String database, Consumer<Observation> rows) throws InterruptedException {
+        awaitWritten();
         long lost = retry.get().call(() -> topics.read(database, rows));
         if (lost > 0 && lost != acceptedLoss.applyAsLong(database)) {
             throw new UnreadableCopyException(TopicContents.CUT + ", whose rows a sink may still have. Give the topics"

@@ -8,8 +8,11 @@ import io.couchflow.tables.flatten.RowKey;
 import io.couchflow.tables.routing.Router;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.apache.kafka.clients.producer.RecordMetadata;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the {@link Router}'s choices into records for the tables' topics. */
@@ -25,6 +28,10 @@ final class TopicRouter implements AutoCloseable {
      */
     record Delivery(Change change, String topic, @Nullable Table table, boolean deleted) {}
 
+    /** Where a transform sent a document, or a tombstone. */
+    private record Written(String topic, String key, boolean hasRow) {}
+
+    private final Queue<Written> written = new ConcurrentLinkedQueue<>();
     private final TransformChain.Splitting splitting;
     private final Catalog catalog;
     private final TopicReadBack earlier;
@@ -49,6 +56,26 @@ final class TopicRouter implements AutoCloseable {
         return MAX_RECORDS_PER_PAGE / widestSplit;
     }
 
+    /** Only the broker's acknowledgement tells which table a transform chose. Any thread may call. */
+    void written(String key, RecordMetadata record) {
+        if (followsAcknowledgements()) {
+            written.add(new Written(record.topic(), key, record.serializedValueSize() >= 0));
+        }
+    }
+
+    /** Whether these changes can be routed only once all earlier records are {@link #written}. */
+    boolean needsAllWritten(List<Change> changes) {
+        return followsAcknowledgements() && changes.stream().anyMatch(TopicRouter::isDelete);
+    }
+
+    private boolean followsAcknowledgements() {
+        return rows != null && splitting.deferred();
+    }
+
+    private static boolean isDelete(Change change) {
+        return change.json() == null && !change.purged();
+    }
+
     /** Tombstones come before their document, which may go to a table that was just cleared. */
     List<Delivery> route(String source, List<Change> changes, Function<String, RowKey> keyOfId) {
         if (splitting.deferred()) {
@@ -56,13 +83,16 @@ final class TopicRouter implements AutoCloseable {
         }
         if (rows != null) {
             rows.load(source, catalog.tablesOf(source));
+            for (Written next = written.poll(); next != null; next = written.poll()) {
+                rows.note(catalog.tableOfTopic(next.topic()), next.key(), next.hasRow());
+            }
         }
         List<Delivery> deliveries = new ArrayList<>(changes.size());
         // The table that the transform claims for a first change would not be known in time for a second.
         for (Change change : splitting.deferred() ? Change.latestOfEachId(changes) : changes) {
             Table table = splitting.deferred() ? null : router.tableOf(source, change.id(), change.json());
             RowKey key = keyOfId.apply(change.id());
-            boolean deleted = change.json() == null && !change.purged();
+            boolean deleted = isDelete(change);
             List<Table> holders = router.move(source, key, table, change.isNew());
             for (Table left : rows != null && deleted ? rows.narrow(source, key.full(), holders) : holders) {
                 deliveries.add(delivery(source, change.withJson(null), left, deleted));

@@ -3,6 +3,8 @@ package io.couchflow.feed.connect;
 
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
+import java.util.function.Consumer;
+import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.connect.header.Headers;
 import org.apache.kafka.connect.source.SourceRecord;
@@ -13,6 +15,8 @@ final class TrackedRecord extends SourceRecord {
     /** Counts the records of its page that are still on their way. */
     final CountDownLatch inFlight;
 
+    private final Consumer<RecordMetadata> onWritten;
+
     TrackedRecord(
             Map<String, ?> partition,
             Map<String, ?> offset,
@@ -20,9 +24,19 @@ final class TrackedRecord extends SourceRecord {
             SchemaAndValue key,
             SchemaAndValue value,
             Headers headers,
-            CountDownLatch inFlight) {
+            CountDownLatch inFlight,
+            Consumer<RecordMetadata> onWritten) {
         super(partition, offset, topic, null, key.schema(), key.value(), value.schema(), value.value(), null, headers);
         this.inFlight = inFlight;
+        this.onWritten = onWritten;
+    }
+
+    /** @param written null if a transform dropped it */
+    void acknowledge(@Nullable RecordMetadata written) {
+        if (written != null) {
+            onWritten.accept(written);
+        }
+        inFlight.countDown();
     }
 
     /** An exactly-once worker keeps its records in a map, and would acknowledge only one of two that are equal. */

@@ -33,7 +33,7 @@ public final class TransformChain {
      * A split that the source has a part in.
      *
      * @param deferred whether the table is chosen only after another transform has changed the document
-     * @param readable whether the records surely reach the tables' topics as they are, with keys that are plain text
+     * @param readable whether the records surely reach the tables' topics, with keys that are plain text
      */
     public record Splitting(Split split, CatalogTopic catalog, boolean deferred, boolean readable) {}
 
@@ -89,20 +89,31 @@ public final class TransformChain {
         Split own = TableSettings.split(config);
         if (!own.equals(Split.NONE)) {
             refuseToHideLater(own);
-            boolean readable = transforms.isEmpty()
-                    && converterFormat("key") != RecordFormat.MAP
-                    && setting("producer.override.bootstrap.servers").isEmpty();
-            return Optional.of(new Splitting(own, catalog(config, ""), false, readable));
+            return Optional.of(new Splitting(own, catalog(config, ""), false, hasReadableTopics()));
         }
         if (!(split() instanceof Split.ByField split)) {
             return Optional.empty();
         }
         String name = splitter().orElseThrow();
+        boolean deferred = transforms.indexOf(name) > 0 || hasPredicate(name);
+        if (deferred && !hasReadableTopics() && setting(TableSettings.DELETES).equalsIgnoreCase("keep")) {
+            throw new ConfigException("With " + TableSettings.DELETES + "=keep, the source must find the table that "
+                    + Json.quote(name) + " chose, or a delete would mark a row in each. Split with a RouteDocument"
+                    + " that has no predicate, give the source a StringConverter as key.converter and no brokers of its"
+                    + " own, and leave flattening and renaming to the sink.");
+        }
         return Optional.of(new Splitting(
                 withSourcesRedactor(split),
                 catalog(settingsOf(name), "transforms." + name + "."),
-                transforms.indexOf(name) > 0 || hasPredicate(name),
-                false));
+                deferred,
+                hasReadableTopics()));
+    }
+
+    private boolean hasReadableTopics() {
+        return opaqueTransform().isEmpty()
+                && flatten().isEmpty()
+                && converterFormat("key") != RecordFormat.MAP
+                && setting("producer.override.bootstrap.servers").isEmpty();
     }
 
     private Split withSourcesRedactor(Split.ByField split) {

@@ -96,7 +96,7 @@ class TaskCopyIT {
         await().until(() -> reader.getState() == Thread.State.WAITING);
 
         send(producer, topic, "late", "{}", "1-a");
-        records.forEach(record -> ((TrackedRecord) record).inFlight.countDown());
+        records.forEach(record -> ((TrackedRecord) record).acknowledge(null));
 
         assertThat(read.get()).containsExactly("late 1-a ROW");
     }
