@@ -16,7 +16,7 @@ import java.util.concurrent.TimeUnit;
  */
 final class ChangesAnswer {
     /** No later page is taken from it. An answer shows the database as it was, and its reader may have gone away. */
-    private static final Duration LIFE = Duration.ofSeconds(10);
+    static final Duration LIFE = Duration.ofSeconds(10);
 
     /** A small page costs the server nothing, and is written before the collector has to move it. */
     private static final long PAGE_BYTES = 2L << 20;
@@ -46,6 +46,11 @@ final class ChangesAnswer {
         return !waiting.isDone();
     }
 
+    /** Whether it has given as many rows as were asked for. */
+    boolean wasFull() {
+        return rows >= limit;
+    }
+
     /** Whether {@link #next} now gives this page. If not, the answer is dropped. */
     boolean resume(String since, PageRequest request) {
         boolean fits = since.equals(reached) && seqInterval <= request.limit();
@@ -59,8 +64,10 @@ final class ChangesAnswer {
     Page next(PageRequest request) {
         boolean keep = false;
         try {
-            ChangeRows page = reader.read(
-                    request.limit(), PAGE_BYTES, request.requestLimits().bytes());
+            // A page goes on to the next row that has a seq.
+            int enoughRows = limit - rows > request.limit() ? request.limit() - seqInterval + 1 : request.limit();
+            ChangeRows page =
+                    reader.read(enoughRows, PAGE_BYTES, request.requestLimits().bytes());
             rows += page.rows.size();
             reached = page.lastSeq;
             keep = reader.hasMore();

@@ -41,6 +41,7 @@ final class ChangesRequests {
     private static final byte[] NO_BODY = "{}".getBytes(UTF_8);
 
     private final RemoteDatabase database;
+    private final AnswerSize size = new AnswerSize();
     private @Nullable ChangesAnswer answer;
 
     ChangesRequests(RemoteDatabase database) {
@@ -52,14 +53,20 @@ final class ChangesRequests {
         ChangesAnswer read = answer;
         if (read == null || !read.resume(since, request)) {
             int seqInterval = details.contains(Detail.SEQS) ? 1 : ChangesAnswer.seqInterval(request);
-            HttpUrl.Builder url = url(since, request.answerLimit(), request.longPoll(), details)
+            int pages = size.ask(System.nanoTime());
+            // A request for one change is a probe.
+            int limit = request.answerLimit() == 1 ? 1 : request.answerLimit() * pages;
+            HttpUrl.Builder url = url(since, limit, request.longPoll(), details)
                     .addQueryParameter("seq_interval", Integer.toString(seqInterval));
             HttpReply reply = database.send(url, null, request.requestLimits().streamed());
-            read = new ChangesAnswer(reply, request.answerLimit(), seqInterval);
+            read = new ChangesAnswer(reply, limit, seqInterval);
         }
         answer = null;
         Page page = read.next(request);
         answer = read.hasMore() ? read : null;
+        if (read.wasFull()) {
+            size.wasFull(System.nanoTime());
+        }
         return new Page(rows(page.rows(), details), page.next(), page.last(), page.pending());
     }
 

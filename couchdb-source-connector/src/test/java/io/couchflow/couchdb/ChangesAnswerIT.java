@@ -80,6 +80,24 @@ class ChangesAnswerIT {
     }
 
     @Test
+    void aLongBacklogTakesFewerRequestsThanPagesAndNoPageIsOverTheLimit() throws InterruptedException {
+        int limit = 80;
+        database.put(docs(4000, i -> ""));
+        Feed feed = feedFrom(Position.of("0"));
+        List<String> ids = new ArrayList<>();
+        int pages = 0;
+        ChangePage page;
+        do {
+            page = feed.next(limit, false);
+            assertThat(page.changes()).hasSizeLessThanOrEqualTo(limit);
+            ids.addAll(ids(page));
+            pages++;
+        } while (!page.caughtUp());
+        assertThat(ids).hasSize(4000).doesNotHaveDuplicates();
+        assertThat(requestsForChanges()).isLessThan(pages / 2);
+    }
+
+    @Test
     void aPageFromTheMiddleEndsWhereARestartGetsExactlyTheRest() throws InterruptedException {
         database.put(docs(2500, i -> ""));
         Feed feed = feedFrom(Position.of("0"));

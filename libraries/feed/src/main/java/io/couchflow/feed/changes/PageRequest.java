@@ -7,7 +7,7 @@ import io.couchflow.http.RequestLimits;
  * How much to ask for at once.
  *
  * @param limit the changes that fit a page
- * @param answerLimit the changes to ask for, where an answer can be cut into pages
+ * @param answerLimit the least to ask for, where an answer can be cut into pages
  * @param longPoll whether the server should hold the request open while there is nothing new
  */
 public record PageRequest(int limit, int answerLimit, boolean longPoll, RequestLimits requestLimits) {
