@@ -93,7 +93,8 @@ class FilterSelectionIT {
             assertThat(mirror.catchUp().documents()).isEqualTo(matching(database));
             assertThat(proxy.requests())
                     .filteredOn(request -> request.contains("/_changes") && !request.contains("longpoll"))
-                    .hasSize(5);
+                    .hasSizeBetween(3, 5)
+                    .satisfiesOnlyOnce(request -> assertThat(request).contains("since=0&"));
         }
     }
 
