@@ -35,6 +35,7 @@ import java.util.stream.IntStream;
 /** A row holds each value that the reference finds, once, and no other. What the reference refuses gives no row. */
 class FlattenerFuzzTest {
     private static final Split SPLIT = new Split.ByField(new FieldPath(List.of("o", "type")));
+    private static final FieldPath ATTACHMENTS = new FieldPath(List.of("_attachments"));
 
     /** Gives the table columns, and fills the cache of paths. */
     private static final byte[] EARLIER = """
@@ -139,11 +140,12 @@ class FlattenerFuzzTest {
         });
         Map<List<String>, Object> values = new HashMap<>();
         addLeaves(List.of(), fields, values);
-        // In a map's text, U+0000 is replaced in the keys too.
+        // In the text of a map or of the attachments, U+0000 is replaced in the keys too.
         Map<List<String>, Object> stored = new HashMap<>();
         values.forEach((path, value) -> {
             int plain = table.columns().stream()
-                    .filter(column -> column.kind().isMap() && new FieldPath(path).startsWith(column.path()))
+                    .filter(column -> column.kind().isMap() || column.path().equals(ATTACHMENTS))
+                    .filter(column -> new FieldPath(path).startsWith(column.path()))
                     .mapToInt(column -> column.path().keys().size())
                     .findFirst()
                     .orElse(path.size());
