@@ -1,7 +1,12 @@
 // SPDX-License-Identifier: Apache-2.0
 package io.couchflow.couchdb.mango;
 
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Multimap;
 import com.google.common.primitives.Ints;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -12,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Numbers a PCRE pattern's capturing groups, and reads what refers to them. It takes two passes over the pattern. */
 final class PcreGroups {
+    private static final int MAX_CALL_DEPTH = 500;
+    private static final int MAX_CALL_PATHS = 1_000_000;
+
     private static final Pattern NUMBERED = Pattern.compile("\\\\([1-9][0-9]*)");
     private static final Pattern BACK_REFERENCE = Pattern.compile(
             "\\\\g(-?\\d+)|\\\\g\\{(-?\\w+)}|\\\\k<(\\w+)>|\\\\k'(\\w+)'|\\\\k\\{(\\w+)}|\\(\\?P=(\\w+)\\)");
@@ -22,7 +30,9 @@ final class PcreGroups {
 
     private final PcreReader source;
     private final Map<String, Integer> names = new HashMap<>();
-    private final Set<Integer> open = new HashSet<>();
+    private final Deque<Integer> open = new ArrayDeque<>();
+    // The groups that each group holds or calls. Group 0 is the whole pattern.
+    private final Multimap<Integer, Integer> inner = ArrayListMultimap.create();
     private int count;
     private int total = Integer.MAX_VALUE;
     private boolean referenced;
@@ -42,6 +52,32 @@ final class PcreGroups {
         }
         total = count;
         count = 0;
+        inner.clear();
+    }
+
+    /** Joni walks every path through the calls as it compiles, and each further call can double their number. */
+    void checkCalls() {
+        if (called) {
+            countPaths(0, new HashSet<>(), 0);
+        }
+    }
+
+    private int countPaths(int group, Set<Integer> path, int pathsSoFar) {
+        int paths = pathsSoFar + 1;
+        if (paths > MAX_CALL_PATHS || path.size() > MAX_CALL_DEPTH) {
+            throw source.unsupported("subroutine calls that nest too deep");
+        }
+        if (path.add(group)) {
+            for (int next : inner.get(group)) {
+                paths = countPaths(next, path, paths);
+            }
+            path.remove(group);
+        }
+        return paths;
+    }
+
+    private void enter(int group) {
+        inner.put(Iterables.getFirst(open, 0), group);
     }
 
     /** Notes that Joni's numbers for the groups will not be PCRE's. */
@@ -53,21 +89,22 @@ final class PcreGroups {
         return called;
     }
 
-    /** Reads the start of a capturing group and returns its number, or else 0. */
-    int start() {
+    /** Reads the start of a capturing group, if one is next. */
+    boolean start() {
         MatchResult start = source.take(START);
         if (start == null) {
-            return 0;
+            return false;
         }
-        open.add(++count);
+        enter(++count);
+        open.push(count);
         String name = captured(start);
         renumbered |= !name.isEmpty() && names.computeIfAbsent(name, unused -> count) != count;
-        return count;
+        return true;
     }
 
     /** Joni allows no capture in a negative lookbehind, so nothing is captured without need. */
-    String end(int number, String body) {
-        open.remove(number);
+    String end(String body) {
+        open.pop();
         return (referenced || called ? "(" : "(?:") + body + ")";
     }
 
@@ -77,8 +114,10 @@ final class PcreGroups {
         MatchResult reference = source.take(CALL);
         if (reference != null) {
             called = true;
+            int group = reference.group().equals("(?R)") ? 0 : resolve(captured(reference));
+            enter(group);
             // PCRE does not backtrack into a call.
-            return "(?>\\g<" + (reference.group().equals("(?R)") ? 0 : resolve(captured(reference))) + ">)";
+            return "(?>\\g<" + group + ">)";
         }
         if ((reference = source.take(NUMBERED)) != null) {
             Integer number = Ints.tryParse(reference.group(1));

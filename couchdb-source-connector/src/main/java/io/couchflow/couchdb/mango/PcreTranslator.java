@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 final class PcreTranslator {
     private static final int MAX_DEPTH = 250;
     private static final int MAX_REPEAT = 65_535;
+    private static final int MAX_CONDITION_LENGTH = 100_000;
 
     private static final Pattern COMMENT = Pattern.compile("\\(\\?#[^)]*\\)");
     private static final Pattern LAYOUT = Pattern.compile("\\s+|#[^\\n]*");
@@ -50,7 +51,9 @@ final class PcreTranslator {
         // A reference may come before its group.
         new PcreTranslator(source, groups).pattern();
         groups.startSecondPass();
-        return new PcreTranslator(source, groups).pattern();
+        String translated = new PcreTranslator(source, groups).pattern();
+        groups.checkCalls();
+        return translated;
     }
 
     private String pattern() {
@@ -144,9 +147,8 @@ final class PcreTranslator {
 
     private String group() {
         MatchResult start;
-        int number = groups.start();
-        if (number > 0) {
-            return groups.end(number, body());
+        if (groups.start()) {
+            return groups.end(body());
         } else if ((start = source.take(LOOKAROUND)) != null) {
             return start.group() + body() + ")";
         } else if (source.skip("(?>")) {
@@ -175,6 +177,10 @@ final class PcreTranslator {
             groups.renumber();
         } else {
             throw source.unsupported("a condition that is neither a group nor an assertion");
+        }
+        // The condition is written twice below, so one inside it doubles with each level.
+        if (condition.length() > MAX_CONDITION_LENGTH) {
+            throw source.unsupported("a condition that is too long, or nests too deep");
         }
         List<String> branches = closedBranches();
         if (branches.size() > 2) {

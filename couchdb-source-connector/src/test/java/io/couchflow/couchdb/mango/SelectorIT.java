@@ -87,6 +87,26 @@ class SelectorIT {
     }
 
     @Test
+    void conditionsInsideConditionsAreRefusedBeforeTheyFillTheHeap() {
+        assertThat(finds("(?(?=".repeat(8) + "a" + ")a|x)".repeat(8), "a")).isTrue();
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> new Regex("(?(?=".repeat(60) + "a" + ")a|x)".repeat(60)))
+                .withMessageContaining("a condition that is too long, or nests too deep");
+    }
+
+    @Test
+    void callsThatWouldNeverCompileAreRefused() {
+        assertThat(finds("^" + "((?+1)(?+1))".repeat(8) + "(a)$", "a".repeat(511)))
+                .isTrue();
+        assertThat(finds("((?+1))".repeat(490) + "(a)", "a".repeat(491))).isTrue();
+        for (String calls : new String[] {"((?+1)(?+1))".repeat(60), "((?+1))".repeat(20_000)}) {
+            assertThatIllegalArgumentException()
+                    .isThrownBy(() -> new Regex(calls + "(a)"))
+                    .withMessageContaining("subroutine calls that nest too deep");
+        }
+    }
+
+    @Test
     void endlessBacktrackingGivesNoVerdict() {
         Regex regex = new Regex("^(a|aa)+$", Duration.ofSeconds(1));
         assertThatThrownBy(() -> regex.isFoundIn("a".repeat(100) + "b"))
