@@ -41,16 +41,16 @@ class SettingsFuzzTest {
             assertThat(refused).hasMessageMatching("\"+.?file.*").message().doesNotContain("secret");
             return;
         }
+        // Any white space indents a line. To Properties, a no-break space is text.
+        String unindented =
+                text.lines().map(CharMatcher.whitespace()::trimLeadingFrom).collect(Collectors.joining("\n"));
         Map<String, String> expected = new HashMap<>();
         new Properties() {
             @Override
             public synchronized Object put(Object key, Object value) {
                 return expected.put(trim(key), trim(value));
             }
-        }.load(new StringReader(text));
-        // To Properties, a blank line or a comment that begins with a no-break space is a key.
-        expected.keySet().removeIf(key -> key.matches("(?s)|[#!].*"));
-        read.keySet().removeIf(key -> key.matches("(?s)|[#!].*"));
+        }.load(new StringReader(unindented));
         assertThat(read).isEqualTo(expected);
     }
 
