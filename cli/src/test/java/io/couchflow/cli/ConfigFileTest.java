@@ -39,7 +39,7 @@ class ConfigFileTest {
             strings = {
                 "db=shop,crm\nsplit=größe\nonce=true\nmax.columns=5\n",
                 "\uFEFFdb=shop,crm\r\nsplit=größe\r\nonce=true\r\nmax.columns=5",
-                "# a \\\n\n  DB = shop,crm  \n! b\nSplit:\tgröße\u00a0\nonce TRUE\nMax.Columns=5\nsync-gateway=false\n",
+                "# a \\\n\n\u00a0 DB = shop,crm  \n! b\nSplit:\tgröße\u00a0\nonce TRUE\nMax.Columns=5\nsync-gateway=false\n",
                 "database=${env:DB},\\\n    crm\rsplit=gr\\u00f6\\u00dfe\ronce=true\ronce=true\rmax.columns=5\r"
             })
     void aFileMeansTheSameHoweverItIsTyped(String text) throws IOException {

@@ -42,7 +42,7 @@ record PropertyLine(String place, String key, String value) {
         List<PropertyLine> entries = new ArrayList<>();
         for (int next = 0; next < lines.size(); ) {
             String place = Json.quote(file.name()) + ", line " + (next + 1);
-            StringBuilder text = new StringBuilder(lines.get(next++));
+            StringBuilder text = new StringBuilder(unindent(lines.get(next++)));
             if (trim(text).matches("(?s)|[#!].*")) {
                 continue;
             }
@@ -52,7 +52,7 @@ record PropertyLine(String place, String key, String value) {
                             + " Indent that line, or remove the backslash.");
                 }
                 text.setLength(text.length() - 1);
-                text.append(CharMatcher.whitespace().trimLeadingFrom(lines.get(next++)));
+                text.append(unindent(lines.get(next++)));
             }
             entries.add(parse(place, text.toString()));
         }
@@ -79,6 +79,10 @@ record PropertyLine(String place, String key, String value) {
         }
         String key = property.stringPropertyNames().iterator().next();
         return new PropertyLine(place, trim(key), trim(property.getProperty(key)));
+    }
+
+    private static String unindent(String line) {
+        return CharMatcher.whitespace().trimLeadingFrom(line);
     }
 
     /** Also of the no-break spaces that text from a web page has. */
