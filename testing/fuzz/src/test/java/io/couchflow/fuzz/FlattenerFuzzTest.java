@@ -35,7 +35,6 @@ import java.util.stream.IntStream;
 /** A row holds each value that the reference finds, once, and no other. What the reference refuses gives no row. */
 class FlattenerFuzzTest {
     private static final Split SPLIT = new Split.ByField(new FieldPath(List.of("o", "type")));
-    private static final FieldPath ATTACHMENTS = new FieldPath(List.of("_attachments"));
 
     /** Gives the table columns, and fills the cache of paths. */
     private static final byte[] EARLIER = """
@@ -144,7 +143,7 @@ class FlattenerFuzzTest {
         Map<List<String>, Object> stored = new HashMap<>();
         values.forEach((path, value) -> {
             int plain = table.columns().stream()
-                    .filter(column -> column.kind().isMap() || column.path().equals(ATTACHMENTS))
+                    .filter(column -> column.kind().isMap() || column.path().equals(FieldPath.ATTACHMENTS))
                     .filter(column -> new FieldPath(path).startsWith(column.path()))
                     .mapToInt(column -> column.path().keys().size())
                     .findFirst()
